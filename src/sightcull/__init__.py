@@ -1,0 +1,1 @@
+"""A real-time scene engine in which a frame costs what can be seen, not what exists."""

@@ -1,0 +1,1 @@
+"""The data that deciding hands to drawing."""

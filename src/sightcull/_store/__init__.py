@@ -1,0 +1,1 @@
+"""The columns that hold every node: ids, topology and dirty marks."""

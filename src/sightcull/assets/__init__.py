@@ -1,0 +1,1 @@
+"""Meshes, materials, textures and the format-neutral document."""

@@ -1,0 +1,29 @@
+"""What a file holds, in a form that knows no file format."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sightcull.assets.material import Material
+from sightcull.assets.mesh import Mesh
+from sightcull.geometry.viewpoint import Lens
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    """A tree of nodes as columns, every value checked.
+
+    Node 0 is the root and has parent -1. Every other node comes after its parent, and siblings are in order.
+    """
+
+    format: str
+    names: list[str]
+    parents: NDArray[np.int32]
+    positions: NDArray[np.float64]
+    rotations: NDArray[np.float64]  # unit XYZW quaternions
+    scales: NDArray[np.float64]
+    model_of: NDArray[np.int32]  # each node's place in `models`, or -1 if it draws nothing
+    models: list[tuple[Mesh, Material]]
+    cameras: dict[int, Lens] = field(default_factory=dict)  # by node; such a node has no model
+    warnings: list[str] = field(default_factory=list)

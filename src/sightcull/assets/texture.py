@@ -1,0 +1,118 @@
+"""An image and the way it is laid on a surface."""
+
+import copy
+import math
+import os
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sightcull.assets.image import Image, ImageVersion, decode, rgba_pixels
+from sightcull.errors import FormatError, MissingFileError
+from sightcull.geometry import checks
+from sightcull.geometry.vectors import VectorLike
+
+Filter: TypeAlias = Literal["linear", "nearest"]
+Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
+
+
+class Sampling(NamedTuple):
+    magnify: Filter
+    minify: Filter
+    between_mipmaps: Filter | None  # None reads the full-size image only
+    wrap_u: Wrap
+    wrap_v: Wrap
+
+
+class Texture:
+    """An image for a material or billboard.
+
+    `source` is an image file's path or bytes, or an array of shape (height, width), (height, width, 3) or
+    (height, width, 4), top row first, holding integers in 0..255 or floats in 0..1. `wrap` is one mode, or
+    one for U and one for V.
+    """
+
+    __slots__ = ("_image", "_sampling", "_uv_matrix", "_uv_set")
+
+    def __init__(
+        self,
+        source: ArrayLike | bytes | str | os.PathLike[str],
+        *,
+        filter: Filter = "linear",
+        wrap: Wrap | tuple[Wrap, Wrap] = "repeat",
+        mipmaps: bool = True,
+    ) -> None:
+        checks.choice(filter, "filter", ("linear", "nearest"))
+        wraps = wrap if isinstance(wrap, tuple | list) and len(wrap) == 2 else (wrap, wrap)
+        wrap_u, wrap_v = (checks.choice(mode, "wrap", ("repeat", "clamp", "mirror")) for mode in wraps)
+        between_mipmaps = filter if checks.flag(mipmaps, "mipmaps") else None
+        self._sampling = Sampling(filter, filter, between_mipmaps, wrap_u, wrap_v)
+        self._uv_matrix = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0)  # two rows that multiply (u, v, 1)
+        self._uv_set = 0
+        self._image = Image(_first_version(source))
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height in pixels."""
+        return self._image.current.size
+
+    @property
+    def pixels(self) -> NDArray[np.uint8]:
+        """The image as a read-only (height, width, 4) array."""
+        return self._image.current.pixels()
+
+    def update(self, pixels: ArrayLike, *, at: tuple[int, int] | None = None) -> None:
+        """Replace the image, or with `at=(x, y)` the part that starts there. Earlier frames keep the old."""
+        if at is None:
+            self._image.replace(rgba_pixels(pixels))
+        else:
+            checks.numbers(at, "at", 2)
+            x, y = (checks.integer(value, "at", low=0) for value in at)
+            self._image.patch(rgba_pixels(pixels), x, y)
+
+    def mapped(
+        self,
+        *,
+        offset: VectorLike = (0, 0),
+        rotation: float = 0.0,
+        scale: VectorLike = (1, 1),
+        uv_set: int = 0,
+    ) -> Self:
+        """A texture that shares this image, updates included, and lays it out another way.
+
+        The mesh's `uvs` (or `uvs2`, if `uv_set` is 1) are scaled, rotated and then offset, as glTF does it.
+        """
+        offset_u, offset_v = checks.numbers(offset, "offset", 2)
+        scale_u, scale_v = checks.numbers(scale, "scale", 2)
+        angle = checks.number(rotation, "rotation")
+        cos, sin = math.cos(angle), math.sin(angle)
+        other = copy.copy(self)
+        other._uv_matrix = (cos * scale_u, sin * scale_v, offset_u, -sin * scale_u, cos * scale_v, offset_v)
+        other._uv_set = checks.integer(uv_set, "uv_set", low=0, high=1)
+        return other
+
+    def _sampled(self, sampling: Sampling) -> Self:
+        """A texture that shares this image and filters or wraps it another way."""
+        other = copy.copy(self)
+        other._sampling = sampling
+        return other
+
+    def __repr__(self) -> str:
+        return f"<Texture {self.size[0]}x{self.size[1]}>"
+
+
+def _first_version(source: Any) -> ImageVersion:
+    if isinstance(source, bytes | bytearray):
+        return ImageVersion(decode(bytes(source)), encoded=bytes(source))
+    if isinstance(source, str | os.PathLike):
+        try:
+            return _first_version(Path(source).read_bytes())
+        except FileNotFoundError:
+            raise MissingFileError(f"{source}: no such file") from None
+        except (OSError, ValueError) as error:
+            raise FormatError(f"{source}: {getattr(error, 'strerror', None) or error}") from error
+    if hasattr(source, "getpalette"):  # a Pillow image, whose palette numbers would pass for grey
+        source = source.convert("RGBA")
+    return ImageVersion(rgba_pixels(source))

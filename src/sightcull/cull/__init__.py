@@ -1,0 +1,1 @@
+"""Deciding which boxes a view can see."""

@@ -1,0 +1,1 @@
+"""Vectors, transforms, bounds, planes and views."""

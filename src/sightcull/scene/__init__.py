@@ -1,0 +1,1 @@
+"""Nodes, their tree, and the order of a frame."""
