@@ -1,0 +1,51 @@
+"""Meshes as vertex and index buffers."""
+
+import numpy as np
+import wgpu
+
+from sightcull.assets.mesh import Mesh
+from sightcull.geometry.color import to_linear
+from sightcull.render.asset_cache import AssetCache, Copy
+from sightcull.render.uploader import Uploader
+from sightcull.render.variants import ATTRIBUTES, MeshLayout
+
+
+class MeshCopy(Copy):
+    layout: MeshLayout
+    vertices: wgpu.GPUBuffer = None
+    indices: wgpu.GPUBuffer = None
+    index_format: str
+    index_count: int
+
+    def destroy(self) -> None:
+        for buffer in (self.vertices, self.indices):
+            if buffer is not None:
+                buffer.destroy()
+
+
+class Meshes(AssetCache[MeshCopy]):
+    def __init__(self, uploader: Uploader) -> None:
+        super().__init__(MeshCopy)
+        self._uploader = uploader
+
+    def copy_of(self, mesh: Mesh) -> MeshCopy:
+        copy = self.claim(mesh, version=0)
+        if copy.version is None:
+            self._upload(mesh, copy)
+            copy.version = 0
+        return copy
+
+    def _upload(self, mesh: Mesh, copy: MeshCopy) -> None:
+        columns = {name: column for name in ATTRIBUTES if (column := getattr(mesh, name)) is not None}
+        if mesh.colors is not None:
+            columns["colors"] = np.column_stack([to_linear(mesh.colors[:, :3]), mesh.colors[:, 3]])
+        copy.layout = MeshLayout(mesh.mode, tuple(columns))
+        vertices = np.ascontiguousarray(np.concatenate(list(columns.values()), axis=1, dtype=np.float32))
+        copy.vertices = self._uploader.new_buffer(vertices, "VERTEX")
+
+        # Index 0xFFFF is avoided, because some back ends always take it for the end of a strip.
+        copy.index_format = "uint16" if len(vertices) <= 0xFFFF else "uint32"
+        copy.index_count = count = mesh.indices.size
+        indices = np.zeros(count + count % 2, copy.index_format)  # writes are multiples of 4 bytes
+        indices[:count] = mesh.indices.ravel()
+        copy.indices = self._uploader.new_buffer(indices, "INDEX")

@@ -1,0 +1,91 @@
+"""Everything that reaches past the public API of wgpu and rendercanvas, which is why both are pinned.
+
+wgpu keeps one instance a process, and its GL back end can present only from an instance that was told the
+window's display, for which there is no public option. Instances of our own solve that, and leave wgpu's to
+a host program that uses it too.
+"""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import wgpu
+from wgpu.backends.wgpu_native import _helpers, _mappings, ffi, lib
+
+
+class Display(NamedTuple):
+    platform: str  # "x11" or "wayland"
+    address: int
+
+
+class Instance:
+    """One of wgpu's back ends (or "Primary" for all but GL) and the adapters that it finds."""
+
+    def __init__(self, backend: str, display: Display | None) -> None:
+        extras = ffi.new("WGPUInstanceExtras *")
+        extras.chain.sType = lib.WGPUSType_InstanceExtras
+        extras.backends = _mappings.native_flags[f"InstanceBackend.{backend}"]
+        if display is not None:
+            handle, x11 = extras.displayHandle, display.platform == "x11"
+            handle.type = getattr(lib, f"WGPUNativeDisplayHandleType_{'Xlib' if x11 else 'Wayland'}")
+            (handle.data.xlib if x11 else handle.data.wayland).display = ffi.cast("void *", display.address)
+        descriptor = ffi.new("WGPUInstanceDescriptor *")
+        descriptor.nextInChain = ffi.cast("WGPUChainedStruct *", extras)
+        with _quiet_wayland_probe():
+            self._handle = lib.wgpuCreateInstance(descriptor)
+            with self.active():
+                self.adapters: list[wgpu.GPUAdapter] = wgpu.gpu.enumerate_adapters_sync()
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        """Make wgpu use this instance for adapters, devices and surfaces."""
+        other, _helpers._the_instance = _helpers._the_instance, self._handle
+        try:
+            yield
+        finally:
+            _helpers._the_instance = other
+
+
+@contextmanager
+def _quiet_wayland_probe() -> Iterator[None]:
+    """Mesa looks for a Wayland socket, and complains on stderr if it has no folder to look in."""
+    needed = sys.platform == "linux" and "XDG_RUNTIME_DIR" not in os.environ
+    if needed:
+        os.environ["XDG_RUNTIME_DIR"] = os.devnull
+    try:
+        yield
+    finally:
+        if needed:
+            del os.environ["XDG_RUNTIME_DIR"]
+
+
+def is_on_screen(context: Any) -> bool:
+    """Whether a canvas's context has a surface, rather than handing bitmaps to its toolkit."""
+    return bool(context._present_info["method"] == "screen")
+
+
+def display_of(context: Any) -> Display | None:
+    info = context._present_info
+    platform = info.get("platform", "x11")
+    known = sys.platform == "linux" and platform in ("x11", "wayland")
+    return Display(platform, int(info["display"])) if known else None
+
+
+def renew_surface(context: Any, instance: Instance) -> None:
+    """Give a context a surface from `instance`; one from any other instance aborts the process."""
+    context.unconfigure()
+    context._wgpu_context._release()
+    with instance.active():
+        context._create_wgpu_py_context()
+    context._rc_set_size_dict(context._size_info)
+
+
+def can_present(context: Any, adapter: wgpu.GPUAdapter) -> bool:
+    """Asked first, because configuring a surface for an adapter that cannot reach it aborts the process."""
+    capabilities = ffi.new("WGPUSurfaceCapabilities *")
+    lib.wgpuSurfaceGetCapabilities(context._wgpu_context._surface_id, adapter._internal, capabilities)
+    has_formats = bool(capabilities.formatCount)
+    lib.wgpuSurfaceCapabilitiesFreeMembers(capabilities[0])
+    return has_formats

@@ -1,0 +1,141 @@
+"""A draw list's batches, drawn in order into a texture of premultiplied linear light."""
+
+from typing import NamedTuple
+
+import numpy as np
+import wgpu
+
+from sightcull._drawlist.drawlist import DrawList
+from sightcull.errors import GpuError
+from sightcull.geometry.color import to_linear
+from sightcull.render.device import Gpu
+from sightcull.render.images import Images
+from sightcull.render.instances import Instances
+from sightcull.render.materials import Materials
+from sightcull.render.meshes import MeshCopy, Meshes
+from sightcull.render.programs import DEPTH_FORMAT, bind_group, color_attachment
+from sightcull.render.targets import Target, Targets
+from sightcull.render.uploader import Uploader
+from sightcull.render.variants import Variant
+from sightcull.render.view_uniforms import VIEW_BYTES, view_uniforms
+
+# Bytes are the finished picture where alpha stays 1, but too coarse to be divided by a small alpha.
+OPAQUE_FORMAT = "rgba8unorm-srgb"
+_TRANSLUCENT_FORMAT = "rgba16float"
+
+
+class Draw(NamedTuple):
+    pipeline: wgpu.GPURenderPipeline
+    material: wgpu.GPUBindGroup
+    mesh: MeshCopy
+    start: int
+    count: int
+
+
+class Background(NamedTuple):
+    """Rounded to bytes first, so that no device can round it another way."""
+
+    linear: tuple[float, ...]
+    alpha: float
+
+    @classmethod
+    def of(cls, draw_list: DrawList) -> "Background":
+        rounded = np.rint(np.multiply(draw_list.background, 255)) / 255
+        return cls(tuple(to_linear(rounded[:3]).tolist()), float(rounded[3]))
+
+    @property
+    def premultiplied(self) -> tuple[float, ...]:
+        return *(channel * self.alpha for channel in self.linear), self.alpha
+
+    @property
+    def target_format(self) -> str:
+        return OPAQUE_FORMAT if self.alpha == 1 else _TRANSLUCENT_FORMAT
+
+
+class Painter:
+    """Owns all the GPU memory of one renderer."""
+
+    def __init__(self, gpu: Gpu) -> None:
+        self._gpu = gpu
+        self.uploader = Uploader(gpu.device)
+        self.targets = Targets(gpu.device)
+        self._instances = Instances(gpu, self.uploader)
+        self._meshes = Meshes(self.uploader)
+        self._images = Images(gpu, self.uploader)
+        self._materials = Materials(gpu, self.uploader, self._images)
+        self._view = gpu.device.create_buffer(size=VIEW_BYTES, usage="UNIFORM|COPY_DST")
+
+    def prepare(self, draw_list: DrawList, background: Background) -> list[Draw]:
+        """Upload what the GPU lacks, and compile the pipelines that it lacks."""
+        width, height = draw_list.viewpoint.size
+        if max(width, height) > self._gpu.max_texture_size:
+            raise GpuError(
+                f"a picture of {width}x{height} is too large: "
+                f"{self._gpu.name} allows at most {self._gpu.max_texture_size} pixels a side"
+            )
+        self.uploader.byte_count = 0
+        self.uploader.write_buffer(self._view, view_uniforms(draw_list.viewpoint, draw_list.lighting))
+        try:
+            draws = self._draws(draw_list, background.target_format)
+        finally:
+            for cache in (self._meshes, self._images, self._materials):
+                cache.end_picture()
+        if draws:
+            self._instances.update(draw_list.instances, draw_list.keys)
+        return draws
+
+    def _draws(self, draw_list: DrawList, target_format: str) -> list[Draw]:
+        draws = []
+        pipeline_for, sun_count = self._gpu.programs.surface, len(draw_list.lighting.suns)
+        for mesh, material, facing, mirrored, blended, start, stop in draw_list.batches:
+            if stop > start and len(mesh.indices):
+                shape, look = self._meshes.copy_of(mesh), self._materials.copy_of(material)
+                variant = Variant(
+                    shape.layout, look.style, facing, mirrored, blended, target_format, sun_count
+                )
+                draws.append(Draw(pipeline_for(variant), look.bindings, shape, start, stop - start))
+        return draws
+
+    def paint(
+        self,
+        encoder: wgpu.GPUCommandEncoder,
+        draws: list[Draw],
+        size: tuple[int, int],
+        background: Background,
+    ) -> Target:
+        picture = self.targets.get("picture", size, background.target_format)
+        drawing = encoder.begin_render_pass(
+            color_attachments=color_attachment(picture.view, background.premultiplied),
+            depth_stencil_attachment={
+                "view": self.targets.get("depth", size, DEPTH_FORMAT).view,
+                "depth_clear_value": 0.0,
+                "depth_load_op": "clear",
+                "depth_store_op": "discard",
+            },
+        )
+        if draws:
+            resources = {0: self._view, 1: self._instances.view}
+            drawing.set_bind_group(0, bind_group(self._gpu.device, self._gpu.programs.view_layout, resources))
+            drawing.set_vertex_buffer(0, self._instances.slot_numbers)
+            _record(drawing, draws)
+        drawing.end()
+        return picture
+
+    def destroy(self) -> None:
+        for part in (self._materials, self._images, self._meshes, self._instances, self.targets, self._view):
+            part.destroy()
+
+
+def _record(drawing: wgpu.GPURenderPassEncoder, draws: list[Draw]) -> None:
+    """Each call costs microseconds, so state is set only where it changes."""
+    last_pipeline = last_material = last_mesh = None
+    for pipeline, material, mesh, start, count in draws:
+        if pipeline is not last_pipeline:
+            drawing.set_pipeline(last_pipeline := pipeline)
+        if material is not last_material:
+            drawing.set_bind_group(1, last_material := material)
+        if mesh is not last_mesh:
+            last_mesh = mesh
+            drawing.set_vertex_buffer(1, mesh.vertices)
+            drawing.set_index_buffer(mesh.indices, mesh.index_format)
+        drawing.draw_indexed(mesh.index_count, count, 0, 0, start)

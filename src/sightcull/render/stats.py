@@ -1,0 +1,17 @@
+"""What a picture cost."""
+
+from collections.abc import Mapping
+
+from types import MappingProxyType
+from typing import NamedTuple
+
+
+class RenderStats(NamedTuple):
+    """The counters of a renderer's last picture."""
+
+    draw_calls: int = 0
+    shadow_passes: int = 0
+    shadow_casters: int = 0
+    occlusion_queries: int = 0
+    uploaded_bytes: int = 0
+    ms: Mapping[str, float] = MappingProxyType({})  # by stage

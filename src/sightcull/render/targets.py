@@ -1,0 +1,58 @@
+"""The textures that pictures are drawn into, and the way back from them to NumPy."""
+
+from typing import NamedTuple
+
+import numpy as np
+import wgpu
+from numpy.typing import NDArray
+
+_ROW_ALIGNMENT = 256  # bytes, for a copy from a texture to a buffer
+
+
+class Target(NamedTuple):
+    texture: wgpu.GPUTexture
+    view: wgpu.GPUTextureView
+
+
+class Targets:
+    """One texture for each role, kept while its size and format stay the same."""
+
+    def __init__(self, device: wgpu.GPUDevice) -> None:
+        self._device = device
+        self._targets: dict[str, Target] = {}
+        self._readback: wgpu.GPUBuffer = None
+
+    def get(self, role: str, size: tuple[int, int], format: str) -> Target:
+        target = self._targets.get(role)
+        if target is None or target.texture.size[:2] != size or target.texture.format != format:
+            if target is not None:
+                self._targets.pop(role).texture.destroy()
+            usage = "RENDER_ATTACHMENT" if role == "depth" else "RENDER_ATTACHMENT|TEXTURE_BINDING|COPY_SRC"
+            texture = self._device.create_texture(size=(*size, 1), format=format, usage=usage)
+            target = self._targets[role] = Target(texture, texture.create_view())
+        return target
+
+    def submit_and_read(self, encoder: wgpu.GPUCommandEncoder, target: Target) -> NDArray[np.uint8]:
+        width, height, _ = target.texture.size
+        stride = -(-4 * width // _ROW_ALIGNMENT) * _ROW_ALIGNMENT
+        # Taken out while in use, since an interrupt can leave it mapped, and so of no use to the next picture.
+        buffer, self._readback = self._readback, None
+        if buffer is None or buffer.size != stride * height:
+            buffer = self._device.create_buffer(size=stride * height, usage="MAP_READ|COPY_DST")
+        encoder.copy_texture_to_buffer(
+            {"texture": target.texture}, {"buffer": buffer, "bytes_per_row": stride}, (width, height, 1)
+        )
+        self._device.queue.submit([encoder.finish()])
+        buffer.map_sync("READ")
+        mapped = buffer.read_mapped(copy=False)
+        pixels = np.frombuffer(mapped, np.uint8).reshape(height, -1, 4)[:, :width].copy()
+        buffer.unmap()
+        self._readback = buffer
+        return pixels
+
+    def destroy(self) -> None:
+        while self._targets:
+            self._targets.popitem()[1].texture.destroy()
+        if self._readback is not None:
+            self._readback.destroy()
+            self._readback = None

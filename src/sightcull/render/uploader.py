@@ -1,0 +1,40 @@
+"""Every byte that goes to the GPU passes through here and is counted."""
+
+from typing import Any
+
+import numpy as np
+import wgpu
+from numpy.typing import ArrayLike, NDArray
+
+# Products of a few such numbers with colours stay finite in a shader, where infinity times 0 would be NaN.
+_LARGEST = 1e30
+
+
+class Uploader:
+    def __init__(self, device: wgpu.GPUDevice) -> None:
+        self._device = device
+        self.byte_count = 0
+
+    def new_buffer(self, data: NDArray[Any], usage: str) -> wgpu.GPUBuffer:
+        buffer = self._device.create_buffer(size=data.nbytes, usage=f"{usage}|COPY_DST")
+        self.write_buffer(buffer, data)
+        return buffer
+
+    def write_buffer(self, buffer: wgpu.GPUBuffer, data: NDArray[Any], offset: int = 0) -> None:
+        self._device.queue.write_buffer(buffer, offset, data)
+        self.byte_count += data.nbytes
+
+    def write_texture(self, texture: wgpu.GPUTexture, texels: NDArray[Any], x: int = 0, y: int = 0) -> None:
+        """Write a (height, width, 4) array into the full-size level."""
+        height, width = texels.shape[:2]
+        self._device.queue.write_texture(
+            {"texture": texture, "origin": (x, y, 0)},
+            np.ascontiguousarray(texels),
+            {"bytes_per_row": texels.nbytes // height},
+            (width, height, 1),
+        )
+        self.byte_count += texels.nbytes
+
+
+def shader_floats(values: ArrayLike) -> NDArray[np.float32]:
+    return np.asarray(values, np.float64).clip(-_LARGEST, _LARGEST).astype(np.float32)

@@ -1,0 +1,94 @@
+// Colours one pixel of a surface, in premultiplied linear light.
+
+#if NORMAL_MAP
+fn bumped(fragment: Fragment, normal: vec3f) -> vec3f {
+    let uv = mapped(material.normal_mapping, fragment.uvs);
+    let bump = textureSample(normal_map, normal_sampler, uv).xyz * 2.0 - 1.0;
+#if TANGENTS
+    let along_u = fragment.tangent.xyz;
+    let tangent = unit(along_u - normal * dot(normal, along_u));
+    let bitangent = cross(normal, tangent) * sign(fragment.tangent.w);
+#else
+    let right = dpdx(uv);
+    let down = dpdy(uv);
+    let turn = sign(right.x * down.y - right.y * down.x);
+    let along_u = direction(dpdx(fragment.position) * down.y - dpdy(fragment.position) * right.y) * turn;
+    let along_v = direction(dpdy(fragment.position) * right.x - dpdx(fragment.position) * down.x) * turn;
+    let tangent = unit(along_u - normal * dot(normal, along_u));
+    let across = cross(normal, tangent);
+    let bitangent = across * -sign(dot(across, along_v));  // green points up the image, and V runs down it
+#endif
+    return direction((tangent * bump.x + bitangent * bump.y) * material.normal_scale + normal * bump.z);
+}
+#endif
+
+#if LIT
+// `side` is -1 on a back face.
+fn lit(fragment: Fragment, color: vec3f, side: f32) -> vec3f {
+    let towards_eye = unit(select(view.back, -fragment.position, view.perspective > 0.5));
+#if NORMALS
+    var normal = unit(fragment.normal);
+#else
+    // Back ends disagree on which way Y runs, so the sign is taken from the eye.
+    let plane = unit(cross(direction(dpdx(fragment.position)), direction(dpdy(fragment.position))));
+    var normal = plane * select(-side, side, dot(plane, towards_eye) >= 0.0);
+#endif
+#if NORMAL_MAP
+    normal = bumped(fragment, normal);
+#endif
+    var surface = Surface(color, material.metallic, material.roughness, normal * side, towards_eye);
+#if METALLIC_ROUGHNESS_MAP
+    let finish_uv = mapped(material.metallic_roughness_mapping, fragment.uvs);
+    let finish = textureSample(metallic_roughness_map, metallic_roughness_sampler, finish_uv);
+    surface.roughness *= finish.g;
+    surface.metallic *= finish.b;
+#endif
+#if OCCLUSION_MAP
+    let open = textureSample(occlusion_map, occlusion_sampler, mapped(material.occlusion_mapping, fragment.uvs));
+    return shade(surface, mix(1.0, open.r, material.occlusion_strength));
+#else
+    return shade(surface, 1.0);
+#endif
+}
+#endif
+
+@fragment
+fn paint(
+    fragment: Fragment,
+#if TWO_SIDED
+    @builtin(front_facing) front: bool,
+#endif
+) -> @location(0) vec4f {
+    var base = fragment.color;
+#if BASE_MAP
+    base *= textureSample(base_map, base_sampler, mapped(material.base_mapping, fragment.uvs));
+#endif
+    var light = base.rgb;
+#if TWO_SIDED
+    let side = select(-1.0, 1.0, front);
+#else
+    let side = 1.0;
+#endif
+#if LIT
+    light = lit(fragment, base.rgb, side);
+#endif
+#if EMISSIVE_MAP
+    let glow = textureSample(emissive_map, emissive_sampler, mapped(material.emissive_mapping, fragment.uvs));
+    light += material.emissive * glow.rgb;
+#else
+#if EMITS
+    light += material.emissive;
+#endif
+#endif
+#if MASKED
+    // Last, because the derivatives above need the neighbouring pixels.
+    if base.a < material.alpha_cutoff {
+        discard;
+    }
+#endif
+#if TRANSLUCENT
+    return vec4f(saturate(light), 1.0) * saturate(base.a);
+#else
+    return vec4f(saturate(light), 1.0);
+#endif
+}
