@@ -1,0 +1,57 @@
+"""Which nodes the scene holds and in what order, once it is certain that they form trees."""
+
+from sightcull.errors import FormatError
+from sightcull.formats.gltf.schema import Gltf
+from sightcull.formats.gltf.source import look_up
+
+NO_PARENT = -1
+
+
+def scene_nodes(gltf: Gltf) -> tuple[list[int], list[int]]:
+    """The scene's nodes, depth first, and the parent of every node in the file."""
+    parents = _parents(gltf)
+    roots = [index for index, parent in enumerate(parents) if parent == NO_PARENT]
+    reached = _depth_first(gltf, roots)
+    if len(reached) < len(parents):
+        raise FormatError(f"nodes[{_node_in_cycle(parents, reached)}]: it is its own ancestor, in a cycle")
+    if gltf.scene is None and not gltf.scenes:
+        return reached, parents
+    scene = gltf.scene or 0
+    listed = list(dict.fromkeys(look_up(gltf.scenes, "scenes", scene, "scene").nodes))
+    place = f"scenes[{scene}].nodes"
+    for index in listed:
+        parent = look_up(parents, "nodes", index, place)
+        if parent != NO_PARENT:
+            raise FormatError(f"{place}: nodes[{index}] cannot be a root, as its parent is nodes[{parent}]")
+    return (reached if listed == roots else _depth_first(gltf, listed)), parents
+
+
+def _parents(gltf: Gltf) -> list[int]:
+    parents = [NO_PARENT] * len(gltf.nodes)
+    for index, node in enumerate(gltf.nodes):
+        for child in node.children:
+            if child >= len(parents) or parents[child] != NO_PARENT:
+                other = look_up(parents, "nodes", child, f"nodes[{index}].children")
+                if other == index:
+                    raise FormatError(f"nodes[{index}].children: nodes[{child}] is listed twice")
+                raise FormatError(f"nodes[{child}]: it has two parents, nodes[{other}] and nodes[{index}]")
+            parents[child] = index
+    return parents
+
+
+def _depth_first(gltf: Gltf, roots: list[int]) -> list[int]:
+    order = []
+    waiting = roots[::-1]
+    while waiting:
+        index = waiting.pop()
+        order.append(index)
+        waiting += gltf.nodes[index].children[::-1]
+    return order
+
+
+def _node_in_cycle(parents: list[int], reached: list[int]) -> int:
+    """What no root reaches is in a cycle or hangs from one, so climbing for long enough ends inside it."""
+    index = min(set(range(len(parents))).difference(reached))
+    for _ in parents:
+        index = parents[index]
+    return index

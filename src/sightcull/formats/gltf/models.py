@@ -1,0 +1,31 @@
+"""Each glTF mesh as the (mesh, material) pairs of its primitives."""
+
+from sightcull.assets.material import Material
+from sightcull.assets.mesh import Mesh
+from sightcull.formats.gltf.materials import Materials
+from sightcull.formats.gltf.meshes import Meshes
+from sightcull.formats.gltf.source import Source, look_up
+
+
+class Models:
+    def __init__(self, source: Source, meshes: Meshes, materials: Materials) -> None:
+        self._source = source
+        self._meshes = meshes
+        self._materials = materials
+        self._numbers: dict[tuple[Mesh, Material], int] = {}
+
+    def distinct(self) -> list[tuple[Mesh, Material]]:
+        """Every pair so far, in the order of their numbers."""
+        return list(self._numbers)
+
+    def of_mesh(self, index: int, referrer: str) -> list[int]:
+        """The number of each primitive's pair, leaving out those with nothing to draw."""
+        primitives = look_up(self._source.gltf.meshes, "meshes", index, referrer).primitives
+        numbers = []
+        for order, primitive in enumerate(primitives):
+            place = f"meshes[{index}].primitives[{order}]"
+            material, uv_sets = self._materials.get(primitive.material, f"{place}.material")
+            mesh = self._meshes.get(primitive, uv_sets, place)
+            if mesh is not None:
+                numbers.append(self._numbers.setdefault((mesh, material), len(self._numbers)))
+        return numbers

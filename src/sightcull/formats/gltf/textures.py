@@ -1,0 +1,101 @@
+"""Images, each decoded once, and the samplers and transforms that lay them on a surface."""
+
+import io
+import warnings
+from typing import TypeVar
+
+from sightcull.assets.image import _FORMATS
+from sightcull.assets.texture import Filter, Sampling, Texture, Wrap
+from sightcull.errors import FormatError
+from sightcull.formats.gltf.buffers import Buffers
+from sightcull.formats.gltf.schema import Sampler, TextureUse
+from sightcull.formats.gltf.source import Source, look_up, with_file_name
+
+T = TypeVar("T")
+
+_KTX2_MAGIC = b"\xabKTX 20\xbb"
+_WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
+# Within a level, and between mipmaps.
+_FILTERS: dict[int, tuple[Filter, Filter | None]] = {
+    9987: ("linear", "linear"),
+    9986: ("nearest", "linear"),
+    9985: ("linear", "nearest"),
+    9984: ("nearest", "nearest"),
+    9729: ("linear", None),
+    9728: ("nearest", None),
+}
+
+
+class Textures:
+    def __init__(self, source: Source, buffers: Buffers) -> None:
+        self._source = source
+        self._buffers = buffers
+        self._images: dict[int, Texture | None] = {}
+
+    def get(self, use: TextureUse, uv_set: int, referrer: str) -> Texture | None:
+        """The texture, or None if it has no image of a kind that can be decoded."""
+        texture = look_up(self._source.gltf.textures, "textures", use.index, referrer)
+        place = f"textures[{use.index}]"
+        webp = texture.extensions.webp.source
+        index = texture.source if webp is None else webp
+        if index is None:
+            lack = "its only image is KTX2" if texture.extensions.basisu else "it has no supported image"
+            self._source.warnings.add(place, f"{lack}, so it is left out")
+            return None
+        if index not in self._images:
+            self._images[index] = self._image(index, place)
+        image = self._images[index]
+        if image is None:
+            return None
+        transform = use.extensions.transform
+        return image._sampled(self._sampling(texture.sampler, f"{place}.sampler")).mapped(
+            offset=transform.offset, rotation=transform.rotation, scale=transform.scale, uv_set=uv_set
+        )
+
+    def _sampling(self, index: int | None, referrer: str) -> Sampling:
+        samplers = self._source.gltf.samplers
+        sampler = Sampler() if index is None else look_up(samplers, "samplers", index, referrer)
+
+        def meaning(code: int, meanings: dict[int, T]) -> T:
+            if code in meanings:
+                return meanings[code]
+            self._source.warnings.add(f"samplers[{index}]", "an unknown filter or wrap gets the default")
+            return next(iter(meanings.values()))
+
+        magnify, _ = meaning(sampler.mag_filter, _FILTERS)
+        wraps = meaning(sampler.wrap_s, _WRAPS), meaning(sampler.wrap_t, _WRAPS)
+        return Sampling(magnify, *meaning(sampler.min_filter, _FILTERS), *wraps)
+
+    def _image(self, index: int, referrer: str) -> Texture | None:
+        image = look_up(self._source.gltf.images, "images", index, referrer)
+        place = f"images[{index}]"
+        if image.buffer_view is not None:
+            encoded = bytes(self._buffers.view(image.buffer_view, f"{place}.bufferView"))
+        elif image.uri:
+            encoded = self._source.fetch(image.uri, place)
+            place = with_file_name(place, image.uri)
+        else:
+            raise FormatError(f"{place}: it has neither a uri nor a bufferView")
+        if encoded.startswith(_KTX2_MAGIC):
+            self._source.warnings.add(place, "KTX2 is not decoded, so the image is left out")
+            return None
+        try:
+            with warnings.catch_warnings(action="ignore"):  # Pillow's, about metadata that is not used
+                width, height = _declared_size(encoded)
+                self._source.allowance.spend(len(encoded) + 4 * width * height, f"{width}x{height} pixels")
+                return Texture(encoded)
+        except FormatError as error:
+            raise FormatError(f"{place}: {error}") from error.__cause__
+        except Exception as error:  # Pillow's parsers let out almost any type for damaged bytes
+            raise FormatError(f"{place}: the image cannot be decoded: {error}") from error
+
+
+def _declared_size(encoded: bytes) -> tuple[int, int]:
+    """Width and height from the header alone, before any pixel is allocated."""
+    from PIL import Image, UnidentifiedImageError
+
+    try:
+        with Image.open(io.BytesIO(encoded), formats=_FORMATS) as picture:
+            return picture.size
+    except UnidentifiedImageError:
+        raise FormatError(f"the image is damaged or is none of {', '.join(_FORMATS)}") from None

@@ -1,0 +1,146 @@
+"""The scene's nodes as a document's columns.
+
+A document's node has one transform without shear, and is at most one model or one camera. Whatever a glTF
+node holds beyond that goes into nameless nodes below it.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sightcull.assets.document import Document
+from sightcull.assets.summary import world_matrices
+from sightcull.errors import FormatError
+from sightcull.formats.gltf.accessors import Accessors
+from sightcull.formats.gltf.cameras import read_lens
+from sightcull.formats.gltf.hierarchy import scene_nodes
+from sightcull.formats.gltf.models import Models
+from sightcull.formats.gltf.poses import Poses, instance_count, instance_poses, node_poses, rest_poses
+from sightcull.formats.gltf.schema import LARGEST_FLOAT32
+from sightcull.formats.gltf.source import Source
+from sightcull.geometry.viewpoint import Lens
+
+Rows = NDArray[np.intp]
+
+_BYTES_PER_NODE = 400  # what a node may cost once it is in a scene
+
+
+class Tree:
+    """Rows are added in blocks: the file's nodes first, then cameras, instances and primitives."""
+
+    def __init__(self, source: Source, accessors: Accessors, models: Models) -> None:
+        self._source = source
+        self._accessors = accessors
+        self._models = models
+        self._count = 0
+        self._parents: list[Rows] = []
+        self._poses: list[Poses] = []
+        self._drawn: list[tuple[Rows, ArrayLike]] = []  # rows, and their models
+
+    def document(self, format: str, root_name: str) -> Document:
+        indices, named_rows, holders = self._add_file_nodes()
+        cameras = self._add_cameras(indices, holders)
+        self._add_meshes(indices, holders)
+
+        names = [root_name] + [""] * (self._count - 1)
+        for index, row in zip(indices, named_rows, strict=True):
+            names[row] = self._source.gltf.nodes[index].name or ""
+        model_of = np.full(self._count, -1, np.int32)
+        for rows, models in self._drawn:
+            model_of[rows] = models
+        positions, rotations, scales = (np.concatenate(blocks) for blocks in zip(*self._poses, strict=True))
+        document = Document(
+            format=format,
+            names=names,
+            parents=np.concatenate(self._parents).astype(np.int32),
+            positions=np.ascontiguousarray(positions),
+            rotations=np.ascontiguousarray(rotations),
+            scales=np.ascontiguousarray(scales),
+            model_of=model_of,
+            models=self._models.distinct(),
+            cameras=cameras,
+            warnings=self._source.warnings.lines(),
+        )
+        _refuse_overflow(document, dict(zip(named_rows, indices, strict=True)))
+        return document
+
+    def _add(self, parents: ArrayLike, poses: Poses | None = None) -> Rows:
+        parents = np.asarray(parents, np.intp)
+        self._parents.append(parents)
+        self._poses.append(rest_poses(len(parents)) if poses is None else poses)
+        self._count += len(parents)
+        return np.arange(self._count - len(parents), self._count)
+
+    def _add_file_nodes(self) -> tuple[list[int], list[int], list[int]]:
+        """The nodes' numbers in the file, the rows with their names, and the rows that hold their content."""
+        indices, file_parents = scene_nodes(self._source.gltf)
+        poses, sheared, inner_rotations = node_poses(self._source, indices)
+        holders = np.cumsum(1 + sheared)
+        named = holders - sheared
+        inner = holders[sheared]
+        holder_of = np.zeros(len(file_parents) + 1, np.intp)  # the extra entry maps "no parent" to the root
+        holder_of[indices] = holders
+
+        count = 1 + len(named) + len(inner)
+        parents = np.full(count, -1)
+        parents[named] = holder_of[np.array(file_parents, np.intp)[indices]]
+        parents[inner] = inner - 1
+        columns = Poses(*(column.copy() for column in rest_poses(count)))
+        for column, values in zip(columns, poses, strict=True):
+            column[named] = values
+        columns.rotations[inner] = inner_rotations
+        self._add(parents, columns)
+        return indices, named.tolist(), holders.tolist()
+
+    def _add_cameras(self, indices: list[int], holders: list[int]) -> dict[int, Lens]:
+        cameras = {}
+        for index, row in zip(indices, holders, strict=True):
+            node = self._source.gltf.nodes[index]
+            if node.camera is None:
+                continue
+            if lens := read_lens(self._source, node.camera, f"nodes[{index}].camera"):
+                cameras[row if node.mesh is None else int(self._add([row])[0])] = lens
+        return cameras
+
+    def _add_meshes(self, indices: list[int], holders: list[int]) -> None:
+        models_of: dict[int, list[int]] = {}
+        rows_of: dict[int, list[int]] = {}
+        for index, row in zip(indices, holders, strict=True):
+            node = self._source.gltf.nodes[index]
+            if node.mesh is None:
+                continue
+            if node.mesh not in models_of:
+                models_of[node.mesh] = self._models.of_mesh(node.mesh, f"nodes[{index}].mesh")
+                rows_of[node.mesh] = []
+            if node.extensions.instancing is None:
+                rows_of[node.mesh].append(row)
+            else:
+                self._draw(self._add_instances(index, row), models_of[node.mesh], f"nodes[{index}]")
+        for mesh, rows in rows_of.items():
+            self._draw(np.array(rows, np.intp), models_of[mesh], f"meshes[{mesh}]")
+
+    def _add_instances(self, index: int, row: int) -> Rows:
+        instancing = self._source.gltf.nodes[index].extensions.instancing
+        assert instancing is not None
+        place = f"nodes[{index}].extensions.EXT_mesh_gpu_instancing"
+        count = instance_count(self._accessors, instancing, place)
+        self._source.allowance.spend(count * _BYTES_PER_NODE, f"{place}: {count:,} instances")
+        poses = instance_poses(self._source, self._accessors, instancing, count, place)
+        return self._add(np.full(count, row), poses)
+
+    def _draw(self, rows: Rows, models: list[int], place: str) -> None:
+        if len(models) == 1:
+            self._drawn.append((rows, models[0]))
+        elif models:
+            count = len(rows) * len(models)
+            self._source.allowance.spend(count * _BYTES_PER_NODE, f"{place}: {count:,} models")
+            self._drawn.append((self._add(rows.repeat(len(models))), np.tile(models, len(rows))))
+
+
+def _refuse_overflow(document: Document, index_of: dict[int, int]) -> None:
+    """Every number can be in range while their product down a branch is not."""
+    fits = (np.abs(world_matrices(document)) <= LARGEST_FLOAT32).all(axis=(1, 2))
+    if not fits.all():
+        row = int(fits.argmin())
+        while row not in index_of:
+            row = int(document.parents[row])
+        raise FormatError(f"nodes[{index_of[row]}]: its world transform is too large for 32-bit numbers")

@@ -1,0 +1,100 @@
+"""Where the bytes that a document refers to come from. Readers never open a file themselves."""
+
+import binascii
+import re
+import stat
+from pathlib import Path
+from typing import Protocol
+from urllib.parse import unquote, unquote_to_bytes
+
+from sightcull.errors import FormatError, MissingFileError
+
+# A scheme has two letters or more, since one is a Windows drive. Two leading slashes name another host.
+_ADDRESS = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|[/\\]{2}")
+_OTHER_HOST = re.compile(r"[/\\]{2}|.*://")
+
+
+class Resources(Protocol):
+    """The files around a document."""
+
+    bytes_fetched: int  # each file counts once, however often and by whatever name it is asked for
+
+    def fetch(self, uri: str) -> bytes:
+        """The content of `uri`, which is relative to the document. Failures raise `FormatError`."""
+
+
+class Folder:
+    """Resources on this computer."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._contents: dict[Path, bytes] = {}
+        self.bytes_fetched = 0
+
+    def fetch(self, uri: str) -> bytes:
+        decoded = unquote(uri)
+        if _OTHER_HOST.match(decoded):
+            refuse_address(decoded)
+        # Some exporters leave names unencoded, so "%20" may really be in one, or use Windows' separator.
+        for name in dict.fromkeys((decoded, uri, decoded.replace("\\", "/"))):
+            try:
+                return self._content(self._path / name)
+            except MissingFileError:
+                continue
+        refuse_address(uri)  # only now, because a name such as "rig:skin.png" looks like one
+        raise MissingFileError("no such file")
+
+    def _content(self, path: Path) -> bytes:
+        _size_of_regular_file(path)  # first, because `resolve` has errors of its own for a bad path
+        path = path.resolve()
+        if path not in self._contents:
+            self._contents[path] = read_file(path)
+            self.bytes_fetched += len(self._contents[path])
+        return self._contents[path]
+
+
+def refuse_address(uri: str) -> None:
+    if _ADDRESS.match(uri):
+        raise FormatError("URLs are not fetched; only local files and data: URIs are read")
+
+
+def read_file(path: Path) -> bytes:
+    size = _size_of_regular_file(path)
+    try:
+        with path.open("rb") as file:
+            return file.read(size)  # no further, because some of the kernel's files never end
+    except OSError as error:
+        raise FormatError(f"cannot be read: {error.strerror}") from error
+
+
+def _size_of_regular_file(path: Path) -> int:
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        raise MissingFileError("no such file") from None
+    except (OSError, ValueError) as error:
+        raise FormatError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from error
+    if stat.S_ISDIR(status.st_mode):
+        raise FormatError("is a folder, not a file")
+    if not stat.S_ISREG(status.st_mode):  # a pipe or device can block for ever
+        raise FormatError("is not a regular file")
+    return status.st_size
+
+
+def is_data_uri(uri: str) -> bool:
+    return uri[:5].lower() == "data:"
+
+
+def decode_data_uri(uri: str) -> bytes:
+    header, comma, text = uri.partition(",")
+    if not comma:
+        raise FormatError("the data: URI has no comma before its content")
+    content = unquote_to_bytes(text)
+    if not header.lower().endswith(";base64"):
+        return content
+    # Line breaks and missing padding leave the meaning clear.
+    digits = content.translate(None, b" \t\r\n").rstrip(b"=")
+    try:
+        return binascii.a2b_base64(digits + b"=" * (-len(digits) % 4), strict_mode=True)
+    except binascii.Error as error:
+        raise FormatError(f"the data: URI is not valid base64 ({error})") from None
