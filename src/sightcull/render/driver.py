@@ -81,7 +81,7 @@ class Driver:
             raise ClosedError("the renderer is closed")
 
     def close(self) -> None:
-        """Never waits, because the garbage collector calls it too; a picture in progress is finished first."""
+        """This never waits, as the garbage collector calls it too. A picture in progress is finished."""
         self._closed = True
         discard(self)
 

@@ -5,7 +5,9 @@ window's display, for which there is no public option. Instances of our own solv
 a host program that uses it too.
 """
 
+import copy
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +15,30 @@ from typing import Any, NamedTuple
 
 import wgpu
 from wgpu.backends.wgpu_native import _helpers, _mappings, ffi, lib
+
+
+def _hasten_type_parsing() -> None:
+    """Take a second off the first picture.
+
+    For each new type name, cffi parses all 450 typedefs of wgpu's header again, and a picture meets 70 names.
+    A parser that knows only the names in question gives the same type. This changes wgpu's parser alone.
+    """
+    parser = getattr(ffi, "_parser", None)
+    if parser is None or not (hasattr(parser, "_declarations") and hasattr(parser, "parse_type")):
+        return  # cffi is not pinned, and another version is merely slower
+
+    def parse_type(text: str) -> Any:
+        words = set(re.findall(r"\w+", text))
+        small = copy.copy(parser)
+        small._declarations = {
+            name: declared for name, declared in parser._declarations.items() if name.split()[-1] in words
+        }
+        return type(parser).parse_type(small, text)
+
+    parser.parse_type = parse_type
+
+
+_hasten_type_parsing()
 
 
 class Display(NamedTuple):

@@ -29,7 +29,7 @@ class Draw(NamedTuple):
     material: wgpu.GPUBindGroup
     mesh: MeshCopy
     start: int
-    count: int
+    stop: int
 
 
 class Background(NamedTuple):
@@ -93,7 +93,7 @@ class Painter:
                 variant = Variant(
                     shape.layout, look.style, facing, mirrored, blended, target_format, sun_count
                 )
-                draws.append(Draw(pipeline_for(variant), look.bindings, shape, start, stop - start))
+                draws.append(Draw(pipeline_for(variant), look.bindings, shape, start, stop))
         return draws
 
     def paint(
@@ -129,7 +129,7 @@ class Painter:
 def _record(drawing: wgpu.GPURenderPassEncoder, draws: list[Draw]) -> None:
     """Each call costs microseconds, so state is set only where it changes."""
     last_pipeline = last_material = last_mesh = None
-    for pipeline, material, mesh, start, count in draws:
+    for pipeline, material, mesh, start, stop in draws:
         if pipeline is not last_pipeline:
             drawing.set_pipeline(last_pipeline := pipeline)
         if material is not last_material:
@@ -138,4 +138,4 @@ def _record(drawing: wgpu.GPURenderPassEncoder, draws: list[Draw]) -> None:
             last_mesh = mesh
             drawing.set_vertex_buffer(1, mesh.vertices)
             drawing.set_index_buffer(mesh.indices, mesh.index_format)
-        drawing.draw_indexed(mesh.index_count, count, 0, 0, start)
+        drawing.draw_indexed(mesh.index_count, stop - start, 0, 0, start)

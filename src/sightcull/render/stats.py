@@ -1,7 +1,6 @@
 """What a picture cost."""
 
 from collections.abc import Mapping
-
 from types import MappingProxyType
 from typing import NamedTuple
 

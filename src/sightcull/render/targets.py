@@ -35,7 +35,7 @@ class Targets:
     def submit_and_read(self, encoder: wgpu.GPUCommandEncoder, target: Target) -> NDArray[np.uint8]:
         width, height, _ = target.texture.size
         stride = -(-4 * width // _ROW_ALIGNMENT) * _ROW_ALIGNMENT
-        # Taken out while in use, since an interrupt can leave it mapped, and so of no use to the next picture.
+        # Taken out while in use: an interrupt can leave it mapped, and of no use to the next picture.
         buffer, self._readback = self._readback, None
         if buffer is None or buffer.size != stride * height:
             buffer = self._device.create_buffer(size=stride * height, usage="MAP_READ|COPY_DST")
