@@ -124,6 +124,7 @@ class Painter:
     def destroy(self) -> None:
         for part in (self._materials, self._images, self._meshes, self._instances, self.targets, self._view):
             part.destroy()
+        self._view = None
 
 
 def _record(drawing: wgpu.GPURenderPassEncoder, draws: list[Draw]) -> None:

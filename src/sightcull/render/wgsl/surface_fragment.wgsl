@@ -44,7 +44,8 @@ fn lit(fragment: Fragment, color: vec3f, side: f32) -> vec3f {
     surface.metallic *= finish.b;
 #endif
 #if OCCLUSION_MAP
-    let open = textureSample(occlusion_map, occlusion_sampler, mapped(material.occlusion_mapping, fragment.uvs));
+    let open_uv = mapped(material.occlusion_mapping, fragment.uvs);
+    let open = textureSample(occlusion_map, occlusion_sampler, open_uv);
     return shade(surface, mix(1.0, open.r, material.occlusion_strength));
 #else
     return shade(surface, 1.0);
