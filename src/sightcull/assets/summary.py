@@ -11,7 +11,7 @@ from sightcull.geometry.transforms import compose
 
 Floats = NDArray[np.float64]
 
-_PRODUCTS_AT_ONCE = 2**20  # 8 MB of them
+_PRODUCTS_AT_ONCE = 2**17  # about what fits in a core's cache
 
 
 class Summary(NamedTuple):
@@ -64,7 +64,7 @@ def _bounds(meshes: list[Mesh], mesh_of: NDArray[np.intp], matrices: Floats) -> 
         [sign * _farthest(sign * matrices[:, axis], boxes, mesh_of, vertices) for axis in range(3)]
         for sign in (-1, 1)
     ]
-    return np.array(corners) + 0.0  # so that no zero prints with a minus
+    return np.array(corners, np.float64) + np.float64(0)  # so that no zero prints with a minus
 
 
 class _UsedVertices(dict[int, Floats]):
@@ -99,11 +99,22 @@ def _farthest(planes: Floats, boxes: Floats, mesh_of: NDArray[np.intp], vertices
 
 
 def _farthest_of_mesh(planes: Floats, vertices: Floats) -> float:
-    if len(planes) > 1:
-        # Instances that are turned alike, as on a flat field, can only peak at the same few vertices.
-        heights = vertices @ planes[0, :3]
-        spread = np.abs(planes[:, :3] - planes[0, :3]).max(axis=0) @ np.ptp(vertices, axis=0)
-        vertices = vertices[heights >= heights.max() - spread]
-    step = max(1, _PRODUCTS_AT_ONCE // len(vertices))
-    parts = (planes[start : start + step] for start in range(0, len(planes), step))
-    return max(float(((part[:, :3] @ vertices.T).max(axis=1) + part[:, 3]).max()) for part in parts)
+    """Instances that are turned alike can only peak at the same few vertices, so they are split by turn."""
+    best, groups = -np.inf, [(planes, vertices)]
+    while groups:
+        planes, vertices = groups.pop()
+        if len(planes) * len(vertices) <= _PRODUCTS_AT_ONCE:
+            best = max(best, ((planes[:, :3] @ vertices.T).max(axis=1) + planes[:, 3]).max())
+            continue
+        low, widths = planes[:, :3].min(axis=0), np.ptp(planes[:, :3], axis=0)
+        heights = vertices @ (low + widths / 2)
+        if not widths.any():
+            best = max(best, heights.max() + planes[:, 3].max())
+            continue
+        # A vertex stays if some turn in the group could lift it above the one that is highest on average.
+        top = heights.argmax()
+        vertices = vertices[heights + np.abs(vertices - vertices[top]) @ (widths / 2) >= heights[top]]
+        axis = widths.argmax()
+        upper = planes[:, axis] - low[axis] > widths[axis] / 2
+        groups += (planes[upper], vertices), (planes[~upper], vertices)
+    return float(best)

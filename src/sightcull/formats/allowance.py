@@ -17,12 +17,14 @@ class Allowance:
         self._resources = resources
         self._spent = 0
 
-    def spend(self, size: int, what: str) -> None:
+    def spend(self, size: int, what: str, *, scratch: int = 0) -> None:
+        """`size` bytes are kept. `scratch` bytes are freed again at once, so they must fit on their own."""
         self._spent += size
+        needed = max(self._spent, scratch)
         read = self._document_size + self._resources.bytes_fetched
         limit = BASE_BYTES + BYTES_PER_FILE_BYTE * read
-        if self._spent > limit:
+        if needed > limit:
             raise FormatError(
-                f"{what} would take the unpacked size to {self._spent / 2**20:,.0f} MiB, "
+                f"{what} would take the unpacked size to {needed / 2**20:,.0f} MiB, "
                 f"past the limit of {limit / 2**20:,.0f} MiB for {read:,} bytes of input"
             )

@@ -58,6 +58,7 @@ class Meshes:
         if not len(elements):
             return None
         if elements.size < count:
+            self._source.allowance.spend(0, f"{place}: sorting its indices", scratch=32 * elements.size)
             attributes, elements = _used_part(attributes, elements)
             count = len(attributes["POSITION"].stored)
         width = sum(values.stored.shape[1] for values in attributes.values())

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -15,27 +16,35 @@ from sightcull.formats.wording import Warnings, shortened
 
 def parse(text: bytes, warnings: Warnings) -> Gltf:
     try:
-        try:
+        with suppress(msgspec.DecodeError, UnicodeError):
             return _typed(partial(msgspec.json.decode, text))
-        except (msgspec.DecodeError, UnicodeError):
-            return _typed(partial(msgspec.convert, _tolerant_tree(text, warnings)))
+        return _typed(partial(msgspec.convert, _tolerant_tree(text, warnings)))
+    except msgspec.ValidationError as error:
+        raise FormatError(_place_and_cause(str(error))) from None
     except RecursionError:
         raise FormatError("the JSON is nested too deeply") from None
 
 
 def _typed(decode: Callable[..., Any]) -> Gltf:
-    # Not strict, because glTF allows an integer to be written as 3.0 or 1e2.
-    try:
-        refuse_unsupported(decode(type=Preamble, strict=False))
-        gltf: Gltf = decode(type=Gltf, strict=False)
-    except msgspec.ValidationError as error:
-        cause, found, place = str(error).rpartition(" - at `$")
-        if not found:
-            cause, place = place, "the JSON"
-        if cause.startswith(("Expected `float` >=", "Expected `float` <=", "Number out of range")):
-            cause = "expected a finite number that fits in 32 bits"
-        raise FormatError(f"{place.strip('.`')}: {shortened(cause[:1].lower() + cause[1:])}") from None
+    # Not strict, because some exporters write a flag as 1 or put a number in quotes.
+    refuse_unsupported(decode(type=Preamble, strict=False))
+    gltf: Gltf = decode(type=Gltf, strict=False)
     return gltf
+
+
+def _place_and_cause(message: str) -> str:
+    cause, found, place = message.rpartition(" - at `$")
+    if not found:
+        cause, place = message, "the JSON"
+    if cause.startswith(("Expected `float` >=", "Expected `float` <=", "Number out of range")):
+        cause = "expected a finite number that fits in 32 bits"
+    return f"{place.strip('.`')}: {shortened(cause[:1].lower() + cause[1:])}"
+
+
+def _number(text: str) -> float:
+    """glTF allows any integer to be written as 3.0 or 1e2."""
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) <= 2**53 else value
 
 
 def _tolerant_tree(text: bytes, warnings: Warnings) -> Any:
@@ -47,7 +56,7 @@ def _tolerant_tree(text: bytes, warnings: Warnings) -> Any:
         warnings.add("the JSON", f"it is not valid {encoding.upper()}, so some letters in names are replaced")
         decoded = text.decode(encoding, errors="replace")
     try:
-        tree = json.loads(decoded, strict=False)
+        tree = json.loads(decoded, parse_float=_number, strict=False)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise FormatError(f"the JSON is damaged at {place}: {error.msg.removesuffix(' at')}") from None

@@ -9,6 +9,8 @@ from sightcull.geometry.color import to_srgb
 
 Floats = NDArray[np.float32]
 
+_TRIANGLES_AT_ONCE = 2**16  # each takes a hundred bytes while its normal is worked out
+
 
 def _unit_vectors(vectors: Floats) -> tuple[Floats, NDArray[np.bool_]]:
     """The vectors at length 1, and which of them have no direction."""
@@ -26,10 +28,12 @@ def unit_normals(
         warnings.add(values.place, "normals that are zero or not finite are left out")
         return None
     warnings.add(values.place, "normals that are zero or not finite are rebuilt from their triangles")
-    around = elements[bad[elements].any(axis=1)]
-    first, second, third = positions[around.T]
     sums = np.zeros_like(normals)
-    np.add.at(sums, around, np.cross(second - first, third - first)[:, None])
+    for start in range(0, len(elements), _TRIANGLES_AT_ONCE):
+        triangles = elements[start : start + _TRIANGLES_AT_ONCE]
+        around = triangles[bad[triangles].any(axis=1)]
+        first, second, third = positions[around.T]
+        np.add.at(sums, around, np.cross(second - first, third - first)[:, None])
     rebuilt, without_area = _unit_vectors(sums[bad])
     rebuilt[without_area] = (0, 1, 0)  # any direction will do where nothing is drawn
     normals[bad] = rebuilt

@@ -82,7 +82,9 @@ class Textures:
         try:
             with warnings.catch_warnings(action="ignore"):  # Pillow's, about metadata that is not used
                 width, height = _declared_size(encoded)
-                self._source.allowance.spend(len(encoded) + 4 * width * height, f"{width}x{height} pixels")
+                size, what = 4 * width * height, f"{width}x{height} pixels"
+                # Pillow makes two more copies on the way to an array.
+                self._source.allowance.spend(len(encoded) + size, what, scratch=2 * size)
                 return Texture(encoded)
         except FormatError as error:
             raise FormatError(f"{place}: {error}") from error.__cause__
