@@ -1,0 +1,94 @@
+import struct
+import tracemalloc
+import zlib
+
+import numpy as np
+import pytest
+from formats.builder import image_bytes
+from formats.compressing import draco_bytes, draco_model, meshopt_view
+
+from sightcull.formats import allowance
+
+
+def zeros_without_bytes(gltf):
+    gltf.model(gltf.declare(3 * 10**9))
+    return "accessors[0]"
+
+
+def instances_without_bytes(gltf):
+    gltf.instances(gltf.mesh(), {"_ID": gltf.declare(10**8, "SCALAR", "u1")})
+    return "100,000,000 instances"
+
+
+def nodes_times_primitives(gltf):
+    mesh = gltf.mesh(*[gltf.primitive()] * 2000)
+    gltf.json["nodes"] = [{"mesh": mesh}] * 2000
+    return "meshes[0]: 4,000,000 models"
+
+
+def meshopt_count(gltf):
+    pytest.importorskip("meshoptimizer")
+    gltf.model(gltf.declare(3, bufferView=meshopt_view(gltf, bytes(40), 80_000_000, 12)))
+    return "bufferViews[0]"
+
+
+def draco_count(gltf):
+    content = draco_bytes(faces=None)
+    draco_model(gltf, content[:11] + struct.pack("<I", 10**9) + content[15:], mode=0)
+    return "1,000,000,000 Draco vertices"
+
+
+def image_size(gltf):
+    png = image_bytes()
+    header = b"IHDR" + struct.pack(">II", 10_000, 10_000) + png[24:29]
+    gltf.textured_model(
+        source=gltf.image(png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:])
+    )
+    return "images[0]: 10000x10000 pixels"
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        zeros_without_bytes,
+        instances_without_bytes,
+        nodes_times_primitives,
+        meshopt_count,
+        draco_count,
+        image_size,
+    ],
+)
+def test_a_small_file_that_asks_for_much_is_refused_before_it_is_allocated(gltf, refused, build):
+    place = build(gltf)
+    tracemalloc.start()
+    try:
+        refused(place, "past the limit")
+        assert tracemalloc.get_traced_memory()[1] < 20e6
+    finally:
+        tracemalloc.stop()
+
+
+def test_copies_of_one_array_add_up(gltf, refused, monkeypatch):
+    monkeypatch.setattr(allowance, "BASE_BYTES", 0)
+    gltf.model(np.zeros((30_000, 3)))
+    assert len(gltf.read().models) == 1
+    for _ in range(200):
+        gltf.model(gltf.declare(30_000, bufferView=0))
+    refused("past the limit")
+
+
+def test_a_file_raises_the_limit_once_by_whatever_name_it_is_fetched(gltf, refused, monkeypatch):
+    monkeypatch.setattr(allowance, "BASE_BYTES", 0)
+    monkeypatch.setattr(allowance, "BYTES_PER_FILE_BYTE", 4)
+    (gltf.folder / "up").mkdir()
+    gltf.save(image_bytes(format="BMP", size=(100, 100)), "a.bmp")
+    gltf.textured_model(source=gltf.add("images", uri="a.bmp"))
+    assert len(gltf.read().models) == 1
+    gltf.textured_model(source=gltf.add("images", uri="up/../a.bmp"))
+    refused("images[1]", "past the limit")
+
+
+def test_running_out_of_memory_is_a_format_error(gltf, refused, monkeypatch):
+    monkeypatch.setattr(allowance, "BASE_BYTES", 2**62)
+    gltf.model(gltf.declare(2**53))
+    refused("not enough memory")

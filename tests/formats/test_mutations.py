@@ -1,0 +1,132 @@
+"""Whatever the damage, reading gives a sound document or a `FormatError`."""
+
+import json
+import math
+import os
+import random
+from importlib.util import find_spec
+
+import numpy as np
+import pytest
+from formats.builder import SQUARE, image_bytes
+from formats.compressing import SQUARE_FACES, draco_bytes, draco_model, meshopt_view
+
+from sightcull.assets.summary import summarize
+from sightcull.errors import FormatError
+from sightcull.formats.reading import read_document
+
+ROUNDS = int(os.environ.get("SIGHTCULL_MUTATIONS", "500"))
+ODD_VALUES = [
+    *(None, True, "", "VEC4", "SCALAR", "MAT4", "COLOR", "TRIANGLES", "a\nb", [], {}, [0], [[]]),
+    *(-1, 0, 0, 1, 1, 2, 3, 4, 5, 6, 8, 255, 5120, 5121, 5125, 5126, 2**32, 2**53, 10**30),
+    *(0.5, 1e-320, 1e-30, 3e38, -3e38, 1e308, math.nan, math.inf),
+]
+
+
+@pytest.fixture
+def rich(gltf):
+    """A file that uses nearly everything."""
+    sampler = gltf.add("samplers", magFilter=9728, minFilter=9987, wrapS=33071)
+    transform = {"KHR_texture_transform": {"offset": [0, 1], "rotation": 1, "scale": [2, 2], "texCoord": 1}}
+    png, jpeg, webp = (
+        {"index": gltf.add("textures", source=gltf.image(image_bytes(format=kind)), sampler=sampler)}
+        for kind in ("PNG", "JPEG", "WEBP")
+    )
+    material = gltf.add(
+        "materials",
+        pbrMetallicRoughness={"baseColorFactor": [1, 0, 0, 1], "baseColorTexture": png | {"texCoord": 0}},
+        normalTexture=jpeg | {"scale": 1, "extensions": transform},
+        occlusionTexture=webp | {"strength": 1},
+        emissiveFactor=[1, 1, 0],
+        alphaCutoff=0.5,
+        extensions={"KHR_materials_emissive_strength": {"emissiveStrength": 2}},
+    )
+    changes = {
+        "count": 1,
+        "indices": {"bufferView": gltf.view(b"\1"), "componentType": 5121, "byteOffset": 0},
+        "values": {"bufferView": gltf.view(bytes(12))},
+    }
+    whole = gltf.primitive(
+        gltf.accessor(SQUARE, sparse=changes, byteOffset=0),
+        indices=np.ravel(SQUARE_FACES),
+        NORMAL=gltf.accessor([(0, 0, 127)] * 4, "i1", normalized=True),
+        TANGENT=[(1, 0, 0, 1)] * 4,
+        TEXCOORD_0=[(0, 1)] * 4,
+        COLOR_0=[(1, 1, 0)] * 4,
+        material=material,
+        mode=4,
+    )
+    mesh = gltf.mesh(whole, gltf.primitive(SQUARE, mode=6))
+    camera = gltf.add("cameras", type="perspective", perspective={"yfov": 1, "znear": 1, "zfar": 9})
+    shear = [1, 0, 0, 0, 1, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]
+    gltf.add("nodes", name="top", mesh=mesh, camera=camera, matrix=shear, children=[1, 2])
+    attributes = {"SCALE": gltf.accessor(SQUARE), "ROTATION": gltf.accessor(np.eye(4))}
+    gltf.instances(mesh, attributes, rotation=[0, 0, 0, 1], scale=[1, 2, 3], translation=[4, 5, 6])
+    draco_model(gltf, draco_bytes(), mode=4)
+    if find_spec("meshoptimizer"):
+        from meshoptimizer import encode_index_buffer, encode_vertex_buffer
+
+        vertices = meshopt_view(
+            gltf, encode_vertex_buffer(np.array(SQUARE, "u4")), 4, 12, filter="EXPONENTIAL"
+        )
+        faces = meshopt_view(gltf, encode_index_buffer(np.arange(3, dtype="u4")), 3, 2, mode="TRIANGLES")
+        indices = gltf.declare(3, "SCALAR", "u2", bufferView=faces)
+        gltf.json["nodes"][0]["children"].append(
+            gltf.model(gltf.declare(4, bufferView=vertices), indices=indices)
+        )
+    gltf.json |= {"scene": 0, "scenes": [{"nodes": [0]}]}
+    assert gltf.read().warnings == []
+    return gltf
+
+
+def loads(path):
+    try:
+        document = read_document(path)
+    except FormatError as error:
+        assert str(error).startswith(f"{path}: ")
+        assert str(error).isprintable()
+        return False
+    count = len(document.names)
+    assert document.parents[0] == -1
+    assert ((document.parents >= 0) & (document.parents < np.arange(count)))[1:].all()
+    assert np.isfinite(np.column_stack([document.positions, document.scales])).all()
+    assert np.abs(np.linalg.norm(document.rotations, axis=1) - 1).max() < 1e-12
+    assert all(document.model_of[node] == -1 for node in document.cameras)
+    bounds = summarize(document).bounds
+    assert bounds is None or np.isfinite(bounds).all()
+    return True
+
+
+def slots(value):
+    """Every (container, key) in a JSON value."""
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield value, key
+            yield from slots(value[key])
+
+
+def test_damaged_json_values(rich):
+    intact, loaded = json.dumps(rich.json), 0
+    for seed in range(ROUNDS):
+        chance = random.Random(seed)
+        rich.json = json.loads(intact)
+        for container, key in chance.sample(list(slots(rich.json)), chance.randint(1, 2)):
+            if isinstance(container, dict) and chance.random() < 0.15:
+                del container[key]
+            else:
+                container[key] = chance.choice(ODD_VALUES)
+        loaded += loads(rich.save())
+    assert 0.05 * ROUNDS < loaded < 0.95 * ROUNDS
+
+
+def test_damaged_bytes(rich):
+    intact, loaded = rich.glb(), 0
+    for seed in range(ROUNDS):
+        chance = random.Random(seed)
+        content = bytearray(intact)
+        binary_start = len(intact) - len(rich.binary)
+        span = chance.choice([(0, 20), (0, len(intact)), *[(binary_start, len(intact))] * 4])
+        for _ in range(chance.randint(1, 4)):
+            content[chance.randrange(*span)] = chance.choice([0, 0x7F, 0xFF, chance.randrange(256)])
+        loaded += loads(rich.save(content))
+    assert 0.05 * ROUNDS < loaded < 0.95 * ROUNDS
