@@ -2,6 +2,8 @@
 
 import io
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -86,8 +88,22 @@ class Image:
         self.current = ImageVersion(patched, number=old.number + 1, edits=edits)
 
 
+def declared_size(encoded: bytes) -> tuple[int, int]:
+    """Width and height from an image file's header alone, before any pixel is allocated."""
+    with _opened(encoded) as picture:
+        return picture.width, picture.height
+
+
 def decode(encoded: bytes) -> NDArray[np.uint8]:
     """RGBA pixels from the bytes of an image file."""
+    with _opened(encoded) as picture:
+        if picture.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
+            return rgba_pixels((np.asarray(picture) >> 8).astype(np.uint8))
+        return np.asarray(picture.convert("RGBA"))
+
+
+@contextmanager
+def _opened(encoded: bytes) -> Iterator[Any]:
     from PIL import Image as Pillow  # here, because scenes without image files should not wait for it
     from PIL import UnidentifiedImageError
 
@@ -97,12 +113,10 @@ def decode(encoded: bytes) -> NDArray[np.uint8]:
             warnings.simplefilter("ignore", Pillow.DecompressionBombWarning)
             opened = Pillow.open(io.BytesIO(encoded), formats=_FORMATS)
         with opened as picture:
-            if picture.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
-                return rgba_pixels((np.asarray(picture) >> 8).astype(np.uint8))
-            return np.asarray(picture.convert("RGBA"))
+            yield picture
     except UnidentifiedImageError:
         raise FormatError(f"the image is damaged or is none of {', '.join(_FORMATS)}") from None
-    except (OSError, ValueError, SyntaxError, EOFError, Pillow.DecompressionBombError) as error:
+    except Exception as error:  # Pillow's parsers let out almost any type for damaged bytes
         raise FormatError(f"the image cannot be decoded: {error}") from error
 
 

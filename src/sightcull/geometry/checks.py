@@ -2,6 +2,7 @@
 
 import math
 import operator
+import re
 import reprlib
 from collections.abc import Collection
 from typing import Any, TypeVar
@@ -14,6 +15,7 @@ from sightcull.errors import BadTypeError, BadValueError
 T = TypeVar("T")
 
 _TEXT = (str, bytes, bytearray)
+_SIZE = re.compile(r"(\d+(?:\.\d+)?) *(?:(?:([kmgt])(i)?)?b)?")
 
 
 def describe(value: object) -> str:
@@ -84,12 +86,28 @@ def _items(value: Any, name: str, lengths: tuple[int, ...]) -> tuple[Any, ...]:
 
 def numbers(value: Any, name: str, *lengths: int) -> tuple[float, ...]:
     """Finite floats, as many as one of `lengths`."""
+    try:
+        if isinstance(value, (tuple, list)) and len(value) in lengths and math.isfinite(math.fsum(value)):
+            return tuple(map(float, value))
+    except (TypeError, ValueError, OverflowError):
+        pass  # the slow way names the cause
     return tuple([number(item, name) for item in _items(value, name, lengths)])
 
 
 def pixel_size(value: Any, name: str = "size") -> tuple[int, int]:
     width, height = _items(value, name, (2,))
     return integer(width, f"the width in {name}", low=1), integer(height, f"the height in {name}", low=1)
+
+
+def byte_size(value: Any, name: str) -> int:
+    """A positive number of bytes, from a number or from text such as "512MB" or "2 GiB"."""
+    if isinstance(value, str):
+        match = _SIZE.fullmatch(value.strip().lower())
+        if match is None:
+            raise BadValueError(f'{name} as text must look like "512MB" or "2GiB", not {describe(value)}')
+        amount, prefix, binary = match.groups()
+        value = float(amount) * (1024 if binary else 1000) ** " kmgt".index(prefix or " ")
+    return round(number(value, name, low=1))
 
 
 def numeric_array(value: Any, name: str) -> NDArray[Any]:

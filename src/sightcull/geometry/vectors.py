@@ -14,6 +14,9 @@ from sightcull.geometry import checks
 
 VectorLike: TypeAlias = Sequence[float] | NDArray[Any]
 
+# What is this close to length 1 is left alone, so that a value read back is the value that was set.
+UNIT_TOLERANCE = 1e-15
+
 
 class Vector(tuple[float, ...]):
     """Floats whose arithmetic works on each component."""
@@ -25,10 +28,10 @@ class Vector(tuple[float, ...]):
             if other.ndim > 1:
                 return NotImplemented  # type: ignore[no-any-return]  # NumPy broadcasts it
             other = other.tolist()
-        if isinstance(other, Real):
-            other = (float(other),) * len(self)
-        elif not isinstance(other, tuple | list):
-            raise BadTypeError(f"cannot combine a vector with {checks.describe(other)}")
+        if not isinstance(other, (tuple, list)):
+            if not isinstance(other, (float, int, Real)):  # the abstract class alone is slow to ask
+                raise BadTypeError(f"cannot combine a vector with {checks.describe(other)}")
+            other = (other,) * len(self)
         elif len(other) != len(self):
             raise BadValueError(f"cannot combine {len(self)} components with {len(other)}")
         return tuple.__new__(type(self), map(operation, self, map(float, other)))
@@ -156,11 +159,11 @@ def vec3(value: Any, name: str) -> Vec3:
 
 def _unit(value: Any, name: str, count: int) -> list[float]:
     values = checks.numbers(value, name, count)
+    if abs(math.hypot(*values) - 1) < UNIT_TOLERANCE:
+        return list(values)
     largest = max(map(abs, values))
     if largest == 0:
         raise BadValueError(f"{name} must not have length zero")
-    if abs(math.hypot(*values) - 1) < 1e-15:  # so that a value read back is the value that was set
-        return list(values)
     scaled = [item / largest for item in values]
     length = math.hypot(*scaled)
     return [item / length for item in scaled]

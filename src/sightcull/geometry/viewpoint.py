@@ -124,9 +124,9 @@ class Viewpoint(NamedTuple):
         return across + self.eye, -Vec3(*self.back)
 
 
-def viewpoint_from_matrix(lens: Lens, size: tuple[int, int], matrix: list[list[float]]) -> Viewpoint:
-    """The viewpoint of a camera with this 3x4 world matrix. Scale and shear are left out."""
-    (_, ux, bx, x), (_, uy, by, y), (_, uz, bz, z) = matrix
+def viewpoint_from_matrix(lens: Lens, size: tuple[int, int], matrix: tuple[float, ...]) -> Viewpoint:
+    """The viewpoint of a camera with these three rows of a world matrix. Scale and shear are left out."""
+    _, ux, bx, x, _, uy, by, y, _, uz, bz, z = matrix
     rx, ry, rz = uy * bz - uz * by, uz * bx - ux * bz, ux * by - uy * bx
     width, depth = math.hypot(rx, ry, rz), math.hypot(bx, by, bz)
     if not (0 < width < math.inf and math.isfinite(x + y + z)):

@@ -1,11 +1,12 @@
 """What a picture cost."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from types import MappingProxyType
-from typing import NamedTuple
 
 
-class RenderStats(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class RenderStats:
     """The counters of a renderer's last picture."""
 
     draw_calls: int = 0
@@ -13,4 +14,4 @@ class RenderStats(NamedTuple):
     shadow_casters: int = 0
     occlusion_queries: int = 0
     uploaded_bytes: int = 0
-    ms: Mapping[str, float] = MappingProxyType({})  # by stage
+    ms: Mapping[str, float] = field(default_factory=lambda: MappingProxyType({}))  # by stage

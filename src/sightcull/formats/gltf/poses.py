@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from sightcull.errors import FormatError
 from sightcull.formats.gltf.accessors import Accessors
-from sightcull.formats.gltf.decomposition import IDENTITY, Floats, decompose, unit_quaternions
 from sightcull.formats.gltf.schema import Instancing
 from sightcull.formats.gltf.source import Source
+from sightcull.geometry.decomposition import IDENTITY, Floats, decompose, unit_quaternions
 
 _NO_MATRIX = (None, tuple(np.eye(4).ravel().tolist()))  # some exporters write the identity beside a TRS
 _ZERO_ROTATION = "a rotation of length zero is taken as no rotation"

@@ -1,10 +1,9 @@
 """Images, each decoded once, and the samplers and transforms that lay them on a surface."""
 
-import io
 import warnings
 from typing import TypeVar
 
-from sightcull.assets.image import _FORMATS
+from sightcull.assets.image import declared_size
 from sightcull.assets.texture import Filter, Sampling, Texture, Wrap
 from sightcull.errors import FormatError
 from sightcull.formats.gltf.buffers import Buffers
@@ -81,23 +80,10 @@ class Textures:
             return None
         try:
             with warnings.catch_warnings(action="ignore"):  # Pillow's, about metadata that is not used
-                width, height = _declared_size(encoded)
+                width, height = declared_size(encoded)
                 size, what = 4 * width * height, f"{width}x{height} pixels"
                 # Pillow makes two more copies on the way to an array.
                 self._source.allowance.spend(len(encoded) + size, what, scratch=2 * size)
                 return Texture(encoded)
         except FormatError as error:
             raise FormatError(f"{place}: {error}") from error.__cause__
-        except Exception as error:  # Pillow's parsers let out almost any type for damaged bytes
-            raise FormatError(f"{place}: the image cannot be decoded: {error}") from error
-
-
-def _declared_size(encoded: bytes) -> tuple[int, int]:
-    """Width and height from the header alone, before any pixel is allocated."""
-    from PIL import Image, UnidentifiedImageError
-
-    try:
-        with Image.open(io.BytesIO(encoded), formats=_FORMATS) as picture:
-            return picture.size
-    except UnidentifiedImageError:
-        raise FormatError(f"the image is damaged or is none of {', '.join(_FORMATS)}") from None
