@@ -1,0 +1,46 @@
+"""The array types that kernels declare, and arrays that start on a cache line."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, TypeAlias
+
+import numba
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+_CACHE_LINE = 64
+
+# Kernels widen what they read from narrow fields, so that each helper is compiled for one set of types.
+int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+
+
+def array_type(dtype: DTypeLike, dimensions: int = 1, *, read_only: bool = False) -> Any:
+    return numba.types.Array(numba.from_dtype(np.dtype(dtype)), dimensions, "C", readonly=read_only)
+
+
+# A kernel only reads an argument whose type ends in `In`, so the array may be read-only.
+Int32s: TypeAlias = Annotated[NDArray[np.int32], array_type(np.int32)]
+Int64s: TypeAlias = Annotated[NDArray[np.int64], array_type(np.int64)]
+Int64sIn: TypeAlias = Annotated[NDArray[np.int64], array_type(np.int64, read_only=True)]
+Floats: TypeAlias = Annotated[NDArray[np.float64], array_type(np.float64)]
+Table32: TypeAlias = Annotated[NDArray[np.float32], array_type(np.float32, 2)]
+Table32In: TypeAlias = Annotated[NDArray[np.float32], array_type(np.float32, 2, read_only=True)]
+Table64: TypeAlias = Annotated[NDArray[np.float64], array_type(np.float64, 2)]
+Table64In: TypeAlias = Annotated[NDArray[np.float64], array_type(np.float64, 2, read_only=True)]
+
+
+def aligned_zeros(count: int, dtype: DTypeLike) -> NDArray[Any]:
+    """Zeroed records that straddle no more cache lines than they must. Untouched pages take no memory."""
+    size = count * np.dtype(dtype).itemsize
+    raw = np.zeros(size + _CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % _CACHE_LINE
+    return raw[start : start + size].view(dtype)
+
+
+def with_room(array: NDArray[Any], count: int) -> NDArray[Any]:
+    """`array` if it holds `count` records, or else a longer copy whose new records are zero."""
+    if count <= len(array):
+        return array
+    # Growing by a quarter keeps appends cheap on average and wastes little.
+    longer = aligned_zeros(max(count + 64, len(array) * 5 // 4), array.dtype)
+    longer[: len(array)].view(np.uint8)[:] = array.view(np.uint8)  # bytes copy much faster than fields
+    return longer

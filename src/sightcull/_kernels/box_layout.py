@@ -1,0 +1,153 @@
+"""The blocks of sixteen boxes that an index is made of, and small operations on them.
+
+An item lives either in a leaf of the tree or in the loose set, a dense run of blocks that every query
+sweeps. `places[item]` says where: 0 for nowhere, `block * 16 + lane` in the tree (block 0 is never used),
+and the complement of its position in the loose set.
+"""
+
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sightcull._kernels.arrays import array_type, int64
+from sightcull._kernels.compiler import helper
+from sightcull._kernels.lanes import WIDTH
+
+BLOCK = np.dtype(
+    {
+        "names": ["bounds", "entries", "moved_at", "count", "level", "parent"],
+        "formats": [(np.float32, (6, WIDTH)), (np.int32, WIDTH), (np.uint16, WIDTH), *[np.int32] * 3],
+        "itemsize": 512,
+    },
+    align=True,
+)
+# `entries` are items at level 0 and blocks above it. `parent` is a place, 0 for the root; in a free block
+# it is the next free block.
+
+_COUNTERS = ("root", "blocks_used", "first_free", "blocks_free", "in_tree", "loose", "clock", "cursor")
+# `arrived` and `disturbed` count new items, and moved or removed ones, since the clock last ticked.
+TREE = np.dtype([(name, np.int64) for name in (*_COUNTERS, "arrived", "disturbed")], align=True)
+
+Blocks: TypeAlias = Annotated[NDArray[np.void], array_type(BLOCK)]
+Trees: TypeAlias = Annotated[NDArray[np.void], array_type(TREE)]  # of length 1, as kernels write to it
+Box: TypeAlias = tuple[Any, Any, Any, Any, Any, Any]
+
+# An item that has not moved for this many queries counts as still.
+STILL_AFTER = 32
+# A root splits only after 8 times as many inserts as the level below needed, so no tree gets this high.
+MAX_LEVELS = 24
+LARGEST = float(np.finfo(np.float32).max)
+
+
+@helper
+def read_box(block: Any, lane: int) -> Box:
+    at = block.bounds
+    return at[0, lane], at[1, lane], at[2, lane], at[3, lane], at[4, lane], at[5, lane]
+
+
+@helper
+def write_box(block: Any, lane: int, box: Box) -> None:
+    at = block.bounds
+    at[0, lane], at[1, lane], at[2, lane], at[3, lane], at[4, lane], at[5, lane] = box
+
+
+@helper
+def union(a: Box, b: Box) -> Box:
+    return (
+        min(a[0], b[0]),
+        min(a[1], b[1]),
+        min(a[2], b[2]),
+        max(a[3], b[3]),
+        max(a[4], b[4]),
+        max(a[5], b[5]),
+    )
+
+
+@helper
+def same(a: Box, b: Box) -> Any:
+    return (a[0] == b[0]) & (a[1] == b[1]) & (a[2] == b[2]) & (a[3] == b[3]) & (a[4] == b[4]) & (a[5] == b[5])
+
+
+@helper
+def enclosing_box(block: Any) -> Box:
+    box = read_box(block, 0)
+    for lane in range(1, block.count):
+        box = union(box, read_box(block, lane))
+    return box
+
+
+@helper
+def is_still(block: Any, lane: int, clock: int) -> Any:
+    # The 16-bit clock wraps, which at worst takes a still item for a mover.
+    return (clock - block.moved_at[lane]) & 0xFFFF >= STILL_AFTER
+
+
+@helper
+def new_block(blocks: Any, tree: Any, level: int) -> Any:
+    number = tree.first_free
+    if number:
+        tree.first_free = blocks[number].parent
+        tree.blocks_free -= 1
+    else:
+        tree.blocks_used += 1
+        number = tree.blocks_used
+    block = blocks[number]
+    block.count, block.level, block.parent = 0, level, 0
+    return number
+
+
+@helper
+def set_entry(blocks: Any, places: Any, place: int, entry: int, box: Box, moved_at: int) -> None:
+    """Fill a lane of the tree, and tell the item or block where it is."""
+    block, lane = blocks[place >> 4], place & 15
+    write_box(block, lane, box)
+    block.entries[lane] = entry
+    block.moved_at[lane] = moved_at
+    if block.level:
+        blocks[entry].parent = place
+    else:
+        places[entry] = place
+
+
+@helper
+def append_entry(blocks: Any, places: Any, number: int, entry: int, box: Box, moved_at: int) -> None:
+    set_entry(blocks, places, number * WIDTH + blocks[number].count, entry, box, moved_at)
+    blocks[number].count += 1
+
+
+@helper
+def drop_entry(blocks: Any, places: Any, place: int) -> None:
+    block = blocks[place >> 4]
+    block.count -= 1
+    last = int64(block.count)
+    if place & 15 != last:
+        entry, moved_at = int64(block.entries[last]), int64(block.moved_at[last])
+        set_entry(blocks, places, place, entry, read_box(block, last), moved_at)
+
+
+@helper
+def set_loose(loose: Any, places: Any, position: int, item: int, box: Box, moved_at: int) -> None:
+    block, lane = loose[position >> 4], position & 15
+    write_box(block, lane, box)
+    block.entries[lane] = item
+    block.moved_at[lane] = moved_at
+    places[item] = ~position
+
+
+@helper
+def drop_loose(loose: Any, places: Any, tree: Any, position: int) -> None:
+    tree.loose -= 1
+    if position != tree.loose:
+        block, lane = loose[tree.loose >> 4], tree.loose & 15
+        item, moved_at = int64(block.entries[lane]), int64(block.moved_at[lane])
+        set_loose(loose, places, position, item, read_box(block, lane), moved_at)
+
+
+@helper
+def round_down(value: float) -> Any:
+    """A float32 that is not above `value`, unless that is beyond float32's range."""
+    value = min(max(value, -LARGEST), LARGEST)
+    nearest = np.float32(value)
+    lower = np.float32(max(value - abs(value) * 2.0**-23 - 2.0**-126, -LARGEST))
+    return nearest if nearest <= value else lower

@@ -1,0 +1,126 @@
+"""A spatial index that looks after itself: a tree for what stands still, and a sweep for what moves."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sightcull._kernels import box_build, box_edit, box_query, box_settle
+from sightcull._kernels.arrays import aligned_zeros, with_room
+from sightcull._kernels.box_layout import BLOCK, MAX_LEVELS, TREE
+from sightcull._kernels.lanes import WIDTH
+
+KERNELS = (box_build, box_edit, box_query, box_settle)
+
+# Up to this many boxes, a sweep takes about a microsecond and no tree can beat it.
+_SWEEP_ONLY = 512
+# A change to more than this share of the items is followed by a rebuild, but only after some calm queries,
+# so that a crowd that keeps moving never pays for a tree.
+_MASS_CHANGE = 1 / 4
+_LEAST_PATIENCE = 4
+# A rebuild costs about this many sweeps. Each time a tree is spoiled sooner, the next waits longer.
+_PAYBACK_QUERIES = 256
+# Removals can leave blocks almost empty. Below this many items a block, a rebuild gives the memory back.
+_SPARSEST = 3
+
+
+class BoxTree:
+    """Boxes of items, which are small numbers that the owner hands out. The owner loads `KERNELS`."""
+
+    def __init__(self) -> None:
+        self._blocks = aligned_zeros(1, BLOCK)
+        self._loose = aligned_zeros(1, BLOCK)
+        self._places = aligned_zeros(0, np.int32)
+        self._found = aligned_zeros(0, np.int32)
+        self._stack = np.empty(box_query.STACK_SIZE, np.int64)
+        self._trees = np.zeros(1, TREE)
+        self._tree = self._trees[0]
+        self._rebuild_at: int | None = None
+        self._rebuilt_at = -_PAYBACK_QUERIES
+        self._patience = _LEAST_PATIENCE
+
+    def __len__(self) -> int:
+        return int(self._tree["in_tree"] + self._tree["loose"])
+
+    def reserve(self, item_limit: int) -> None:
+        """Allow items below `item_limit`."""
+        if item_limit > len(self._places):
+            self._found = with_room(self._found, item_limit)
+            self._places = with_room(self._places, item_limit)
+
+    def put(self, items: NDArray[np.int32], boxes: NDArray[np.float64]) -> None:
+        """Add or move items. An item whose row has its min X above its max X is removed."""
+        self._loose = with_room(self._loose, (int(self._tree["loose"]) + len(items)) // WIDTH + 1)
+        box_edit.put(self._blocks, self._loose, self._places, self._trees, items, boxes)
+
+    def query(self, planes: NDArray[np.float64], *, hierarchy: bool = True) -> tuple[NDArray[np.int32], int]:
+        """The items that touch a volume, valid until the next query, and the number of boxes tested."""
+        count, tested = box_query.query(
+            self._blocks, self._loose, self._trees, planes, hierarchy, self._stack, self._found
+        )
+        return self._found[:count], tested
+
+    def tend(self) -> None:
+        """Do one query's share of the upkeep. It changes how long queries take, never what they find."""
+        _, used, _, free, in_tree, loose, clock, _, arrived, disturbed = self._tree.item()
+        self._tree["clock"] = clock + 1
+        self._tree["arrived"] = self._tree["disturbed"] = 0
+        total = in_tree + loose
+        if total <= _SWEEP_ONLY:
+            return
+        if disturbed > total * _MASS_CHANGE:
+            if self._rebuild_at is None:
+                wasted = clock - self._rebuilt_at < _PAYBACK_QUERIES
+                self._patience = min(self._patience * 2, _PAYBACK_QUERIES) if wasted else _LEAST_PATIENCE
+            self._rebuild_at = clock + self._patience
+        elif arrived > total * _MASS_CHANGE or (used - free - MAX_LEVELS) * _SPARSEST > total:
+            self._rebuild_at = clock
+        if self._rebuild_at is not None and clock >= self._rebuild_at:
+            self._rebuild()
+            self._rebuilt_at = clock
+        elif loose:
+            # An insert costs as much as sweeping some hundred boxes, so this stays in step with the sweep.
+            budget = 64 + loose // 128
+            self._blocks = with_room(self._blocks, used - free + budget // 4 + 2 * MAX_LEVELS)
+            box_settle.settle(self._blocks, self._loose, self._places, self._trees, budget)
+
+    def _rebuild(self) -> None:
+        points = np.empty(len(self), box_build.POINT)
+        box_build.arrange(self._blocks, self._loose, self._places, points, self._stack)
+        # All is built beside the old tree, so running out of memory or Ctrl-C leaves that one whole.
+        blocks = aligned_zeros(len(points) // (WIDTH - 2) + 4 * MAX_LEVELS, BLOCK)
+        places, trees = self._places.copy(), np.zeros(1, TREE)
+        trees["clock"] = self._tree["clock"]
+        box_build.pack(self._blocks, self._loose, places, points, blocks, trees)
+        built = blocks, aligned_zeros(1, BLOCK), places, trees, trees[0], None
+        self._blocks, self._loose, self._places, self._trees, self._tree, self._rebuild_at = built
+
+    def validate(self) -> None:
+        """Assert that every link, count and bound is consistent. Slow; for tests."""
+        tree: Any = self._tree
+        positions = np.arange(tree["loose"])
+        loose_items = self._loose["entries"][positions // WIDTH, positions % WIDTH]
+        assert np.array_equal(self._places[loose_items], ~positions)
+        items = blocks = 0
+        waiting = [(int(tree["root"]), 0)] if tree["root"] else []
+        while waiting:
+            number, place = waiting.pop()
+            block = self._blocks[number]
+            count, blocks = int(block["count"]), blocks + 1
+            assert block["parent"] == place
+            assert 0 < count <= WIDTH
+            if place:
+                above, bounds = self._blocks[place // WIDTH], block["bounds"][:, :count]
+                room = above["bounds"][:, place % WIDTH, None]
+                assert above["level"] == block["level"] + 1
+                assert (room[:3] <= bounds[:3]).all()
+                assert (room[3:] >= bounds[3:]).all()
+            entries, places = block["entries"][:count], range(number * WIDTH, number * WIDTH + count)
+            if block["level"]:
+                waiting += zip(entries.tolist(), places, strict=True)
+            else:
+                assert np.array_equal(self._places[entries], places)
+                items += count
+        assert items == tree["in_tree"]
+        assert blocks == tree["blocks_used"] - tree["blocks_free"]
+        assert np.count_nonzero(self._places) == len(self)

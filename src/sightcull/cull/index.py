@@ -1,0 +1,105 @@
+"""A spatial index for people who have their own objects and renderer."""
+
+import threading
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sightcull._kernels import compiler
+from sightcull._kernels.arrays import aligned_zeros, with_room
+from sightcull.cull import box_tree
+from sightcull.cull.boxes import checked_boxes
+from sightcull.errors import BadIndexError, BadTypeError, BadValueError
+from sightcull.geometry import checks
+from sightcull.geometry.view import View
+
+# An id is `generation << 32 | slot`. A slot whose generations run out is retired, so no id comes twice.
+_SLOT_MASK = 2**32 - 1
+_LAST_GENERATION = 2**31 - 1
+_NO_BOX = (1.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+
+
+class Index3D:
+    """Boxes that can be added, moved and removed, and a query whose cost follows what is in view.
+
+    `boxes` has shape (N, 2, 3), min and max corners, and gets the ids 0 to N-1. Boxes are stored as float32,
+    rounded outward. A call that raises changes nothing, and any thread may make any call.
+    """
+
+    __slots__ = ("_free", "_ids", "_lock", "_slots_used", "_tree")
+
+    def __init__(self, boxes: ArrayLike = ()) -> None:
+        compiler.load(*box_tree.KERNELS)
+        self._tree = box_tree.BoxTree()
+        self._ids = aligned_zeros(0, np.int64)  # by slot; a free slot has the complement of its next id
+        self._slots_used = 0
+        self._free: list[int] = []
+        self._lock = threading.Lock()
+        self.add(boxes)
+
+    def __len__(self) -> int:
+        with self._lock:
+            return len(self._tree)
+
+    def __repr__(self) -> str:
+        return f"<Index3D of {len(self)} boxes>"
+
+    def add(self, boxes: ArrayLike) -> NDArray[np.int64]:
+        """Add boxes and return their ids, which are never used again."""
+        rows = checked_boxes(boxes)
+        with self._lock:
+            keep = max(0, len(self._free) - len(rows))
+            reused = ~self._ids[np.array(self._free[keep:], np.int64)]
+            limit = self._slots_used + len(rows) - len(reused)
+            ids = np.concatenate([reused, np.arange(self._slots_used, limit)])
+            slots = (ids & _SLOT_MASK).astype(np.int32)
+            self._ids = with_room(self._ids, limit)
+            self._tree.reserve(limit)
+            self._tree.put(slots, rows)
+            self._ids[slots], self._slots_used = ids, limit
+            del self._free[keep:]
+            return ids
+
+    def update(self, ids: ArrayLike, boxes: ArrayLike) -> None:
+        """Give each id a new box. If an id is repeated, its last box counts."""
+        if np.isscalar(ids) and checks.numeric_array(boxes, "boxes").ndim == 2:
+            boxes = np.asarray(boxes)[None]
+        with self._lock:
+            slots = self._slots(ids)
+            self._tree.put(slots, checked_boxes(boxes, len(slots)))
+
+    def remove(self, ids: ArrayLike) -> None:
+        with self._lock:
+            slots = np.unique(self._slots(ids))
+            self._tree.put(slots, np.tile(_NO_BOX, (len(slots), 1)))
+            old = self._ids[slots]
+            reusable = old >> 32 < _LAST_GENERATION
+            self._ids[slots] = ~(old + (reusable.astype(np.int64) << 32))
+            self._free += slots[reusable].tolist()
+
+    def query(self, view: View) -> NDArray[np.int64]:
+        """The ascending ids of the boxes that `view` may see, by the same test as `cull_boxes`."""
+        planes = checks.instance(view, "view", View).planes
+        with self._lock:
+            self._tree.tend()
+            ids: NDArray[np.int64] = self._ids.take(self._tree.query(planes)[0])
+        ids.sort()
+        return ids
+
+    def _slots(self, ids: Any) -> NDArray[np.int32]:
+        given = np.atleast_1d(checks.numeric_array(ids, "ids"))
+        if given.ndim != 1:
+            raise BadValueError(f"ids must have shape (N,), not {given.shape}")
+        if given.size and given.dtype.kind not in "iu":
+            raise BadTypeError(f"ids must be integers, not {given.dtype}")
+        wanted = given.astype(np.int64, copy=False)
+        slots = wanted & _SLOT_MASK
+        known = (wanted >= 0) & (slots < self._slots_used)
+        if self._slots_used:
+            known &= self._ids.take(slots, mode="clip") == wanted
+        if not known.all():
+            raise BadIndexError(
+                f"id {given[known.argmin()]} is not in the index: it was removed or never added"
+            )
+        return slots.astype(np.int32)
