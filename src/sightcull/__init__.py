@@ -1,1 +1,67 @@
-"""A real-time scene engine in which a frame costs what can be seen, not what exists."""
+"""A real-time scene engine in which a frame costs what can be seen, not what exists.
+
+The public API is what this module exports, and nothing else.
+"""
+
+from sightcull.assets.material import Material
+from sightcull.assets.mesh import Mesh
+from sightcull.assets.shapes import box, plane, sphere
+from sightcull.assets.texture import Texture
+from sightcull.cull.boxes import cull_boxes
+from sightcull.cull.index import Index3D
+from sightcull.errors import (
+    FormatError,
+    GpuError,
+    RemovedNodeError,
+    SightcullError,
+    SightcullWarning,
+    StaleFrameError,
+)
+from sightcull.geometry.vectors import Quat, Vec3
+from sightcull.geometry.view import View
+from sightcull.render.renderer import Renderer
+from sightcull.scene.camera import Camera3D
+from sightcull.scene.culling import Culling, Reason
+from sightcull.scene.drawables import Billboard, Model
+from sightcull.scene.frame import Frame
+from sightcull.scene.lights import SunLight
+from sightcull.scene.node import Node
+from sightcull.scene.node3d import Node3D
+from sightcull.scene.nodes import Nodes
+from sightcull.scene.picking import Hit
+from sightcull.scene.scene import Scene
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Billboard",
+    "Camera3D",
+    "Culling",
+    "FormatError",
+    "Frame",
+    "GpuError",
+    "Hit",
+    "Index3D",
+    "Material",
+    "Mesh",
+    "Model",
+    "Node",
+    "Node3D",
+    "Nodes",
+    "Quat",
+    "Reason",
+    "RemovedNodeError",
+    "Renderer",
+    "Scene",
+    "SightcullError",
+    "SightcullWarning",
+    "StaleFrameError",
+    "SunLight",
+    "Texture",
+    "Vec3",
+    "View",
+    "box",
+    "cull_boxes",
+    "plane",
+    "sphere",
+]

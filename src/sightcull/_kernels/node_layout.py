@@ -1,0 +1,83 @@
+"""The records that a scene keeps for each node. A node is one row of each array.
+
+They are records, not separate columns, because edits and views touch scattered rows: a row costs two cache
+lines here, and would cost one for every column.
+"""
+
+from typing import Annotated, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sightcull._kernels.arrays import array_type
+
+NONE = -1
+ROOT = 0
+# An id is `generation << 32 | row`. Removing a node raises its row's generation, so old ids name nothing.
+ROW_MASK = 2**32 - 1
+LAST_GENERATION = 2**31 - 1
+
+# Bits of `kind`. Every live node has ALIVE.
+ALIVE, SPATIAL, COLORED, DRAWABLE, LIGHT, PROCESSING = 1, 2, 4, 8, 16, 32
+
+# What the user asked for.
+AUTHORED = np.dtype(
+    [
+        ("position", np.float64, 3),
+        ("rotation", np.float64, 4),
+        ("scale", np.float64, 3),
+        ("bounds_margin", np.float64),
+        ("color", np.float32, 4),
+        ("size", np.float32, 2),  # a billboard's width and height
+        ("look", np.int32),
+        ("template", np.int32),  # what to make the node's object from, or NONE once it has one
+        ("layers", np.uint32),
+        ("visible", np.bool_),
+        ("kind", np.uint8),
+        ("has_custom_bounds", np.bool_),
+    ],
+    align=True,
+)
+
+# What follows from that and the node's ancestors, as of the last commit.
+RESOLVED = np.dtype(
+    {
+        "names": ["world", "color", "batch", "layers", "generation", "since", "in_tree", "shown"],
+        "formats": [
+            (np.float64, (3, 4)),
+            np.uint32,
+            np.int32,
+            np.uint32,
+            np.int32,
+            np.int64,
+            *[np.bool_] * 2,
+        ],
+        "itemsize": 128,
+    },
+    align=True,
+)
+# `batch` is `look << LOOK_SHIFT` and these bits, or NONE for a node that is hidden or draws nothing.
+# `since` is the commit at which `shown` or `layers` last changed.
+TRANSLUCENT, MIRRORED, LOOK_SHIFT = 1, 2, 2
+
+# The first child's `previous` is the last child. In a free row, `next` is the next free row.
+# `mark` is DIRTY while the row waits in the queue, or else the last commit that searched through it.
+LINK = np.dtype(
+    [*((name, np.int32) for name in ("parent", "first_child", "next", "previous")), ("mark", np.int64)],
+    align=True,
+)
+DIRTY = -1
+
+COUNTS = np.dtype(
+    [(name, np.int64) for name in ("rows_used", "first_free", "rows_free", "queued", "commits", "in_tree")],
+    align=True,
+)
+
+# The bounds of a mesh, and whether it is turned to face the camera.
+SHAPE = np.dtype([("bounds", np.float64, 6), ("billboard", np.bool_)], align=True)
+
+Authored: TypeAlias = Annotated[NDArray[np.void], array_type(AUTHORED)]
+Resolved: TypeAlias = Annotated[NDArray[np.void], array_type(RESOLVED)]
+Links: TypeAlias = Annotated[NDArray[np.void], array_type(LINK)]
+Counts: TypeAlias = Annotated[NDArray[np.void], array_type(COUNTS)]  # of length 1, as kernels write to it
+Shapes: TypeAlias = Annotated[NDArray[np.void], array_type(SHAPE)]

@@ -1,0 +1,135 @@
+"""The shape of the node tree. Nothing here recurses, so depth has no limit."""
+
+from typing import Any
+
+from sightcull._kernels.arrays import Int32s, Int64s, Int64sIn, int64
+from sightcull._kernels.compiler import helper, kernel
+from sightcull._kernels.dirty import mark, next_below
+from sightcull._kernels.node_layout import (
+    LAST_GENERATION,
+    NONE,
+    ROW_MASK,
+    Authored,
+    Counts,
+    Links,
+    Resolved,
+)
+
+
+@helper
+def _link(links: Any, row: int, parent: int) -> None:
+    link = links[row]
+    link.parent, link.next, link.previous = parent, NONE, row
+    if parent != NONE:
+        first = links[parent].first_child
+        if first == NONE:
+            links[parent].first_child = row
+        else:
+            link.previous = links[first].previous
+            links[link.previous].next = links[first].previous = row
+
+
+@helper
+def _unlink(links: Any, row: int) -> None:
+    link = links[row]
+    if link.parent != NONE:
+        first = links[link.parent].first_child
+        links[first if link.next == NONE else link.next].previous = link.previous
+        if first == row:
+            links[link.parent].first_child = link.next
+        else:
+            links[link.previous].next = link.next
+
+
+@kernel
+def graft(
+    authored: Authored,
+    resolved: Resolved,
+    links: Links,
+    queue: Int32s,
+    counts: Counts,
+    records: Authored,
+    parents: Int32s,
+    parent: int,
+    ids: Int64s,
+) -> None:
+    """Add copies of a subtree below `parent` until `ids` is full. The arrays must have room.
+
+    `records` are the subtree's nodes, its top first, and `parents` say which earlier one each hangs from.
+    """
+    tally = counts[0]
+    for start in range(0, len(ids), len(records)):
+        for k in range(len(records)):
+            if tally.rows_free:
+                row = tally.first_free
+                tally.first_free = links[row].next
+                tally.rows_free -= 1
+            else:
+                row = tally.rows_used
+                tally.rows_used += 1
+                resolved[row].batch = NONE
+            authored[row] = records[k]
+            resolved[row].since = tally.commits + 1
+            links[row].first_child = NONE
+            _link(links, row, ids[start + parents[k]] & ROW_MASK if k else parent)
+            mark(links, queue, tally, row)
+            ids[start + k] = int64(resolved[row].generation) << 32 | row
+
+
+@kernel
+def reparent(links: Links, queue: Int32s, counts: Counts, row: int, parent: int) -> bool:
+    """Make `row` the last child of `parent`, which may be NONE. False if that would close a cycle."""
+    above = parent
+    while above != NONE:
+        if above == row:
+            return False
+        above = links[above].parent if links[row].first_child != NONE else NONE
+    _unlink(links, row)
+    _link(links, row, parent)
+    mark(links, queue, counts[0], row)
+    return True
+
+
+@kernel
+def remove(
+    authored: Authored,
+    resolved: Resolved,
+    links: Links,
+    queue: Int32s,
+    counts: Counts,
+    ids: Int64sIn,
+    freed: Int32s,
+) -> int:
+    """Free these nodes and all below them, and list the freed rows. `ids` may repeat and overlap."""
+    tally, count = counts[0], 0
+    for i in range(len(ids)):
+        top = ids[i] & ROW_MASK
+        if not authored[top].kind:
+            continue
+        _unlink(links, top)
+        start, row = count, top
+        while row != NONE:
+            freed[count] = row
+            count += 1
+            row = next_below(links, row, top)
+        for k in range(start, count):
+            row = int64(freed[k])
+            authored[row].kind = 0
+            links[row].parent = links[row].first_child = NONE
+            mark(links, queue, tally, row)
+            if resolved[row].generation < LAST_GENERATION:  # else the row retires, so no id comes twice
+                resolved[row].generation += 1
+                links[row].next, tally.first_free = tally.first_free, row
+                tally.rows_free += 1
+    return count
+
+
+@kernel
+def list_below(links: Links, top: int, deep: bool, rows: Int32s) -> int:
+    """List the children of `top`, or all its descendants, in tree order."""
+    count, row = 0, int64(links[top].first_child)
+    while row != NONE:
+        rows[count] = row
+        count += 1
+        row = next_below(links, row, top) if deep else links[row].next
+    return count

@@ -1,0 +1,189 @@
+"""The arrays that hold a scene's nodes, and the commit that brings their resolved state up to date."""
+
+import struct
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sightcull._kernels import dirty, resolve, topology
+from sightcull._kernels.arrays import aligned_zeros, with_room
+from sightcull._kernels.node_layout import AUTHORED, COUNTS, LINK, NONE, RESOLVED, ROW_MASK
+from sightcull._store.fields import HAS_CUSTOM_BOUNDS, Field
+from sightcull.geometry.viewpoint import GPU_ROUNDING
+
+KERNELS = (dirty, resolve, topology)
+
+# Changes are resolved and handed on in runs of this many, so that their boxes stay in the CPU's cache.
+_CHUNK = 2048
+# A world matrix is composed from this many ancestors at most; for deeper nodes a commit is cheaper.
+_LONGEST_CHAIN = 64
+_WATCHED_MASKS = 32
+_WORLD = struct.Struct("12d")
+
+
+class Records:
+    """Authored records, the views that single nodes are written through, and the rows written so."""
+
+    __slots__ = ("records", "touched", "x", "y", "z")
+
+    records: Any
+    x: Any
+    y: Any
+    z: Any
+    touched: set[int]
+
+
+class Store(Records):
+    """Callers check their input, and load `KERNELS`."""
+
+    __slots__ = (
+        "_boxes",
+        "_chain",
+        "_counts",
+        "_custom_bounds",
+        "_floats",
+        "_masks",
+        "_queue",
+        "_resolved_bytes",
+        "_rows",
+        "_tallies",
+        "authored",
+        "counts",
+        "links",
+        "resolved",
+    )
+
+    def __init__(self) -> None:
+        self.touched = set()
+        self._counts = np.zeros(1, COUNTS)
+        self.counts = self._counts[0]
+        self.authored = aligned_zeros(0, AUTHORED)
+        self.resolved = aligned_zeros(0, RESOLVED)
+        self.links = aligned_zeros(0, LINK)
+        self._queue = aligned_zeros(0, np.int32)
+        self._custom_bounds = np.zeros((0, 6))  # grown when a node first needs it
+        self._masks, self._tallies = np.zeros(0, np.int64), np.zeros(0, np.int64)
+        self._boxes, self._chain = np.zeros((_CHUNK, 6)), np.empty(_LONGEST_CHAIN, np.int32)
+        self.reserve(1)
+
+    def reserve(self, extra: int) -> None:
+        needed = int(self.counts["rows_used"]) + extra - int(self.counts["rows_free"])
+        if needed <= len(self.authored):
+            return
+        if needed > ROW_MASK >> 2:
+            raise MemoryError(f"a scene cannot hold {needed} nodes")
+        # All are made before any is replaced, so that running out of memory changes nothing.
+        grown = [
+            with_room(array, needed) for array in (self.authored, self.resolved, self.links, self._queue)
+        ]
+        self._rows = np.empty(len(grown[0]), np.int32)
+        self.authored, self.resolved, self.links, self._queue = grown
+        self.records = self.authored.view(np.uint8).data
+        self._resolved_bytes = self.resolved.view(np.uint8).data
+        self._floats = self.authored.view(np.float64).reshape(len(self.authored), -1)
+        self.x, self.y, self.z = (column.data for column in self.authored["position"].T)
+
+    def add_rows(
+        self, records: NDArray[np.void], parents: NDArray[np.int32], parent: int, copies: int = 1
+    ) -> NDArray[np.int64]:
+        """Add copies of a subtree (see `topology.graft`), and return all their ids."""
+        self.reserve(len(records) * copies)
+        ids = np.empty(len(records) * copies, np.int64)
+        arrays = self.authored, self.resolved, self.links, self._queue, self._counts
+        topology.graft(*arrays, records, parents, parent, ids)
+        return ids
+
+    def reparent(self, row: int, parent: int) -> bool:
+        return topology.reparent(self.links, self._queue, self._counts, row, parent)
+
+    def remove_rows(self, ids: NDArray[np.int64]) -> NDArray[np.int32]:
+        """Returns the freed rows, whose authored records last until more rows are added."""
+        arrays = self.authored, self.resolved, self.links, self._queue, self._counts
+        return self._rows[: topology.remove(*arrays, ids, self._rows)].copy()
+
+    def rows_below(self, row: int, *, deep: bool) -> NDArray[np.int32]:
+        return self._rows[: topology.list_below(self.links, row, deep, self._rows)].copy()
+
+    def ids_of(self, rows: NDArray[np.int32]) -> NDArray[np.int64]:
+        ids: NDArray[np.int64] = self.resolved["generation"][rows].astype(np.int64) << 32 | rows
+        return ids
+
+    def are_alive(self, ids: NDArray[np.int64]) -> NDArray[np.bool_]:
+        rows = ids & ROW_MASK
+        alive = (self.resolved["generation"][rows] == ids >> 32) & (self.authored["kind"][rows] != 0)
+        return np.asarray(alive)
+
+    def check_ids(self, ids: NDArray[np.int64]) -> tuple[int, int]:
+        return dirty.check_ids(self.authored, self.resolved, ids)
+
+    def write_column(self, ids: NDArray[np.int64], field: Field, values: NDArray[Any]) -> None:
+        """`values` has a row for each id, or one row for all."""
+        if values.dtype == np.float64:
+            first = field.offset // values.itemsize
+            dirty.write_floats(self.links, self._queue, self._counts, ids, self._floats, first, values)
+        else:
+            self.authored[field.name][ids & ROW_MASK] = values
+            self._mark(ids)
+
+    def _mark(self, ids: NDArray[np.int64]) -> None:
+        dirty.mark_all(self.links, self._queue, self._counts, ids)
+
+    def custom_bounds(self, row: int) -> NDArray[np.float64] | None:
+        has_them = HAS_CUSTOM_BOUNDS.read(self.records, row)[0]
+        return self._custom_bounds[row].reshape(2, 3).copy() if has_them else None
+
+    def set_custom_bounds(self, rows: Any, bounds: NDArray[np.float64] | None) -> None:
+        """For one row or an array of them."""
+        if bounds is not None:
+            if len(self._custom_bounds) < len(self.authored):
+                longer = np.zeros((len(self.authored), 6))
+                longer[: len(self._custom_bounds)] = self._custom_bounds
+                self._custom_bounds = longer
+            self._custom_bounds[rows] = bounds.ravel()
+        self.authored["has_custom_bounds"][rows] = bounds is not None
+        self._mark(np.array(rows, np.int64, ndmin=1))
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self.touched or self.counts["queued"])
+
+    def resolved_world(self, row: int) -> tuple[float, ...]:
+        """Three rows of four, as of the last commit."""
+        return _WORLD.unpack_from(self._resolved_bytes, row * RESOLVED.itemsize)
+
+    def composed_world(self, row: int) -> tuple[float, ...] | None:
+        """What the next commit will make `resolved_world`, or None if the node is too deep."""
+        world = np.empty((3, 4))
+        composed = resolve.compose_chain(self.authored, self.links, row, self._chain, world)
+        return tuple(world.ravel().tolist()) if composed else None
+
+    def commit_to(
+        self, shapes: NDArray[np.void], put: Callable[[NDArray[np.int32], NDArray[np.float64]], None]
+    ) -> None:
+        """Resolve every change, and hand `put` the rows with their new world boxes."""
+        if self.touched:
+            touched, self.touched = self.touched, set()
+            self._mark(np.fromiter(touched, np.int64, len(touched)))
+        changed = self._rows[: dirty.order_changes(self.links, self._queue, self._counts, self._rows)]
+        state = self.authored, self.resolved, self.links, self._counts, shapes, self._custom_bounds
+        try:
+            for start in range(0, len(changed), _CHUNK):
+                rows = changed[start : start + _CHUNK]
+                resolve.resolve(*state, self._masks, self._tallies, GPU_ROUNDING, rows, self._boxes)
+                put(rows, self._boxes)
+        except BaseException:  # Ctrl-C must not lose edits
+            self._mark(changed.astype(np.int64))
+            raise
+
+    def drawables_on(self, layers: int) -> int:
+        """How many shown drawables share a layer with this mask. Only a new mask costs a pass over all."""
+        masks = self._masks.tolist()
+        if layers in masks:
+            return int(self._tallies[masks.index(layers)])
+        nodes = self.resolved[: self.counts["rows_used"]]
+        count = int(np.count_nonzero((nodes["batch"] != NONE) & (nodes["layers"] & layers != 0)))
+        self._masks = np.append(self._masks[-_WATCHED_MASKS:], layers)
+        self._tallies = np.append(self._tallies[-_WATCHED_MASKS:], count)
+        return count

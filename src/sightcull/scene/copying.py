@@ -1,0 +1,56 @@
+"""Blueprints of a prototype node and of a file's document."""
+
+import numpy as np
+
+from sightcull._kernels.node_layout import AUTHORED, NONE
+from sightcull._store.fields import DEFAULT_RECORD, RECORD_BYTES
+from sightcull.assets.document import Document
+from sightcull.scene.blueprint import Blueprint, Template
+from sightcull.scene.camera import Camera3D
+from sightcull.scene.columns import ALL_LAYERS
+from sightcull.scene.drawables import Model
+from sightcull.scene.looks import Look
+from sightcull.scene.node import Node
+from sightcull.scene.node3d import Node3D
+from sightcull.scene.nodes import Nodes
+from sightcull.scene.tree import check_ready
+
+
+def blueprint_of_node(prototype: Node) -> Blueprint:
+    below = prototype._sc_home.search(prototype._sc_row, lambda kind, name: True)
+    nodes = [prototype, *Nodes._of(prototype._sc_home, below)]
+    places = {id(node): place for place, node in enumerate(nodes)}
+    records, parents, looks, custom_bounds = bytearray(), [], [], {}
+    for place, node in enumerate(nodes):
+        check_ready(node)
+        home, row = node._sc_home, node._sc_row
+        records += home.records[row * RECORD_BYTES : (row + 1) * RECORD_BYTES]
+        parents.append(places[id(home.parent_of(row))] if place else NONE)
+        looks.append(home.look_of(row))
+        if (bounds := home.bounds_of(row)) is not None:
+            custom_bounds[place] = bounds
+    authored = np.frombuffer(records, AUTHORED)
+    drawn = np.array([look is not None for look in looks])
+    authored["look"] = np.where(drawn, drawn.cumsum() - 1, NONE)
+    authored["template"] = np.arange(len(nodes))
+    authored["has_custom_bounds"] = False
+    templates = [Template.of(node) for node in nodes]
+    return Blueprint(authored, np.array(parents, np.int32), [*filter(None, looks)], templates, custom_bounds)
+
+
+def blueprint_of_document(document: Document) -> Blueprint:
+    records = np.frombuffer(bytearray(DEFAULT_RECORD) * len(document.names), AUTHORED)
+    records["position"], records["rotation"] = document.positions, document.rotations
+    records["scale"], records["look"] = document.scales, document.model_of
+    drawn = document.model_of != NONE
+    records["kind"] = np.where(drawn, Model._sc_kind, Node3D._sc_kind)
+
+    numbers: dict[tuple[bool, str], int] = {}
+    keys = zip(drawn.tolist(), document.names, strict=True)
+    records["template"] = [numbers.setdefault(key, len(numbers)) for key in keys]
+    templates = [Template(Model if is_drawn else Node3D, name) for is_drawn, name in numbers]
+    for place, lens in document.cameras.items():
+        records["template"][place], records["layers"][place] = len(templates), ALL_LAYERS
+        templates.append(Template(Camera3D, document.names[place], {"_sc_lens": lens}))
+    looks = [Look(mesh, material) for mesh, material in document.models]
+    return Blueprint(records, np.array(document.parents, np.int32), looks, templates, {})

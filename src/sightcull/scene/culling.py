@@ -1,0 +1,43 @@
+"""The switches of the culling stages, and the reasons that they give."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import ClassVar, Literal
+
+from sightcull.geometry import checks
+
+
+@dataclass(frozen=True, kw_only=True)
+class Culling:
+    """Which stages run. No choice changes the picture, only its cost. `Culling.OFF` has them all off.
+
+    `frustum` drops what is outside the view, and `hierarchy` lets it decide for whole regions at once.
+    `casters` and `occlusion` are the switches of shadow-caster and occlusion culling, which this version
+    does not have: they are checked and change nothing.
+    """
+
+    frustum: bool = True
+    hierarchy: bool = True
+    casters: bool = True
+    occlusion: Literal["cpu", "gpu", "off"] = "cpu"
+
+    OFF: ClassVar["Culling"]
+
+    def __post_init__(self) -> None:
+        for name in ("frustum", "hierarchy", "casters"):
+            object.__setattr__(self, name, checks.flag(getattr(self, name), name))
+        checks.choice(self.occlusion, "occlusion", ("cpu", "gpu", "off"))
+
+
+Culling.OFF = Culling(frustum=False, hierarchy=False, casters=False, occlusion="off")
+
+
+class Reason(StrEnum):
+    """Why a node is or is not in a frame. Of several reasons against it, the first here is given."""
+
+    DRAWN = "drawn"
+    HIDDEN = "hidden"  # it or an ancestor is not `visible`, or it is detached
+    OTHER_LAYER = "other layer"
+    OUTSIDE = "outside"
+    CLIPPED = "clipped"
+    OCCLUDED = "occluded"

@@ -1,0 +1,102 @@
+"""The home of a node that no scene has seen: one record, and links in plain Python."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sightcull._kernels.node_layout import AUTHORED, NONE
+from sightcull.geometry.transforms import compose
+from sightcull.scene.home import Home, Wanted, bury
+from sightcull.scene.looks import Look
+
+if TYPE_CHECKING:
+    from sightcull.scene.node import Node
+
+_UNREAD: set[int] = set()  # setters note their row, always 0 here, and nothing needs it
+
+
+class Draft(Home):
+    __slots__ = ("bounds", "children", "look", "node", "parent")
+
+    def __init__(self, node: "Node", record: bytes) -> None:
+        """Becomes the node's home."""
+        self.records = bytearray(record)
+        floats = self.x = memoryview(self.records).cast("d")
+        self.y, self.z = floats[1:], floats[2:]
+        self.touched = _UNREAD
+        self.node = node
+        self.parent: Draft | None = None
+        self.children: dict[Draft, None] = {}  # in order, and any one is quick to take out
+        self.look: Look | None = None
+        self.bounds: NDArray[np.float64] | None = None
+        node._sc_home, node._sc_row = self, 0
+
+    def lineage(self) -> list["Draft"]:
+        """This draft and its ancestors, the top last."""
+        drafts = [self]
+        while (parent := drafts[-1].parent) is not None:
+            drafts.append(parent)
+        return drafts
+
+    def subtree(self) -> tuple[list["Draft"], list[int]]:
+        """This draft and its descendants in tree order, and the place of each one's parent in that list."""
+        drafts: list[Draft] = []
+        parents: list[int] = []
+        waiting = [(self, NONE)]
+        while waiting:
+            draft, parent = waiting.pop()
+            if draft.children:
+                waiting += [(child, len(drafts)) for child in reversed(draft.children)]
+            drafts.append(draft)
+            parents.append(parent)
+        return drafts, parents
+
+    def take(self, child: "Draft") -> bool:
+        """Make `child` the last child. False if that would close a cycle."""
+        if child is self or (child.children and child in self.lineage()):
+            return False
+        child.detach(0)
+        child.parent = self
+        self.children[child] = None
+        return True
+
+    def parent_of(self, row: int) -> "Node | None":
+        return None if self.parent is None else self.parent.node
+
+    def children_of(self, row: int) -> list["Node"]:
+        return [child.node for child in self.children]
+
+    def search(self, row: int, wanted: Wanted) -> list["Node"]:
+        nodes = (draft.node for draft in self.subtree()[0][1:])
+        return [node for node in nodes if wanted(type(node), node._sc_name)]
+
+    def detach(self, row: int) -> None:
+        if self.parent is not None:
+            del self.parent.children[self]
+            self.parent = None
+
+    def remove(self, row: int) -> None:
+        self.detach(row)
+        for draft in self.subtree()[0]:
+            bury(draft.node)
+
+    def look_of(self, row: int) -> Look | None:
+        return self.look
+
+    def set_look(self, row: int, look: Look) -> None:
+        self.look = look
+
+    def bounds_of(self, row: int) -> NDArray[np.float64] | None:
+        return None if self.bounds is None else self.bounds.copy()
+
+    def set_bounds(self, row: int, bounds: NDArray[np.float64] | None) -> None:
+        self.bounds = bounds
+
+    def world_of(self, row: int) -> tuple[float, ...]:
+        records = np.frombuffer(b"".join(draft.records for draft in reversed(self.lineage())), AUTHORED)
+        with np.errstate(over="ignore", invalid="ignore"):
+            world, *below = compose(records["position"], records["rotation"], records["scale"])
+            for local in below:
+                world = world @ local
+        return tuple(world[:3].ravel().tolist())

@@ -1,0 +1,205 @@
+"""The 3D nodes that are drawn."""
+
+from typing import Any, Unpack
+from weakref import WeakValueDictionary
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sightcull._drawlist.drawlist import Facing
+from sightcull._kernels.node_layout import DRAWABLE
+from sightcull._store import fields
+from sightcull.assets.material import ALPHA_MODES, AlphaMode, Material, optional_texture
+from sightcull.assets.mesh import Mesh
+from sightcull.assets.shapes import unit_quad
+from sightcull.assets.texture import Texture
+from sightcull.errors import BadValueError
+from sightcull.geometry import checks
+from sightcull.geometry.vectors import Vector, VectorLike
+from sightcull.scene.colored import Colored, ColoredOptions
+from sightcull.scene.home import read, read_short, write
+from sightcull.scene.looks import Look
+from sightcull.scene.tree import check_ready
+
+_LARGEST_SIZE = float(np.finfo(np.float32).max)
+
+
+class DrawableOptions(ColoredOptions, total=False):
+    custom_bounds: ArrayLike | None
+    bounds_margin: float
+
+
+class Drawable3D(Colored):
+    __slots__ = ()
+
+    _sc_kind = Colored._sc_kind | DRAWABLE
+
+    def __init__(
+        self,
+        *,
+        custom_bounds: ArrayLike | None = None,
+        bounds_margin: float | None = None,
+        **options: Unpack[ColoredOptions],
+    ) -> None:
+        if custom_bounds is not None:
+            self._sc_home.set_bounds(self._sc_row, _checked_bounds(custom_bounds))
+        if bounds_margin is not None:
+            write(self, fields.BOUNDS_MARGIN, checks.number(bounds_margin, "bounds_margin", low=0))
+        super().__init__(**options)
+
+    @property
+    def custom_bounds(self) -> NDArray[np.float64] | None:
+        """Min and max corners in the node's own space, for culling to use in place of the real ones."""
+        bounds = self._sc_home.bounds_of(self._sc_row)
+        return None if bounds is None else checks.read_only(bounds)
+
+    @custom_bounds.setter
+    def custom_bounds(self, value: ArrayLike | None) -> None:
+        self._sc_home.set_bounds(self._sc_row, None if value is None else _checked_bounds(value))
+
+    @property
+    def bounds_margin(self) -> float:
+        """Added to the bounds on every side, in the node's own space."""
+        return float(read(self, fields.BOUNDS_MARGIN)[0])
+
+    @bounds_margin.setter
+    def bounds_margin(self, value: float) -> None:
+        write(self, fields.BOUNDS_MARGIN, checks.number(value, "bounds_margin", low=0))
+
+
+class Model(Drawable3D):
+    """A mesh with a material. Models that share both are drawn in one call, whatever their `color`."""
+
+    __slots__ = ()
+
+    def __init__(
+        self, mesh: Mesh, material: Material | None = None, **options: Unpack[DrawableOptions]
+    ) -> None:
+        self._sc_home.set_look(self._sc_row, _model_look(mesh, material))
+        super().__init__(**options)
+
+    @property
+    def mesh(self) -> Mesh:
+        return _look(self).mesh
+
+    @mesh.setter
+    def mesh(self, value: Mesh) -> None:
+        self._sc_home.set_look(self._sc_row, _model_look(value, _look(self).material))
+
+    @property
+    def material(self) -> Material | None:
+        """None is a plain white surface."""
+        return _look(self).material
+
+    @material.setter
+    def material(self, value: Material | None) -> None:
+        self._sc_home.set_look(self._sc_row, _model_look(_look(self).mesh, value))
+
+
+class Billboard(Drawable3D):
+    """An unlit rectangle, centred on its position, that faces every camera.
+
+    An `upright` one turns only about the world's Y axis, as a tree should. `alpha_mode` is as for a
+    `Material`; "mask" needs no sorting, so it is the fastest way to cut out a shape.
+    """
+
+    __slots__ = ()
+
+    def __init__(
+        self,
+        texture: Texture | None = None,
+        *,
+        size: VectorLike | float = (1.0, 1.0),
+        upright: bool = False,
+        alpha_mode: AlphaMode = "auto",
+        **options: Unpack[DrawableOptions],
+    ) -> None:
+        write(self, fields.SIZE, *_checked_size(size))
+        self._sc_home.set_look(self._sc_row, _billboard_look(texture, upright, alpha_mode))
+        super().__init__(**options)
+
+    @property
+    def size(self) -> Vector:
+        """Width and height in metres, before the node's X and Y scale."""
+        return Vector(read_short(self, fields.SIZE))
+
+    @size.setter
+    def size(self, value: VectorLike | float) -> None:
+        write(self, fields.SIZE, *_checked_size(value))
+
+    @property
+    def texture(self) -> Texture | None:
+        return optional_texture(_billboard_settings(self)["texture"], "texture")
+
+    @texture.setter
+    def texture(self, value: Texture | None) -> None:
+        _change_billboard(self, texture=value)
+
+    @property
+    def upright(self) -> bool:
+        return _look(self).facing == Facing.UPRIGHT
+
+    @upright.setter
+    def upright(self, value: bool) -> None:
+        _change_billboard(self, upright=value)
+
+    @property
+    def alpha_mode(self) -> AlphaMode:
+        mode: AlphaMode = _billboard_settings(self)["alpha_mode"]
+        return mode
+
+    @alpha_mode.setter
+    def alpha_mode(self, value: AlphaMode) -> None:
+        _change_billboard(self, alpha_mode=value)
+
+
+# Billboards that look alike must share a material to share a draw call. No user ever sees these.
+_billboard_materials: WeakValueDictionary[tuple[int, str], Material] = WeakValueDictionary()
+_QUAD = unit_quad()
+
+
+def _look(node: Drawable3D) -> Look:
+    check_ready(node)
+    look = node._sc_home.look_of(node._sc_row)
+    assert look is not None
+    return look
+
+
+def _model_look(mesh: Any, material: Any) -> Look:
+    checked = None if material is None else checks.instance(material, "material", Material)
+    return Look(checks.instance(mesh, "mesh", Mesh), checked)
+
+
+def _billboard_look(texture: Any, upright: Any, alpha_mode: Any) -> Look:
+    key = id(optional_texture(texture, "texture")), checks.choice(alpha_mode, "alpha_mode", ALPHA_MODES)
+    material = _billboard_materials.get(key)
+    if material is None:
+        material = Material(texture=texture, alpha_mode=alpha_mode, unlit=True, double_sided=True)
+        _billboard_materials[key] = material
+    return Look(_QUAD, material, Facing.UPRIGHT if checks.flag(upright, "upright") else Facing.CAMERA)
+
+
+def _billboard_settings(node: Billboard) -> dict[str, Any]:
+    _, material, facing = _look(node)
+    assert material is not None
+    return {
+        "texture": material.texture,
+        "upright": facing == Facing.UPRIGHT,
+        "alpha_mode": material.alpha_mode,
+    }
+
+
+def _change_billboard(node: Billboard, **change: Any) -> None:
+    node._sc_home.set_look(node._sc_row, _billboard_look(**(_billboard_settings(node) | change)))
+
+
+def _checked_size(value: Any) -> list[float]:
+    sizes = checks.numbers(value, "size", 2) if np.iterable(value) else (value, value)
+    return [checks.number(size, "size", low=0, high=_LARGEST_SIZE) for size in sizes]
+
+
+def _checked_bounds(value: Any) -> NDArray[np.float64]:
+    bounds = checks.finite_array(value, "custom_bounds", (2, 3)).copy()
+    if (bounds[0] > bounds[1]).any():
+        raise BadValueError(f"custom_bounds has its min above its max: {bounds.tolist()}")
+    return bounds

@@ -1,0 +1,112 @@
+"""Where a node's data lives. A node object is only a home and a row in it.
+
+The engine reaches nodes through `_sc_` names and these functions, never through public attributes, `==`,
+`hash` or `bool`, so nothing that a subclass defines can break it.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sightcull._store.fields import Field
+from sightcull._store.store import Records
+from sightcull.errors import RemovedNodeError
+from sightcull.scene.looks import Look
+
+if TYPE_CHECKING:
+    from sightcull.scene.node import Node
+
+# Decides by a node's class and name, which are known without making its object.
+Wanted: TypeAlias = Callable[[type, str], bool]
+# The ids of nodes in the same home, or the nodes themselves.
+Members: TypeAlias = "NDArray[np.int64] | list[Node]"
+
+
+class Handle:
+    """The part of a node that the engine's own code needs."""
+
+    __slots__ = ("__dict__", "__weakref__", "_sc_home", "_sc_name", "_sc_row")
+
+    _sc_home: "Home"
+    _sc_name: str
+    _sc_row: int
+
+
+class Home(Records, ABC):
+    """A `Draft` for a node that no scene has seen, or a scene's `Tree`."""
+
+    __slots__ = ()
+
+    def check(self) -> None:
+        """Only a removed node's home objects."""
+
+    @abstractmethod
+    def parent_of(self, row: int) -> "Node | None": ...
+
+    @abstractmethod
+    def children_of(self, row: int) -> Members: ...
+
+    @abstractmethod
+    def search(self, row: int, wanted: Wanted) -> Members:
+        """The wanted descendants, in tree order."""
+
+    @abstractmethod
+    def detach(self, row: int) -> None: ...
+
+    @abstractmethod
+    def remove(self, row: int) -> None: ...
+
+    @abstractmethod
+    def look_of(self, row: int) -> Look | None: ...
+
+    @abstractmethod
+    def set_look(self, row: int, look: Look) -> None: ...
+
+    @abstractmethod
+    def bounds_of(self, row: int) -> NDArray[np.float64] | None: ...
+
+    @abstractmethod
+    def set_bounds(self, row: int, bounds: NDArray[np.float64] | None) -> None: ...
+
+    @abstractmethod
+    def world_of(self, row: int) -> tuple[float, ...]:
+        """The first three rows of the world matrix, with every edit so far."""
+
+
+class Gone:
+    """The home of a removed node. Any use of it raises, so live nodes pay for no check."""
+
+    __slots__ = ("_message",)
+
+    def __init__(self, message: str) -> None:
+        self._message = message
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise RemovedNodeError(self._message)
+
+
+def bury(node: Handle, cause: str = "was removed") -> None:
+    node._sc_home = cast(Home, Gone(f"{label(node)} {cause}"))
+
+
+def label(node: Handle) -> str:
+    """How messages name a node."""
+    return f"{type(node).__name__} {node._sc_name!r}" if node._sc_name else f"this {type(node).__name__}"
+
+
+def read(node: Handle, field: Field) -> tuple[Any, ...]:
+    return field.read(node._sc_home.records, node._sc_row)
+
+
+def write(node: Handle, field: Field, *values: Any) -> None:
+    home = node._sc_home
+    field.write(home.records, node._sc_row, *values)
+    home.touched.add(node._sc_row)
+
+
+def read_short(node: Handle, field: Field) -> Iterator[float]:
+    """float32 values as the shortest decimals, so that 0.1 reads back as 0.1."""
+    return (float(f"{value:.7g}") for value in read(node, field))

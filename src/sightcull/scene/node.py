@@ -1,0 +1,163 @@
+"""The base of every node: a name and a place in a tree."""
+
+from collections.abc import Iterable
+from typing import Any, ClassVar, NoReturn, Self, TypedDict, TypeVar
+
+from sightcull._kernels.node_layout import ALIVE, NONE, PROCESSING
+from sightcull._store import fields
+from sightcull.errors import BadTypeError, BadValueError
+from sightcull.geometry import checks
+from sightcull.scene.draft import Draft
+from sightcull.scene.home import Gone, Handle, label
+from sightcull.scene.nodes import Nodes
+from sightcull.scene.tree import Tree, check_ready
+
+N = TypeVar("N", bound="Node")
+
+
+class NodeOptions(TypedDict, total=False):
+    name: str
+    parent: "Node | None"
+    children: Iterable["Node"]
+
+
+class Node(Handle):
+    """A place in the tree with no transform of its own. Subclass it and override `process` for behaviour."""
+
+    __slots__ = ()
+
+    _sc_kind: ClassVar[int] = ALIVE
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        # Here and not in __init__, so that a subclass can set properties before it calls super().__init__.
+        node = super().__new__(cls)
+        node._sc_name = ""
+        kind = cls._sc_kind | (0 if cls.process is Node.process else PROCESSING)
+        fields.KIND.write(Draft(node, fields.DEFAULT_RECORD).records, 0, kind)
+        return node
+
+    def __init__(
+        self, *, name: str = "", parent: "Node | None" = None, children: Iterable["Node"] = ()
+    ) -> None:
+        if name != "":
+            self._sc_name = checks.instance(name, "name", str)
+        if parent is not None:
+            checks.instance(parent, "parent", Node)._sc_home.check()
+        if not (isinstance(children, tuple) and not children):
+            _check_and_attach(self, list(Nodes(children)), parent)
+        if parent is not None:
+            attach(parent, self)
+
+    def process(self, dt: float) -> None:
+        """Called by `Scene.step` while the node is in the tree, if a subclass overrides it."""
+
+    @property
+    def name(self) -> str:
+        """Any text. Names need not be unique."""
+        self._sc_home.check()
+        return self._sc_name
+
+    @name.setter
+    def name(self, value: str) -> None:
+        self._sc_home.check()
+        self._sc_name = checks.instance(value, "name", str)
+
+    @property
+    def parent(self) -> Any:
+        """The node above, or None. Setting it is `add` on that node, or `detach` for None."""
+        return self._sc_home.parent_of(self._sc_row)
+
+    @parent.setter
+    def parent(self, value: "Node | None") -> None:
+        if value is None:
+            self._sc_home.detach(self._sc_row)
+        else:
+            attach(checks.instance(value, "parent", Node), self)
+
+    @property
+    def children(self) -> Nodes:
+        """The nodes directly below at this moment, in the order they were added."""
+        return Nodes._of(self._sc_home, self._sc_home.children_of(self._sc_row))
+
+    @property
+    def is_removed(self) -> bool:
+        """Whether the node is gone for good. Anything else that is asked of such a node raises."""
+        return isinstance(self._sc_home, Gone)
+
+    def add(self, child: N) -> N:
+        """Make `child` the last child, taking it from any other parent. It keeps its local transform."""
+        attach(self, checks.instance(child, "a child", Node))
+        return child
+
+    def detach(self) -> None:
+        """Take this node and its descendants out of the tree, to be added again."""
+        self._sc_home.detach(self._sc_row)
+
+    def remove(self) -> None:
+        """Remove this node and its descendants for good."""
+        self._sc_home.remove(self._sc_row)
+
+    def find(self, name: str) -> Any:
+        """The first descendant with this name, in tree order, or None."""
+        checks.instance(name, "name", str)
+        home = self._sc_home
+        found = Nodes._of(home, home.search(self._sc_row, lambda _, each: each == name))
+        return found[0] if found else None
+
+    def find_all(self, type: Any = None) -> Nodes:
+        """The descendants that are instances of `type`, or all of them, in tree order."""
+        wanted = Node if type is None else type
+        try:
+            issubclass(Node, wanted)
+        except TypeError:
+            raise BadTypeError(f"find_all needs a node class, not {checks.describe(type)}") from None
+        home = self._sc_home
+        return Nodes._of(home, home.search(self._sc_row, lambda kind, _: issubclass(kind, wanted)))
+
+    def __reduce_ex__(self, protocol: object) -> NoReturn:
+        raise BadTypeError("a node cannot be copied or pickled; scene.add_many(node, count=1) makes a copy")
+
+    def __repr__(self) -> str:
+        name = f" {self._sc_name!r}" if self._sc_name else ""
+        return f"<{type(self).__name__}{name}{', removed' if isinstance(self._sc_home, Gone) else ''}>"
+
+
+def _check_and_attach(node: Node, children: list[Node], parent: Node | None) -> None:
+    """Everything is checked first, so that a constructor that raises has taken no node from its parent."""
+    above = set()
+    while parent is not None:
+        above.add(id(parent))
+        parent = parent._sc_home.parent_of(parent._sc_row)
+    for child in children:
+        check_ready(child)
+        if isinstance(child._sc_home, Tree):
+            child._sc_home.refuse_root(child._sc_row, "given a parent")
+        if id(child) in above:
+            raise BadValueError(f"{label(child)} cannot be both above and below {label(node)}")
+    for child in children:
+        attach(node, child)
+
+
+def attach(parent: Node, child: Node) -> None:
+    parent_home, child_home = parent._sc_home, child._sc_home
+    parent_home.check()
+    child_home.check()
+    if isinstance(child_home, Tree):
+        child_home.refuse_root(child._sc_row, "given a parent")
+        if isinstance(parent_home, Draft):
+            # The parent comes to the child's scene, so that any `Nodes` that hold the child stay valid.
+            child_home.adopt(parent_home.lineage()[-1], NONE)
+            parent_home = child_home
+        elif parent_home is not child_home:
+            child_home = child_home.export(child._sc_row)
+    if isinstance(parent_home, Draft):
+        assert isinstance(child_home, Draft)
+        acyclic = parent_home.take(child_home)
+    else:
+        assert isinstance(parent_home, Tree)
+        if isinstance(child_home, Draft):
+            parent_home.adopt(child_home, parent._sc_row)
+            return
+        acyclic = parent_home.move(child._sc_row, parent._sc_row)
+    if not acyclic:
+        raise BadValueError(f"{label(child)} cannot be added below itself: that would make a cycle")

@@ -1,0 +1,225 @@
+"""Many nodes as one sequence, edited with arrays."""
+
+import operator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any, NoReturn, Self, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sightcull._kernels.node_layout import ALIVE, AUTHORED, NONE, ROOT, ROW_MASK, SPATIAL
+from sightcull.errors import BadIndexError, BadTypeError, BadValueError, RemovedNodeError
+from sightcull.geometry import checks
+from sightcull.scene import columns, home
+from sightcull.scene.tree import Tree
+
+if TYPE_CHECKING:
+    from sightcull.scene.node import Node
+
+
+class _Bulk:
+    """A property of `Nodes`. It reads as a read-only array, and takes a row for each node or one for all."""
+
+    def __init__(self, column: columns.Column, doc: str) -> None:
+        self._column, self.__doc__ = column, doc
+
+    @overload
+    def __get__(self, nodes: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, nodes: "Nodes", owner: type) -> NDArray[Any]: ...
+    def __get__(self, nodes: "Nodes | None", owner: type) -> Any:
+        return self if nodes is None else columns.snapshot(nodes._read(self._column))
+
+    def __set__(self, nodes: "Nodes", value: ArrayLike) -> None:
+        nodes._write(self._column, self._column.check(value, len(nodes)))
+
+
+class Nodes(Sequence["Node"]):
+    """A fixed sequence of nodes. An integer gives one node; a slice, index array or mask gives `Nodes`.
+
+    A bulk edit runs no Python for each node, and changes all of them or, if it raises, none.
+    `Nodes(iterable)` gathers nodes that were made one by one.
+    """
+
+    # `_members` holds ids in `_tree`; or, with no tree, places in `_listed`, for nodes not all in one scene.
+    __slots__ = ("_checked_at", "_kinds", "_listed", "_members", "_tree")
+
+    positions = _Bulk(columns.POSITIONS, "(N, 3), relative to each node's parent.")
+    rotations = _Bulk(columns.ROTATIONS, "(N, 4) XYZW quaternions. They are normalised when set.")
+    scales = _Bulk(columns.SCALES, "(N, 3). It also takes (N, 1) or one number, for uniform scales.")
+    colors = _Bulk(columns.COLORS, "(N, 4) sRGB and alpha. It also takes (N, 3).")
+    visible = _Bulk(columns.VISIBLE, "(N,) booleans: each node's own switch.")
+    layers = _Bulk(columns.LAYERS, "(N,) bit masks.")
+
+    def __init__(self, nodes: Iterable["Node"] = ()) -> None:
+        if not isinstance(nodes, Iterable):
+            raise BadTypeError(f"Nodes needs an iterable of nodes, not {checks.describe(nodes)}")
+        listed = list(nodes)
+        for node in listed:
+            if not isinstance(node, home.Handle):
+                raise BadTypeError(f"Nodes can hold only nodes, not {checks.describe(node)}")
+            node._sc_home.check()
+        tree = listed[0]._sc_home if listed else None
+        if isinstance(tree, Tree) and all(node._sc_home is tree for node in listed):
+            self._fill(tree, tree.ids_of(np.array([node._sc_row for node in listed], np.int32)), [])
+        else:
+            self._fill(None, np.arange(len(listed)), listed)
+
+    def _fill(self, tree: Tree | None, members: NDArray[np.int64], listed: list["Node"]) -> "Nodes":
+        self._tree, self._members, self._listed = tree, members, listed
+        self._checked_at, self._kinds = NONE, 0  # the tree's `removals` then, and kind bits that all have
+        return self
+
+    @staticmethod
+    def _of(place: home.Home, members: home.Members) -> "Nodes":
+        if isinstance(members, list):
+            return Nodes(members)
+        assert isinstance(place, Tree)
+        return Nodes.__new__(Nodes)._fill(place, members, [])
+
+    def __len__(self) -> int:
+        return len(self._members)
+
+    @overload
+    def __getitem__(self, index: int) -> Any: ...
+    @overload
+    def __getitem__(self, index: slice | Sequence[int] | NDArray[Any]) -> "Nodes": ...
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return self._part(np.ascontiguousarray(self._members[index]))
+        given = None if isinstance(index, (int, np.integer)) else checks.numeric_array(index, "an index")
+        if given is not None and (given.ndim > 1 or (given.size and given.dtype.kind == "f")):
+            raise BadTypeError(
+                "an index must be an integer, a slice, or a flat array of integers or booleans"
+            )
+        try:
+            if given is None or given.ndim == 0:
+                return self._node(self._members.item(operator.index(index)))
+            return self._part(self._members[given if given.dtype.kind == "b" else given.astype(np.intp)])
+        except (IndexError, OverflowError) as error:
+            raise BadIndexError(f"cannot index {len(self)} nodes: {error}") from None
+
+    def _part(self, members: NDArray[np.int64]) -> "Nodes":
+        part = Nodes.__new__(Nodes)._fill(self._tree, members, self._listed)
+        part._checked_at, part._kinds = self._checked_at, self._kinds
+        return part
+
+    def _node(self, member: int) -> "Node":
+        tree = self._tree
+        if tree is None:
+            return self._listed[member]
+        if self._checked_at != tree.removals and (tree.closed or tree.id_of(member & ROW_MASK) != member):
+            self._refuse(int(np.argmax(self._members == member)))
+        return tree.node_at(member & ROW_MASK)
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self._node, self._members.tolist())
+
+    def _places_of(self, node: Any) -> NDArray[np.intp]:
+        if self._tree is None:
+            return np.flatnonzero([each is node for each in self])
+        if isinstance(node, home.Handle) and node._sc_home is self._tree:
+            return np.flatnonzero(self._members == self._tree.id_of(node._sc_row))
+        return np.zeros(0, np.intp)
+
+    def __contains__(self, node: object) -> bool:
+        return len(self._places_of(node)) > 0
+
+    def count(self, value: Any) -> int:
+        return len(self._places_of(value))
+
+    def index(self, value: Any, start: int = 0, stop: int | None = None) -> int:
+        allowed = range(len(self))[start:stop]
+        for place in self._places_of(value).tolist():
+            if place in allowed:
+                return int(place)
+        raise BadValueError(f"{checks.describe(value)} is not among these nodes")
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Nodes) and self._tree is other._tree is not None:
+            return np.array_equal(self._members, other._members)
+        if not isinstance(other, Nodes | list | tuple):
+            return NotImplemented
+        return len(self) == len(other) and all(map(operator.is_, self, other))
+
+    def __repr__(self) -> str:
+        return f"<Nodes: {len(self)}>"
+
+    @property
+    def is_removed(self) -> NDArray[np.bool_]:
+        """(N,) booleans. `nodes[~nodes.is_removed]` are the ones that can still be used."""
+        if self._tree is None:
+            return columns.snapshot(np.array([isinstance(node._sc_home, home.Gone) for node in self], bool))
+        with self._tree.lock:
+            closed = self._tree.closed
+            return columns.snapshot(
+                np.ones(len(self), bool) if closed else ~self._tree.are_alive(self._members)
+            )
+
+    @property
+    def world_positions(self) -> NDArray[np.float64]:
+        """(N, 3), read-only."""
+        with self._checked(SPATIAL, "world_positions"):
+            if self._tree is None:
+                worlds = np.array([node._sc_home.world_of(node._sc_row) for node in self]).reshape(-1, 3, 4)
+                return columns.snapshot(worlds[:, :, 3].copy())
+            self._tree.commit()
+            return columns.snapshot(self._tree.resolved["world"][self._members & ROW_MASK, :, 3])
+
+    def remove(self) -> None:
+        """Remove these nodes and their descendants for good."""
+        with self._checked(ALIVE, "remove"):
+            if self._tree is not None:
+                self._tree.refuse_root(int(self._members.min(initial=ROOT + 1)), "removed")
+                self._tree.remove_all(self._members)
+                return
+            for node in self:
+                if isinstance(node._sc_home, Tree):
+                    node._sc_home.refuse_root(node._sc_row, "removed")
+            for node in self:
+                if not isinstance(node._sc_home, home.Gone):  # it may have gone with an ancestor
+                    node._sc_home.remove(node._sc_row)
+
+    def _read(self, column: columns.Column) -> NDArray[Any]:
+        with self._checked(column.needs, column.name):
+            if self._tree is not None:
+                return np.asarray(self._tree.authored[column.field.name][self._members & ROW_MASK])
+            dtype = AUTHORED[column.field.name]
+            values = np.array([home.read(node, column.field) for node in self], dtype.base)
+            return values.reshape(len(self), *dtype.shape)
+
+    def _write(self, column: columns.Column, values: NDArray[Any]) -> None:
+        with self._checked(column.needs, column.name):
+            if self._tree is not None:
+                self._tree.write_column(self._members, column.field, values)
+                return
+            rows = values.reshape(len(values), -1).tolist() if len(values) else []
+            for place, node in enumerate(self):
+                home.write(node, column.field, *rows[place % len(rows)])
+
+    def _checked(self, needs: int, operation: str) -> Any:
+        """Raises unless every node is alive and of the needed kind. Returns the lock to hold."""
+        tree = self._tree
+        if tree is None:
+            for node in self:
+                node._sc_home.check()
+        elif self._checked_at == tree.removals and self._kinds & needs:
+            return tree.lock
+        elif len(self):
+            with tree.lock:
+                removed, kinds = (0, 0) if tree.closed else tree.check_ids(self._members)
+                if removed != NONE:
+                    self._refuse(removed)
+                self._checked_at, self._kinds = tree.removals, kinds
+            if kinds & needs:
+                return tree.lock
+        for place, node in enumerate(self):
+            if not node._sc_kind & needs:
+                raise BadTypeError(f"nodes[{place}], {home.label(node)}, has no {operation}")
+        return nullcontext() if tree is None else tree.lock
+
+    def _refuse(self, place: int) -> NoReturn:
+        if self._tree is not None and self._tree.closed:
+            raise RemovedNodeError("these nodes belonged to a scene that is closed")
+        raise RemovedNodeError(f"nodes[{place}] was removed, or moved to another scene")

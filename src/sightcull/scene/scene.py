@@ -1,0 +1,277 @@
+"""A tree of nodes, and the order of a frame."""
+
+import math
+import os
+import warnings
+import weakref
+from time import perf_counter
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sightcull._drawlist.drawlist import DrawList
+from sightcull._kernels import compiler
+from sightcull._kernels.node_layout import NONE, ROOT, ROW_MASK
+from sightcull._store import fields, store
+from sightcull.cull import box_tree
+from sightcull.errors import BadTypeError, BadValueError, ClosedError, SightcullWarning
+from sightcull.geometry import checks
+from sightcull.geometry.color import ColorLike, rgba
+from sightcull.geometry.vectors import Vector, VectorLike, vec3
+from sightcull.geometry.vectors import direction as unit_vector
+from sightcull.geometry.view import DEFAULT_SIZE
+from sightcull.scene import batching, columns, picking
+from sightcull.scene.camera import Camera3D, viewpoint_of
+from sightcull.scene.copying import blueprint_of_document, blueprint_of_node
+from sightcull.scene.culling import Culling
+from sightcull.scene.draft import Draft
+from sightcull.scene.frame import Frame, Moment
+from sightcull.scene.home import label, read
+from sightcull.scene.lights import lighting
+from sightcull.scene.node import Node, attach
+from sightcull.scene.node3d import Node3D, checked_layers
+from sightcull.scene.nodes import Nodes
+from sightcull.scene.tree import Tree
+
+N = TypeVar("N", bound=Node)
+
+_NOTHING_SEEN = np.zeros(0, np.int64)
+
+
+class Scene:
+    """A tree of nodes that can be stepped and culled. It needs no GPU.
+
+    The first scene of a process loads the compiled kernels. `threads` and `memory_budget` are the limits for
+    threaded process groups and streamed detail, which this version does not have: they are checked, and all
+    work runs on the caller.
+    """
+
+    def __init__(
+        self,
+        *,
+        threads: int | None = None,
+        memory_budget: int | str = "auto",
+        culling: Culling = Culling(),  # noqa: B008  # it is frozen
+        background: ColorLike = (0.16, 0.18, 0.22),
+        ambient: ColorLike | None = None,
+    ) -> None:
+        if threads is not None:
+            checks.integer(threads, "threads", low=1)
+        if not (isinstance(memory_budget, str) and memory_budget == "auto"):
+            checks.byte_size(memory_budget, "memory_budget")
+        self._culling = checks.instance(culling, "culling", Culling)
+        self._background = rgba(background, "background")
+        self._ambient = None if ambient is None else rgba(ambient, "ambient")
+        self._stepping = False
+        compiler.load(*store.KERNELS, *box_tree.KERNELS, *batching.KERNELS, *picking.KERNELS)
+        self._tree = Tree()
+        self._root = Node(name="root")
+        assert isinstance(self._root._sc_home, Draft)
+        self._tree.adopt(self._root._sc_home, NONE)
+
+    @property
+    def root(self) -> Node:
+        """The top of the tree."""
+        self._open_tree()
+        return self._root
+
+    @property
+    def culling(self) -> Culling:
+        return self._culling
+
+    @culling.setter
+    def culling(self, value: Culling) -> None:
+        self._culling = checks.instance(value, "culling", Culling)
+
+    @property
+    def background(self) -> Vector:
+        """The colour where nothing is drawn. It may be transparent."""
+        return self._background
+
+    @background.setter
+    def background(self, value: ColorLike) -> None:
+        self._background = rgba(value, "background")
+
+    @property
+    def ambient(self) -> Vector | None:
+        """Light from all sides; white shows every surface in its own colour.
+
+        None is a soft sky light, and while the tree has no light node, also studio lights that follow the
+        camera.
+        """
+        return self._ambient
+
+    @ambient.setter
+    def ambient(self, value: ColorLike | None) -> None:
+        self._ambient = None if value is None else rgba(value, "ambient")
+
+    def add(self, node: N) -> N:
+        """Add a node below the root, and return it."""
+        self._open_tree()
+        attach(self._root, checks.instance(node, "node", Node))
+        return node
+
+    def add_many(
+        self,
+        prototype: Node,
+        *,
+        count: int | None = None,
+        positions: ArrayLike | None = None,
+        rotations: ArrayLike | None = None,
+        scales: ArrayLike | None = None,
+        colors: ArrayLike | None = None,
+        visible: ArrayLike | None = None,
+        layers: ArrayLike | None = None,
+        parent: Node | None = None,
+    ) -> Nodes:
+        """Add copies of `prototype` and its subtree, which itself stays where it is.
+
+        Each array is as for `Nodes`, and replaces the prototype's value. `count` is needed only if none has
+        a row for each copy. The copies' other attributes are shallow copies, and `__init__` is not run.
+        """
+        tree = self._open_tree()
+        blueprint = blueprint_of_node(checks.instance(prototype, "prototype", Node))
+        arrays = (positions, rotations, scales, colors, visible, layers)
+        given = [
+            (column, value) for column, value in zip(columns.ALL, arrays, strict=True) if value is not None
+        ]
+        count = columns.count_rows(given) if count is None else checks.integer(count, "count", low=0)
+        for column, _ in given:
+            if not prototype._sc_kind & column.needs:
+                raise BadTypeError(f"a {type(prototype).__name__} has no {column.name}")
+        checked = [(column.field, column.check(value, count)) for column, value in given]
+        with tree.lock:
+            ids = tree.plant(blueprint, self._parent_row(parent), count)
+            for field, values in checked:
+                tree.write_column(ids, field, values)
+        return Nodes._of(tree, ids)
+
+    def load(self, path: str | os.PathLike[str], *, parent: Node | None = None) -> Node3D:
+        """Add the contents of a glTF or GLB file, and return the node that holds them.
+
+        What the file has and sightcull passes over is told in a `SightcullWarning`.
+        """
+        from sightcull.formats.reading import read_document  # here, because generated scenes need no reader
+
+        self._parent_row(parent)
+        document = read_document(path)
+        for warning in document.warnings:
+            warnings.warn(f"{os.fspath(path)}: {warning}", SightcullWarning, stacklevel=2)
+        with self._tree.lock:
+            (top,) = self._tree.plant(blueprint_of_document(document), self._parent_row(parent), 1).tolist()
+            return checks.instance(self._tree.node_at(top & ROW_MASK), "a file's root", Node3D)
+
+    def step(self, dt: float) -> None:
+        """Call `process(dt)`, in tree order, on each node that overrides it and was there at the start."""
+        tree, dt = self._open_tree(), checks.number(dt, "dt", low=0)
+        if self._stepping:
+            raise BadValueError("step() cannot be called while a step is running")
+        self._stepping = True
+        try:
+            moves = tree.moves
+            for node in tree.processing_order():
+                if node._sc_home is tree and (tree.moves == moves or tree.is_in_tree(node._sc_row)):
+                    node.process(dt)
+        finally:
+            self._stepping = False
+
+    def cull(
+        self,
+        camera: Camera3D,
+        *,
+        size: tuple[int, int] = DEFAULT_SIZE,
+        culling: Culling | None = None,
+        passive: bool = False,
+    ) -> Frame:
+        """Take a snapshot of what `camera` sees in a picture of `size` pixels.
+
+        `culling` replaces the scene's for this call. A `passive` cull leaves no trace, so the camera's next
+        `entered` and `exited` ignore it: use it for thumbnails and comparisons.
+        """
+        started = perf_counter()
+        tree = self._open_tree()
+        (layers,) = read(checks.instance(camera, "camera", Camera3D), fields.LAYERS)
+        if camera._sc_home is not tree and not isinstance(camera._sc_home, Draft):
+            raise BadValueError(f"{label(camera)} is in another scene")
+        size, passive = checks.pixel_size(size), checks.flag(passive, "passive")
+        culling = self._culling if culling is None else checks.instance(culling, "culling", Culling)
+        with tree.lock:
+            tree.commit()
+            viewpoint = viewpoint_of(camera, size)
+            if culling.frustum and culling.hierarchy and not passive:
+                tree.index.tend()
+            updated = perf_counter()
+
+            rows_used, _, _, _, commit, in_tree = tree.counts.item()
+            if culling.frustum:
+                rows, tested = tree.index.query(viewpoint.planes(padded=True), hierarchy=culling.hierarchy)
+            else:  # straight from the store, so that this is a check on the index too
+                rows, tested = np.arange(rows_used, dtype=np.int32), 0
+            culled = perf_counter()
+
+            drawn = batching.batch(tree, rows, layers, viewpoint)
+            light = lighting(tree, self._ambient, viewpoint, layers)
+            eligible = tree.drawables_on(layers)
+        sight = getattr(camera, "_sc_sight", None)
+        seen = sight[1] if sight is not None and sight[0]() is tree else _NOTHING_SEEN
+        if not passive:
+            camera._sc_sight = weakref.ref(tree), drawn.ids
+        draw_list = DrawList(viewpoint, self._background, light, drawn.instances, drawn.rows, drawn.batches)
+        clock = started, updated, culled, perf_counter()
+        return Frame._of(
+            tree, drawn, draw_list, Moment(commit, layers, seen, in_tree - 1, eligible, tested, clock)
+        )
+
+    def pick(
+        self,
+        origin: VectorLike,
+        direction: VectorLike,
+        *,
+        max_distance: float = math.inf,
+        layers: int = columns.ALL_LAYERS,
+        tolerance: float = 0.01,
+    ) -> picking.Hit | None:
+        """The first shown surface that a ray meets, or None.
+
+        Billboards face the ray. Points and lines count as hit within `tolerance` metres.
+        """
+        tree, layers = self._open_tree(), checked_layers(layers)
+        if not (isinstance(max_distance, float) and max_distance == math.inf):
+            max_distance = checks.number(max_distance, "max_distance", low=0)
+        radius = checks.number(tolerance, "tolerance", low=0)
+        ray = picking.Ray(
+            vec3(origin, "origin"), unit_vector(direction, "direction"), 0, max_distance, radius, 0
+        )
+        with tree.lock:
+            tree.commit()
+            near_ray = batching.batch(tree, tree.index.query(ray.planes())[0], layers, None)
+            right, up, _ = ray.axes()
+            return picking.first_hit(tree, near_ray, ray, right, up)
+
+    def close(self) -> None:
+        """Remove every node in the tree and free the scene's memory. Its frames can still be drawn."""
+        self._tree.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __reduce_ex__(self, protocol: object) -> Any:
+        raise BadTypeError("a scene cannot be copied or pickled")
+
+    def _open_tree(self) -> Tree:
+        if self._tree.closed:
+            raise ClosedError("this scene is closed")
+        return self._tree
+
+    def _parent_row(self, parent: Node | None) -> int:
+        tree = self._open_tree()
+        if parent is None:
+            return ROOT
+        checks.instance(parent, "parent", Node)._sc_home.check()
+        if parent._sc_home is not tree:
+            raise BadValueError(f"the parent, {label(parent)}, must be added to this scene first")
+        return parent._sc_row

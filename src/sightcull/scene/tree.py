@@ -1,0 +1,248 @@
+"""The home of a scene's nodes: the store, the Python objects that go with it, and the spatial index."""
+
+import threading
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sightcull._kernels.node_layout import (
+    AUTHORED,
+    DRAWABLE,
+    LIGHT,
+    NONE,
+    PROCESSING,
+    ROOT,
+    ROW_MASK,
+)
+from sightcull._store import fields
+from sightcull._store.store import Store
+from sightcull._store.table import Table
+from sightcull.cull.box_tree import BoxTree
+from sightcull.errors import BadValueError
+from sightcull.scene.blueprint import Blueprint, Template
+from sightcull.scene.draft import Draft
+from sightcull.scene.home import Home, Wanted, bury, label
+from sightcull.scene.looks import Look, Looks
+
+if TYPE_CHECKING:
+    from sightcull.scene.node import Node
+
+
+class Tree(Store, Home):
+    """Kernels release the GIL and share scratch arrays, so whoever calls one holds `lock`."""
+
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        self.closed = False
+        self.removals = 0  # while this stands still, ids that were valid are valid
+        self.moves = 0  # reparentings and detachments
+        self._start_empty()
+
+    def _start_empty(self) -> None:
+        Store.__init__(self)
+        self.index = BoxTree()
+        self.looks = Looks()
+        self._templates: Table[Template] = Table()
+        self._nodes: dict[int, Node] = {}  # by row, for the nodes that have an object
+        self.lights: dict[int, Node] = {}
+        self._processors: set[int] = set()
+        self._processing_order: list[Node] | None = []
+
+    def node_at(self, row: int) -> "Node":
+        node = self._nodes.get(row)
+        if node is None:
+            with self.lock:
+                (number,) = fields.TEMPLATE.read(self.records, row)
+                if number != NONE:  # else another thread was first
+                    self._house(self._templates.items[number].make(), row)
+                    fields.TEMPLATE.write(self.records, row, NONE)
+                    self._templates.release(number)
+                node = self._nodes[row]
+        return node
+
+    def id_of(self, row: int) -> int:
+        return int(self.resolved["generation"][row]) << 32 | row
+
+    def _house(self, node: "Node", row: int) -> None:
+        node._sc_home, node._sc_row = self, row
+        self._nodes[row] = node
+        (kind,) = fields.KIND.read(self.records, row)
+        if kind & LIGHT:
+            self.lights[row] = node
+        if kind & PROCESSING:
+            self._processors.add(row)
+            self._processing_order = None
+
+    def adopt(self, top: Draft, parent: int) -> None:
+        """Move a free subtree in, below `parent` or with none."""
+        drafts, parents = top.subtree()
+        for draft in drafts:
+            check_ready(draft.node)
+        with self.lock:
+            for draft in drafts:
+                fields.LOOK.write(draft.records, 0, self.looks.acquire(draft.look) if draft.look else NONE)
+            records = np.frombuffer(bytearray().join([draft.records for draft in drafts]), AUTHORED)
+            ids = self.add_rows(records, np.array(parents, np.int32), parent)
+            top.detach(0)
+            for draft, node_id in zip(drafts, ids.tolist(), strict=True):
+                self._house(draft.node, node_id & ROW_MASK)
+                if draft.bounds is not None:
+                    self.set_custom_bounds(node_id & ROW_MASK, draft.bounds)
+                draft.children.clear()  # so that the drafts are freed at once, not by the cycle collector
+
+    def plant(self, blueprint: Blueprint, parent: int, copies: int) -> NDArray[np.int64]:
+        """Add copies of a subtree, and return the ids of their tops."""
+        if not copies:
+            return np.zeros(0, np.int64)
+        records = blueprint.records.copy()
+        with self.lock:
+            self.reserve(len(records) * copies)
+            tables: dict[str, tuple[Table[Any], list[Any]]] = {
+                "look": (self.looks, blueprint.looks),
+                "template": (self._templates, blueprint.templates),
+            }
+            for name, (table, items) in tables.items():
+                users = np.bincount(records[name] + 1, minlength=len(items) + 1)[1:] * copies
+                pairs = zip(items, users.tolist(), strict=True)
+                numbers = [table.acquire(item, count) if count else NONE for item, count in pairs]
+                records[name] = np.array([*numbers, NONE])[records[name]]
+            ids = self.add_rows(records, blueprint.parents, parent, copies).reshape(copies, -1)
+            for place, bounds in blueprint.custom_bounds.items():
+                self.set_custom_bounds(ids[:, place] & ROW_MASK, bounds)
+            for node_id in ids[:, records["kind"] & (LIGHT | PROCESSING) != 0].ravel().tolist():
+                self.node_at(node_id & ROW_MASK)  # the engine itself needs these objects
+            return np.ascontiguousarray(ids[:, 0])
+
+    def export(self, top: int) -> Draft:
+        """Turn a subtree into free nodes."""
+        with self.lock:
+            drafts: dict[int, Draft] = {}
+            rows = [top, *self.rows_below(top, deep=True).tolist()]
+            for row, node in [(row, self.node_at(row)) for row in rows]:
+                draft = drafts[row] = Draft(node, self.authored[row].tobytes())
+                draft.look, draft.bounds = self.look_of(row), self.custom_bounds(row)
+                if row != top:
+                    drafts[int(self.links["parent"][row])].take(draft)
+            self.remove_all(np.array([top], np.int64))
+            return drafts[top]
+
+    def move(self, row: int, parent: int) -> bool:
+        """False if that would close a cycle."""
+        with self.lock:
+            self.moves += 1
+            if self._processors:
+                self._processing_order = None
+            return self.reparent(row, parent)
+
+    def detach(self, row: int) -> None:
+        self.refuse_root(row, "detached")
+        self.move(row, NONE)
+
+    def remove(self, row: int) -> None:
+        self.refuse_root(row, "removed")
+        self.remove_all(np.array([row], np.int64))
+
+    def refuse_root(self, row: int, fate: str) -> None:
+        if row == ROOT:
+            raise BadValueError(f"a scene's root cannot be {fate}")
+
+    def remove_all(self, ids: NDArray[np.int64]) -> None:
+        with self.lock:
+            self.removals += 1
+            rows = self.remove_rows(ids)
+            templates = self.authored["template"][rows]
+            self.looks.release_all(self.authored["look"][rows])
+            self._templates.release_all(templates)
+            # The objects are kept until the end, because a user's `__del__` may edit the scene.
+            nodes = {row: self._nodes.pop(row) for row in rows[templates == NONE].tolist()}
+            for row, node in nodes.items():
+                if node._sc_home is self:  # else it was exported
+                    bury(node)
+                self.lights.pop(row, None)
+                if row in self._processors:
+                    self._processors.remove(row)
+                    self._processing_order = None
+
+    def close(self) -> None:
+        """Free everything. Detached subtrees live on as free nodes."""
+        with self.lock:
+            for row in [row for row in self._nodes if row != ROOT and self.links["parent"][row] == NONE]:
+                self.export(row)
+            self.closed = True
+            self.removals += 1
+            for node in self._nodes.values():
+                bury(node, "belonged to a scene that is closed")
+            self._start_empty()
+
+    def commit(self) -> None:
+        """Bring resolved state and the index up to date. The caller holds the lock."""
+        if self.has_changes:
+            self.index.reserve(int(self.counts["rows_used"]))
+            self.commit_to(self.looks.shapes, self.index.put)
+
+    def processing_order(self) -> list["Node"]:
+        """The nodes in the tree that override `process`, in tree order."""
+        with self.lock:
+            if self._processing_order is None:
+                rows = self.rows_below(ROOT, deep=True)
+                rows = rows[self.authored["kind"][rows] & PROCESSING != 0]
+                self._processing_order = [self._nodes[row] for row in rows.tolist()]
+            return self._processing_order
+
+    def is_in_tree(self, row: int) -> bool:
+        parents = self.links["parent"]
+        while row > ROOT:
+            row = parents[row]
+        return bool(row == ROOT)
+
+    def parent_of(self, row: int) -> "Node | None":
+        parent = int(self.links["parent"][row])
+        return None if parent == NONE else self.node_at(parent)
+
+    def children_of(self, row: int) -> NDArray[np.int64]:
+        with self.lock:
+            return self.ids_of(self.rows_below(row, deep=False))
+
+    def search(self, row: int, wanted: Wanted) -> NDArray[np.int64]:
+        with self.lock:
+            rows = self.rows_below(row, deep=True)
+            numbers = self.authored["template"][rows]
+            distinct, places = np.unique(numbers, return_inverse=True)
+            templates = [None if number == NONE else self._templates.items[number] for number in distinct]
+            answers = [each is not None and wanted(each.kind, each.name) for each in templates]
+            kept = np.array(answers, np.bool_)[places]
+            nodes = [self._nodes[row] for row in rows[numbers == NONE].tolist()]
+            kept[numbers == NONE] = [wanted(type(node), node._sc_name) for node in nodes]
+            return self.ids_of(rows[kept])
+
+    def look_of(self, row: int) -> Look | None:
+        (number,) = fields.LOOK.read(self.records, row)
+        return None if number == NONE else self.looks.items[number]
+
+    def set_look(self, row: int, look: Look) -> None:
+        with self.lock:
+            (old,) = fields.LOOK.read(self.records, row)
+            fields.LOOK.write(self.records, row, self.looks.acquire(look))
+            self.looks.release(old)
+            self.touched.add(row)
+
+    def bounds_of(self, row: int) -> NDArray[np.float64] | None:
+        return self.custom_bounds(row)
+
+    def set_bounds(self, row: int, bounds: NDArray[np.float64] | None) -> None:
+        with self.lock:
+            self.set_custom_bounds(row, bounds)
+
+    def world_of(self, row: int) -> tuple[float, ...]:
+        with self.lock:
+            world = self.composed_world(row) if self.has_changes else None
+            if world is None:
+                self.commit()
+                world = self.resolved_world(row)
+            return world
+
+
+def check_ready(node: "Node") -> None:
+    if node._sc_kind & DRAWABLE and node._sc_home.look_of(node._sc_row) is None:
+        raise BadValueError(f"{label(node)} has nothing to draw: its __init__ must call super().__init__")
