@@ -3,7 +3,6 @@
 A key is `batch << 32 | row`. Sorted keys give an order that depends on the scene alone, not on the culling.
 """
 
-import math
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
@@ -13,6 +12,7 @@ from sightcull._kernels.arrays import Floats, Int32s, Int64s, Table64In, array_t
 from sightcull._kernels.compiler import helper, kernel
 from sightcull._kernels.instance_layout import CELL_LIMIT, CELL_METRES, INSTANCE
 from sightcull._kernels.node_layout import LOOK_SHIFT, NONE, ROW_MASK, Authored, Resolved, Shapes
+from sightcull._kernels.prefetch import AHEAD, prefetch
 
 Instances: TypeAlias = Annotated[NDArray[np.void], array_type(INSTANCE)]
 
@@ -21,7 +21,9 @@ Instances: TypeAlias = Annotated[NDArray[np.void], array_type(INSTANCE)]
 def draw_keys(resolved: Resolved, rows: Int32s, layers: int, keys: Int64s) -> int:
     """Write a key for each row that is drawn on one of `layers`, and count them."""
     count = 0
-    for row in rows:
+    for i in range(len(rows)):
+        prefetch(resolved, rows[min(i + AHEAD, len(rows) - 1)])
+        row = rows[i] & ROW_MASK
         node = resolved[row]
         keys[count] = int64(node.batch) << 32 | row
         count += (node.batch != NONE) & (node.layers & layers != 0)
@@ -54,11 +56,11 @@ def view_depths(resolved: Resolved, shapes: Shapes, keys: Int64s, camera: Table6
 
 
 @helper
-def _write_row(instance: Any, world: Any, axis: int, width: float, height: float) -> None:
-    cell = math.floor(max(-CELL_LIMIT, min(CELL_LIMIT, world[axis, 3] * (1 / CELL_METRES))) + 0.5)
-    row = world[axis, 0] * width, world[axis, 1] * height, world[axis, 2], world[axis, 3] - cell * CELL_METRES
+def _write_row(instance: Any, world: Any, axis: int) -> None:
+    x, y, z, place = world[axis, 0], world[axis, 1], world[axis, 2], world[axis, 3]
+    cell = np.rint(max(-CELL_LIMIT, min(CELL_LIMIT, place * (1 / CELL_METRES))))
     matrix = instance.matrix
-    matrix[axis, 0], matrix[axis, 1], matrix[axis, 2], matrix[axis, 3] = row
+    matrix[axis, 0], matrix[axis, 1], matrix[axis, 2], matrix[axis, 3] = x, y, z, place - cell * CELL_METRES
     instance.cell[axis] = cell
 
 
@@ -68,13 +70,15 @@ def fill_instances(
 ) -> None:
     """Write each key's instance and row, and turn the key into the node's id."""
     for i in range(len(keys)):
+        prefetch(resolved, keys[min(i + AHEAD, len(keys) - 1)] & ROW_MASK)
         row = keys[i] & ROW_MASK
         node, instance = resolved[row], instances[i]
-        width = height = 1.0
-        if shapes[keys[i] >> 32 + LOOK_SHIFT].billboard:
-            width, height = authored[row].size[0], authored[row].size[1]
         for axis in range(3):
-            _write_row(instance, node.world, axis, width, height)
+            _write_row(instance, node.world, axis)
+        if shapes[keys[i] >> 32 + LOOK_SHIFT].billboard:
+            for axis in range(3):
+                instance.matrix[axis, 0] *= authored[row].size[0]
+                instance.matrix[axis, 1] *= authored[row].size[1]
         instance.color = node.color
         rows[i] = row
         keys[i] = int64(node.generation) << 32 | row

@@ -19,6 +19,7 @@ from sightcull._kernels.node_layout import (
     Resolved,
     Shapes,
 )
+from sightcull._kernels.prefetch import AHEAD, prefetch
 
 # A matrix is a tuple of three rows of four, which the compiler keeps in registers.
 
@@ -118,7 +119,9 @@ def resolve(
     `tallies` are kept up to date: the number of shown drawables that share a layer with each of `masks`.
     """
     for i in range(len(rows)):
-        row = rows[i]
+        row, coming = rows[i], rows[min(i + AHEAD, len(rows) - 1)]
+        prefetch(authored, coming)
+        prefetch(resolved, coming)
         node, result, parent = authored[row], resolved[row], links[row].parent
         matrix = _local_matrix(node)
         in_tree, shown = row == ROOT or parent == ROOT, node.visible
