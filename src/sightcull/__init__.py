@@ -3,6 +3,7 @@
 The public API is what this module exports, and nothing else.
 """
 
+from sightcull.app.show import show
 from sightcull.assets.material import Material
 from sightcull.assets.mesh import Mesh
 from sightcull.assets.shapes import box, plane, sphere
@@ -63,5 +64,6 @@ __all__ = [
     "box",
     "cull_boxes",
     "plane",
+    "show",
     "sphere",
 ]

@@ -60,6 +60,16 @@ class BoxTree:
         )
         return self._found[:count], tested
 
+    def boxes_of(self, items: NDArray[np.int32]) -> NDArray[np.float32]:
+        """The (N, 2, 3) boxes that are stored for items. An absent item's is a point at the origin."""
+        places, boxes = self._places[items], np.zeros((len(items), 6), np.float32)
+        for blocks, here, positions in (
+            (self._blocks, places > 0, places),
+            (self._loose, places < 0, ~places),
+        ):
+            boxes[here] = blocks["bounds"][positions[here] // WIDTH, :, positions[here] % WIDTH]
+        return boxes.reshape(-1, 2, 3)
+
     def tend(self) -> None:
         """Do one query's share of the upkeep. It changes how long queries take, never what they find."""
         _, used, _, free, in_tree, loose, clock, _, arrived, disturbed = self._tree.item()

@@ -1,0 +1,3 @@
+from sightcull.app.cli import main
+
+main()

@@ -1,0 +1,8 @@
+"""Generated scenes, which the command line opens as `demo:NAME`."""
+
+from collections.abc import Callable
+
+from sightcull.app.demos import field
+from sightcull.scene.scene import Scene
+
+DEMOS: dict[str, Callable[[], Scene]] = {"field": field.build}

@@ -1,0 +1,28 @@
+"""The public way into the viewer."""
+
+from sightcull.geometry import checks
+from sightcull.geometry.view import DEFAULT_SIZE
+from sightcull.scene.camera import Camera3D
+from sightcull.scene.scene import Scene
+
+
+def show(
+    scene: Scene,
+    camera: Camera3D | None = None,
+    *,
+    size: tuple[int, int] = DEFAULT_SIZE,
+    title: str = "sightcull",
+    antialias: bool = True,
+) -> None:
+    """Open a window on a scene, step it in real time, and return when the window closes.
+
+    The mouse and keys move `camera`, which is by default the scene's first, or one that frames the scene.
+    An exception in a node's `process` closes the window and comes out of this call.
+    """
+    from sightcull.app.viewer import window  # here, because most programs never open one
+
+    checks.instance(scene, "scene", Scene)
+    if camera is not None:
+        checks.instance(camera, "camera", Camera3D)
+    size, title = checks.pixel_size(size), checks.instance(title, "title", str)
+    window.run(scene, camera, size, title, checks.flag(antialias, "antialias"))

@@ -1,0 +1,63 @@
+"""Lines that the viewer draws over a frame, without adding anything to the user's scene."""
+
+import itertools
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sightcull._drawlist.drawlist import INSTANCE, Batch, DrawList, Facing, split_position
+from sightcull.assets.material import Material
+from sightcull.assets.mesh import Mesh
+from sightcull.geometry.viewpoint import Viewpoint
+
+# Corners are numbered by three bits, and an edge joins two that differ in one.
+_EDGES = [(corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if not corner & bit]
+_UNIT_BOX = Mesh(list(itertools.product((0, 1), repeat=3)), _EDGES, mode="lines")
+_BOX_LINES = Material(color="#ffe14d", unlit=True)
+_VIEW_LINES = Material(color="#ff4de1", unlit=True)
+
+
+def with_boxes(draw_list: DrawList, boxes: NDArray[np.float32]) -> DrawList:
+    low, high = boxes.astype(np.float64).clip(-1e30, 1e30).transpose(1, 0, 2)
+    return _with_lines(draw_list, _UNIT_BOX, _BOX_LINES, low, high - low)
+
+
+class ViewOutline:
+    """The edges of a camera's volume, out to `reach` if it has no far plane."""
+
+    def __init__(self, viewpoint: Viewpoint, reach: float) -> None:
+        self._eye = np.array([viewpoint.eye])
+        near, far = viewpoint.lens.near, viewpoint.lens.far
+        corners = []
+        for x, y in itertools.product((0, viewpoint.size[0]), (0, viewpoint.size[1])):
+            origin, step = viewpoint.ray(x, y)
+            corners += [
+                origin - viewpoint.eye + step * depth for depth in (near, far if far < 1e30 else reach)
+            ]
+        self._mesh = Mesh(corners, _EDGES, mode="lines")
+
+    def over(self, draw_list: DrawList) -> DrawList:
+        return _with_lines(draw_list, self._mesh, _VIEW_LINES, self._eye, np.ones((1, 3)))
+
+
+def _with_lines(
+    draw_list: DrawList,
+    mesh: Mesh,
+    material: Material,
+    places: NDArray[np.float64],
+    scales: NDArray[np.float64],
+) -> DrawList:
+    if not len(places):
+        return draw_list
+    added = np.zeros(len(places), INSTANCE)
+    added["cell"], added["matrix"][..., 3] = split_position(places)
+    added["matrix"][:, range(3), range(3)] = scales
+    added["color"] = 0xFFFFFFFF
+    start = len(draw_list.instances)
+    keys = draw_list.keys.max(initial=0) + 1 + np.arange(len(added), dtype=np.int32)
+    batch = Batch(mesh, material._version(), Facing.FIXED, False, False, start, start + len(added))
+    return draw_list._replace(
+        instances=np.concatenate([draw_list.instances, added]),
+        keys=np.concatenate([draw_list.keys, keys]),
+        batches=(*draw_list.batches, batch),
+    )

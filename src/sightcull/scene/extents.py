@@ -1,0 +1,40 @@
+"""Where everything in a scene is, for tools that frame or tour it. This costs a pass over all nodes."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sightcull._kernels.node_layout import LOOK_SHIFT, NONE
+from sightcull.scene.scene import Scene
+
+
+class Extents(NamedTuple):
+    """A row for each shown drawable that has geometry at a finite place."""
+
+    boxes: NDArray[np.float64]  # (N, 2, 3), in world space
+    triangles: NDArray[np.int64]
+
+
+def extents(scene: Scene) -> Extents:
+    tree = scene._open_tree()
+    with tree.lock, np.errstate(over="ignore", invalid="ignore"):
+        tree.commit()
+        batches = tree.resolved["batch"][: tree.counts["rows_used"]]
+        rows = np.flatnonzero(batches != NONE)
+        looks, worlds = batches[rows] >> LOOK_SHIFT, tree.resolved["world"][rows]
+        shapes = tree.looks.shapes[looks]
+        local = shapes["bounds"].reshape(-1, 2, 3)
+        centres = np.einsum("nij,nj->ni", worlds[..., :3], local.mean(axis=1)) + worlds[..., 3]
+        halves = np.einsum("nij,nj->ni", abs(worlds[..., :3]), local[:, 1] - local[:, 0]) / 2
+        turning = shapes["billboard"]
+        edges = worlds[turning, :, :2] * tree.authored["size"][rows[turning], None]
+        halves[turning] = np.linalg.norm(edges, axis=(1, 2))[:, None] / 2
+        boxes = np.stack([centres - halves, centres + halves], axis=1)
+        meshes = [None if look is None else look.mesh for look in tree.looks.items]
+    counts = np.array(
+        [(mesh.triangle_count, len(mesh.indices)) if mesh else (0, 0) for mesh in meshes], np.int64
+    )
+    triangles, primitives = counts.reshape(-1, 2)[looks].T
+    kept = (primitives > 0) & (abs(boxes) < 1e100).all(axis=(1, 2))
+    return Extents(boxes[kept], triangles[kept])
