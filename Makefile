@@ -1,0 +1,39 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet
+
+.PHONY: demo test lint bench
+
+demo: $(VENV)/.engine
+	$(BIN)/sightcull render demo:field --output demo.png --steps 60 --antialias
+
+# Kernels do not check bounds, so the tests that reach them run again with Numba's checks compiled in.
+test: $(VENV)/.test
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest tests/cull tests/scene tests/kernels
+
+lint: $(VENV)/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/.peers
+	$(BIN)/python -m benchmarks
+
+$(VENV)/.engine: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(INSTALL) 'pip>=25.1'
+	$(INSTALL) --editable .
+	touch $@
+
+# meshoptimizer needs a C++ compiler. Without one, only the tests of that extra are skipped.
+$(VENV)/.test: $(VENV)/.engine
+	$(INSTALL) --group test
+	$(INSTALL) --editable '.[meshopt]' || test -z "$$CI"
+	touch $@
+
+$(VENV)/.lint $(VENV)/.peers: $(VENV)/.%: $(VENV)/.engine
+	$(INSTALL) --group $*
+	touch $@

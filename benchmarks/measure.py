@@ -1,0 +1,53 @@
+"""Timing, and the rows that benchmarks report."""
+
+import json
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+
+class Row(NamedTuple):
+    """`ours` against `theirs`, both in `unit`, where less is better."""
+
+    name: str
+    ours: float
+    other: str
+    theirs: float
+    unit: str
+    faster: float | None = None  # the target for theirs / ours
+    within: float | None = None  # or for ours / theirs
+
+    def cells(self) -> list[str]:
+        ratio = self.theirs / self.ours
+        if self.within is not None:
+            result, target, met = (
+                f"{1 / ratio:.2f}x as much",
+                f"at most {self.within:g}x",
+                1 / ratio <= self.within,
+            )
+        else:
+            result = f"{ratio:.1f}x less"
+            target, met = (f"at least {self.faster:g}x", ratio >= self.faster) if self.faster else ("", True)
+        ours, theirs = (f"{float(f'{value:.3g}'):,g} {self.unit}" for value in (self.ours, self.theirs))
+        return [self.name, ours, f"{self.other}: {theirs}", result, target + ("" if met else ", **missed**")]
+
+
+def seconds(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def medians(rounds: int, *contenders: Callable[[], float]) -> list[float]:
+    """The contenders take turns, so that a busy spell on the machine hits them alike."""
+    samples = [[contender() for contender in contenders] for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*samples, strict=True)]
+
+
+def in_new_process(module: str, *arguments: str) -> Any:
+    """What `python -m module` prints last, as JSON."""
+    command = [sys.executable, "-m", module, *arguments]
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.splitlines()[-1])

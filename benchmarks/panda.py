@@ -1,0 +1,100 @@
+"""The world in Panda3D, set up as its manual advises: a quadtree of nodes, and no transform cache."""
+
+import math
+import time
+from functools import cache
+from typing import Any
+
+import numpy as np
+from panda3d import core
+
+import sightcull as sc
+from benchmarks import world
+
+core.load_prc_file_data("", "load-display p3headlessgl\ntransform-cache 0\nsync-video 0\nnotify-level error")
+
+# Of 4, 16, 64 and 256, this gave Panda3D its best scene times.
+BOXES_A_LEAF = 16
+
+
+@cache
+def _buffer() -> Any:
+    pipe = core.GraphicsPipeSelection.get_global_ptr().make_default_pipe()
+    wanted = core.FrameBufferProperties()
+    wanted.rgb_color, wanted.depth_bits = True, 24
+    size, flags = core.WindowProperties.size(*world.SIZE), core.GraphicsPipe.BF_refuse_window
+    return core.GraphicsEngine.get_global_ptr().make_output(pipe, "picture", 0, wanted, size, flags)
+
+
+def _box() -> Any:
+    mesh = sc.box()
+    vertices = core.GeomVertexData("box", core.GeomVertexFormat.get_v3n3(), core.Geom.UH_static)
+    vertices.modify_array_handle(0).copy_data_from(np.hstack([mesh.positions, mesh.normals]).tobytes())
+    triangles = core.GeomTriangles(core.Geom.UH_static)
+    for corners in mesh.indices.tolist():
+        triangles.add_vertices(*corners)
+    geom, node = core.Geom(vertices), core.GeomNode("box")
+    geom.add_primitive(triangles)
+    node.add_geom(geom)
+    return core.NodePath(node)
+
+
+def z_up(positions: Any) -> list[tuple[float, ...]]:
+    return list(map(tuple, (positions[:, (0, 2, 1)] * (1, -1, 1)).tolist()))
+
+
+class Engine:
+    def __init__(self, layout: world.World) -> None:
+        self.layout = layout
+        self.root = core.NodePath("root")
+        depth = round(math.log(len(layout.positions) / BOXES_A_LEAF, 4))
+        cells = ((layout.positions[:, ::2] / layout.side + 0.5) * 2**depth).astype(int)
+
+        @cache
+        def branch(level: int, x: int, y: int) -> Any:
+            return branch(level - 1, x // 2, y // 2).attach_new_node("") if level else self.root
+
+        box, self.nodes = _box(), []
+        for (x, y), position in zip(cells.tolist(), z_up(layout.positions), strict=True):
+            node = box.copy_to(branch(depth, x, y))
+            node.set_pos(position)
+            self.nodes.append(node)
+        self.root.get_bounds()
+        self.mover_nodes = [self.nodes[row] for row in layout.movers]
+        self.frames = 0
+        self._cull_seconds = 0.0
+
+    def open_view(self) -> None:
+        lens = core.PerspectiveLens()
+        half_width = math.tan(world.FOV_Y / 2) * world.SIZE[0] / world.SIZE[1]
+        lens.set_fov(math.degrees(2 * math.atan(half_width)), math.degrees(world.FOV_Y))
+        lens.set_near_far(world.NEAR, world.FAR)
+        self.camera = self.root.attach_new_node(core.Camera("camera", lens))
+        self.camera.set_z(world.EYE_HEIGHT)
+        _buffer().remove_all_display_regions()
+        region = _buffer().make_display_region()
+        region.camera = self.camera
+        region.set_cull_callback(core.PythonCallbackObject(self._cull))
+
+    def _cull(self, data: Any) -> None:
+        start = time.perf_counter()
+        data.upcall()
+        self._cull_seconds = time.perf_counter() - start
+
+    def move_one_by_one(self, positions: list[tuple[float, ...]]) -> None:
+        for node, position in zip(self.mover_nodes, positions, strict=True):
+            node.set_pos(position)
+
+    def scene_time(self, moving: bool) -> float:
+        """Seconds for one frame's edits, bounds update and culling. The frame is drawn too, but not timed."""
+        self.frames += 1
+        positions = z_up(self.layout.mover_positions(self.frames))
+        start = time.perf_counter()
+        self.camera.set_h(math.degrees(world.heading(self.frames)))
+        if moving:
+            self.move_one_by_one(positions)
+        self.root.get_bounds()
+        edited = time.perf_counter()
+        _buffer().engine.render_frame()
+        self.whole_frame_seconds = time.perf_counter() - start
+        return edited - start + self._cull_seconds
