@@ -17,7 +17,7 @@ def show(
     """Open a window on a scene, step it in real time, and return when the window closes.
 
     The mouse and keys move `camera`, which is by default the scene's first, or one that frames the scene.
-    An exception in a node's `process` closes the window and comes out of this call.
+    An exception in a node's `process`, or Ctrl-C, closes the window and comes out of this call.
     """
     from sightcull.app.viewer import window  # here, because most programs never open one
 

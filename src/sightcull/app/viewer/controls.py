@@ -12,6 +12,7 @@ _TURN_A_PIXEL = 0.006
 _ZOOM_A_NOTCH = 1.15
 _STEEPEST = math.pi / 2 - 0.01
 _HURRY = 4
+_NOTCHES_A_SECOND = 5
 # In camera space.
 _FLYING = {"w": (0, 0, -1), "s": (0, 0, 1), "a": (-1, 0, 0), "d": (1, 0, 0), "q": (0, -1, 0), "e": (0, 1, 0)}
 _FLYING |= {"arrowup": (0, 0, -1), "arrowdown": (0, 0, 1), "arrowleft": (-1, 0, 0), "arrowright": (1, 0, 0)}
@@ -61,7 +62,11 @@ class Controls:
 
     def fly(self, keys: Collection[str], dt: float) -> None:
         x, y, z = sum((_FLYING[key] for key in keys if key in _FLYING), Vec3())
+        seconds = dt * (_HURRY if "shift" in keys else 1)
+        if z and self.camera.ortho_height is not None:  # moving ahead would only clip the picture
+            self.zoom(z * seconds * _NOTCHES_A_SECOND)
+            z = 0
         if x or y or z:
             eye, right, up, back = self._pose()
-            metres = self.distance * dt * (_HURRY if "shift" in keys else 1) / 2
+            metres = (self.camera.ortho_height or self.distance) * seconds / 2
             self.camera.world_position = eye + (right * x + up * y + back * z) * metres

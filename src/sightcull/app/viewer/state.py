@@ -1,5 +1,6 @@
 """What the viewer does with input and time. It knows no window, so tests can drive it directly."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -118,9 +119,12 @@ class Viewer:
         if self._shows_bounds:
             draw_list = overlays.with_boxes(draw_list, self.scene._tree.index.boxes_of(draw_list.keys))
         if self._frozen:
-            draw_list = self._frozen.outline.over(
-                draw_list._replace(viewpoint=viewpoint_of(self.camera, size))
-            )
+            viewpoint = viewpoint_of(self.camera, size)
+            if (
+                viewpoint.lens.ortho_height is None
+            ):  # so that backing away from the frozen view never clips it
+                viewpoint = viewpoint._replace(lens=viewpoint.lens._replace(far=math.inf))
+            draw_list = self._frozen.outline.over(draw_list._replace(viewpoint=viewpoint))
         return Picture(draw_list)
 
     def counters(self) -> str:

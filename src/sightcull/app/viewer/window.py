@@ -1,100 +1,110 @@
 """The viewer's window and its loop."""
 
-import math
+import signal
 import sys
+import threading
 import time
-import warnings
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from sightcull.app.viewer.state import HELP, Viewer
-from sightcull.errors import GpuError
+from sightcull.app.viewer.state import HELP, Picture, Viewer
+from sightcull.app.viewer.toolkit import open_canvas
 from sightcull.render.renderer import Renderer
 from sightcull.scene.camera import Camera3D
 from sightcull.scene.scene import Scene
 
 _EVENTS = ("key_down", "key_up", "wheel", "pointer_down", "pointer_move")
 _SECONDS_A_TITLE = 0.25
+# Not every display makes a frame wait, and a minimised window never does.
+_SHORTEST_STEP = 1 / 240
 # After a stall, such as a dragged window, the scene goes on from where it was and does not leap.
 _LONGEST_STEP = 0.1
 
 
 def run(scene: Scene, camera: Camera3D | None, size: tuple[int, int], title: str, antialias: bool) -> None:
     viewer = Viewer(scene, camera, size)
-    toolkit = _toolkit()
-    canvas = toolkit.RenderCanvas(size=size, title=title, update_mode="continuous", max_fps=240)
+    canvas = open_canvas(size)
     try:
         with Renderer(canvas=canvas, antialias=antialias) as renderer:
-            window = _Window(canvas, renderer, viewer, title)
             print(HELP, file=sys.stderr)
-            toolkit.loop.run()
+            _Window(canvas, renderer, viewer, title).loop()
     finally:
         canvas.close()
-    if window.failure is not None:
-        raise window.failure
-
-
-def _toolkit() -> Any:
-    advice = "Without a display, use Renderer().render or `sightcull render`."
-    try:
-        import glfw
-    except ImportError as error:
-        raise GpuError(f"cannot open a window: {error} {advice}") from error
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        started = glfw.init()
-    if not started:
-        cause = f" ({caught[0].message})" if caught else ""
-        raise GpuError(f"cannot open a window{cause}. {advice}")
-    from rendercanvas import glfw as toolkit
-
-    return toolkit
 
 
 class _Window:
+    """rendercanvas logs what its callbacks raise and goes on, so they do little, and the loop the rest."""
+
     def __init__(self, canvas: Any, renderer: Renderer, viewer: Viewer, title: str) -> None:
-        self._canvas, self._renderer, self._viewer, self._title = canvas, renderer, viewer, title
-        self.failure: BaseException | None = None
-        self._drawn_at: float | None = None
-        self._titled_at, self._frames_since_title = -math.inf, 0
-        canvas.add_event_handler(self._guarded(self._handle), *_EVENTS)
-        canvas.request_draw(self._guarded(self._draw))
+        self._canvas, self._renderer, self._viewer = canvas, renderer, viewer
+        self._title = title.encode(errors="replace").decode()  # a file's name need not be valid UTF-8
+        self._events: deque[dict[str, Any]] = deque()
+        self._picture: Picture | None = None
+        self._failure: Exception | None = None
+        canvas.set_title(self._title)
+        canvas.add_event_handler(self._events.append, *_EVENTS)
+        canvas.request_draw(self._present)
 
-    def _guarded(self, callback: Callable[..., None]) -> Callable[..., None]:
-        """rendercanvas would log an exception and go on, sixty times a second."""
+    def loop(self) -> None:
+        stepped_at = titled_at = time.perf_counter()
+        frames = 0
+        while self._take_input():
+            now, size = time.perf_counter(), self._canvas.get_physical_size()
+            dt, stepped_at = min(now - stepped_at, _LONGEST_STEP), now
+            if min(size) > 0:
+                self._draw(self._viewer.advance(dt, size))
+                frames += 1
+            elapsed = time.perf_counter() - titled_at
+            if elapsed >= _SECONDS_A_TITLE:
+                self._show_counters(frames / elapsed)
+                titled_at, frames = titled_at + elapsed, 0
+            time.sleep(max(0, stepped_at + _SHORTEST_STEP - time.perf_counter()))
 
-        def call(*arguments: Any) -> None:
-            if self.failure is None:
-                try:
-                    callback(*arguments)
-                except BaseException as error:
-                    self.failure = error
-                    _close_soon(self._canvas)
-
-        return call
-
-    def _handle(self, event: dict[str, Any]) -> None:
-        if event["event_type"] == "key_down" and event["key"] == "Escape":
-            _close_soon(self._canvas)
-        else:
+    def _take_input(self) -> bool:
+        """False once the user has closed the window."""
+        with _interrupt_delayed():
+            self._canvas.poll()
+        while self._events:
+            event = self._events.popleft()
+            if event["event_type"] == "key_down" and event["key"] == "Escape":
+                return False
             self._viewer.handle(event, max(1, self._canvas.get_logical_size()[1]))
+        return not self._canvas.get_closed()
 
-    def _draw(self) -> None:
-        size, now = self._canvas.get_physical_size(), time.perf_counter()
-        if min(size) < 1:
-            return
-        dt = 0.0 if self._drawn_at is None else min(now - self._drawn_at, _LONGEST_STEP)
-        self._drawn_at = now
-        self._renderer.present(self._viewer.advance(dt, size))
-        self._frames_since_title += 1
-        if now - self._titled_at >= _SECONDS_A_TITLE:
-            rate, calls = self._frames_since_title / (now - self._titled_at), self._renderer.stats.draw_calls
-            self._canvas.set_title(
-                f"{self._title} | {rate:.0f} fps | {calls} draws | {self._viewer.counters()}"
-            )
-            self._titled_at, self._frames_since_title = now, 0
+    def _draw(self, picture: Picture) -> None:
+        self._picture = picture
+        with _interrupt_delayed():
+            self._canvas.force_draw()
+        if self._failure is not None:
+            raise self._failure
+
+    def _present(self) -> None:
+        """On Windows and macOS the toolkit also calls this while the window is being resized."""
+        if self._picture is not None and self._failure is None:
+            try:
+                self._renderer.present(self._picture)
+            except Exception as error:
+                self._failure = error
+
+    def _show_counters(self, rate: float) -> None:
+        calls = self._renderer.stats.draw_calls
+        self._canvas.set_title(f"{self._title} | {rate:.0f} fps | {calls} draws | {self._viewer.counters()}")
 
 
-def _close_soon(canvas: Any) -> None:
-    """A window must not be destroyed in the middle of a draw."""
-    _toolkit().loop.call_soon(canvas.close)
+@contextmanager
+def _interrupt_delayed() -> Iterator[None]:
+    """Ctrl-C inside wgpu can leave a picture half presented, or be lost in a callback or a finaliser."""
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    received: list[int] = []
+    signal.signal(signal.SIGINT, lambda number, _: received.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    if received:
+        handler(signal.SIGINT, None)

@@ -1,0 +1,53 @@
+"""Opening a window of rendercanvas that the caller drives. This uses its subclass API, so it is pinned."""
+
+import re
+import sys
+import warnings
+from typing import Any
+
+from sightcull.errors import GpuError
+
+_ADVICE = "Without a display, use Renderer().render or `sightcull render`."
+# X11 ends the process if a window is too large for it, and drivers draw no larger picture anyway.
+_LARGEST_SIDE = 16_384
+
+
+def open_canvas(size: tuple[int, int]) -> Any:
+    """A canvas that belongs to no event loop: call its `poll`, and `force_draw` to draw.
+
+    rendercanvas's own loop takes Ctrl-C for a request to close, waits for a host's other windows, and does
+    not run at all inside a running asyncio loop, such as a notebook's.
+    """
+    if max(size) > _LARGEST_SIDE:
+        raise GpuError(f"a window of {size[0]}x{size[1]} is too large: the limit is {_LARGEST_SIDE} a side")
+    _start_glfw()
+    from rendercanvas.base import BaseCanvasGroup
+    from rendercanvas.glfw import GlfwRenderCanvas
+
+    class DrivenCanvas(GlfwRenderCanvas):  # type: ignore[misc]
+        _rc_canvas_group = BaseCanvasGroup(None)
+
+        def poll(self) -> None:
+            self._process_events()
+
+        def _time_to_paint(self) -> None:
+            # Elsewhere polling blocks while a window is resized, so rendercanvas draws for each new size.
+            # On Linux it does not, and those draws would pile up behind the pointer.
+            if not (self._is_in_poll_events and sys.platform == "linux"):
+                super()._time_to_paint()
+
+    return DrivenCanvas(size=size, title="")
+
+
+def _start_glfw() -> None:
+    try:
+        import glfw
+    except ImportError as error:
+        raise GpuError(f"cannot open a window: {error} {_ADVICE}") from error
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        started = glfw.init()
+    if not started:
+        told = str(caught[0].message) if caught else "glfw did not start"
+        cause = re.sub(r"^\(\d+\) b?['\"](.*)['\"]$", r"\1", told)  # glfw shows a code and a bytes literal
+        raise GpuError(f"cannot open a window ({cause}). {_ADVICE}")
