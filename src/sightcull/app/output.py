@@ -1,0 +1,71 @@
+"""Where the command line's results go: the two standard streams, and picture files."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TextIO
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from sightcull.errors import BadValueError
+
+
+def print_result(result: Mapping[str, Any], text: str, as_json: bool) -> None:
+    try:
+        _write_line(sys.stdout, json.dumps(result) if as_json else text)
+    except BrokenPipeError:
+        pass  # a reader such as `head` has seen enough, which changes no exit code
+    except OSError as error:
+        raise BadValueError(f"cannot write to standard output: {error.strerror}") from error
+
+
+def print_warnings(source: str, warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        with suppress(OSError):
+            _write_line(sys.stderr, f"sightcull: warning: {source}: {warning}")
+
+
+def print_error(message: str, as_json: bool) -> None:
+    with suppress(OSError):
+        _write_line(sys.stderr, f"sightcull: {message}")
+    if as_json:
+        with suppress(OSError):
+            _write_line(sys.stdout, json.dumps({"error": message}))
+
+
+def _write_line(stream: TextIO | None, text: str) -> None:
+    """Names come from files, and must neither steer the terminal nor fail to encode."""
+    if stream is None:
+        return
+    shown = "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in text)
+    encoding = stream.encoding or "ascii"
+    try:
+        print(shown.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+    except OSError:
+        # Python would try the buffered text again at exit, and complain.
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
+        raise
+
+
+def check_png_path(path: Path) -> None:
+    """Before the work, so that a slip costs no wait and overwrites no model."""
+    if path.suffix.lower() != ".png":
+        raise BadValueError(f"cannot write {path}: the picture is a PNG, so its name must end in .png")
+    if not os.path.isdir(path.parent):  # noqa: PTH112  # unlike Path.is_dir, this never raises
+        raise BadValueError(f"cannot write {path}: there is no folder {path.parent}")
+
+
+def write_png(path: Path, pixels: NDArray[np.uint8]) -> None:
+    encoded = io.BytesIO()
+    Image.fromarray(pixels).save(encoded, "PNG", compress_level=3)
+    try:
+        path.write_bytes(encoded.getvalue())
+    except OSError as error:
+        raise BadValueError(f"cannot write {path}: {error.strerror}") from error
