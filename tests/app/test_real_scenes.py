@@ -1,0 +1,66 @@
+import importlib.util
+import json
+
+import numpy as np
+from app import pictures
+
+import sightcull as sc
+from sightcull.app.demos import DEMOS
+
+TOWN = "gltf/godot/truck_town/town_model.gltf"
+
+
+def test_the_town_is_drawn_in_detail_and_verifies(sightcull, data, backend):
+    assert sightcull("render", data / TOWN, "-o", "town.png", "--size", "320x180").code == 0
+    pixels = pictures.read("town.png").astype(int)
+    red, green, blue, _ = pixels.transpose(2, 0, 1)
+    assert pictures.color_count(pixels) > 1000
+    assert (green > blue + 40).mean() > 0.5, "grass"
+    assert ((abs(red - blue) < 12) & (red > 100)).mean() > 0.01, "roads"
+    assert (red > green + 10).sum() > 40, "roofs"
+    outcome = sightcull("verify", data / TOWN, "--size", "160x90", "--json")
+    assert (outcome.code, outcome.json["differing_pixels"]) == (0, 0)
+    assert outcome.json["culled"] > outcome.json["drawn"] / 4
+
+
+def test_every_real_file_shows_something_and_verifies(sightcull, data):
+    expected = json.loads((data / "gltf" / "expected.json").read_text())["files"]
+    assert len(expected) > 40
+    for name, facts in expected.items():
+        if "EXT_meshopt_compression" in facts["extensions"] and not importlib.util.find_spec("meshoptimizer"):
+            continue
+        path = data / "gltf" / name
+        assert sightcull("render", path, "-o", "out.png", "--size", "96x54").code == 0, name
+        has_geometry = facts["from_json"]["mesh_instances"] > 0
+        assert (pictures.covered(pictures.read("out.png")).sum() > 15) == has_geometry, name
+        outcome = sightcull("verify", path, "--frames", 4, "--size", "48x27", "--json")
+        assert (outcome.code, outcome.json["differing_pixels"]) == (0, 0), name
+
+
+def test_the_field_has_100_000_objects_of_which_1_000_move():
+    scene = DEMOS["field"]()
+    (camera,) = scene.root.find_all(sc.Camera3D)
+    objects = scene.cull(camera, culling=sc.Culling.OFF).visible
+    before = np.array(objects.positions)
+    scene.step(1 / 60)
+    assert len(objects) == 100_000
+    assert (objects.positions != before).any(axis=1).sum() == 1_000
+    assert 2_000 < scene.cull(camera).stats.drawn < 8_000
+
+
+def test_inspect_describes_the_field_with_the_keys_of_a_file(sightcull, grid):
+    result = sightcull("inspect", "demo:field", "--json").json
+    assert list(result) == list(sightcull("inspect", grid(), "--json").json)
+    assert (result["format"], result["models"], result["meshes"], result["cameras"]) == (
+        "demo",
+        100_000,
+        6,
+        1,
+    )
+    np.testing.assert_allclose(np.array(result["bounds"])[:, ::2], [(-700, -700), (700, 700)], atol=15)
+
+
+def test_the_field_verifies_while_it_moves(sightcull):
+    outcome = sightcull("verify", "demo:field", "--frames", 3, "--size", "96x54", "--json")
+    assert (outcome.code, outcome.json["differing_pixels"]) == (0, 0)
+    assert outcome.json["culled"] > 100_000
