@@ -36,8 +36,8 @@ def _girth(box: Box) -> Any:
 
 @helper
 def _cost(room: Box, box: Box) -> Any:
-    # Growth decides. The small share of the size keeps one huge box from attracting every newcomer.
-    return _girth(union(room, box)) - _girth(room) * (15 / 16)
+    # Growth decides and size breaks ties. Giving size more weight makes blocks overlap.
+    return _girth(union(room, box)) - _girth(room) * (1 - 2.0**-12)
 
 
 @helper

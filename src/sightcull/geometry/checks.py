@@ -15,6 +15,7 @@ from sightcull.errors import BadTypeError, BadValueError
 T = TypeVar("T")
 
 _TEXT = (str, bytes, bytearray)
+_LONGEST_SIDE = 2**31 - 1
 _SIZE = re.compile(r"(\d+(?:\.\d+)?) *(?:(?:([kmgt])(i)?)?b)?")
 
 
@@ -86,6 +87,8 @@ def _items(value: Any, name: str, lengths: tuple[int, ...]) -> tuple[Any, ...]:
 
 def numbers(value: Any, name: str, *lengths: int) -> tuple[float, ...]:
     """Finite floats, as many as one of `lengths`."""
+    if type(value) is np.ndarray and value.ndim == 1 and len(value) in lengths:
+        value = value.tolist()
     try:
         if isinstance(value, (tuple, list)) and len(value) in lengths and math.isfinite(math.fsum(value)):
             return tuple(map(float, value))
@@ -95,8 +98,11 @@ def numbers(value: Any, name: str, *lengths: int) -> tuple[float, ...]:
 
 
 def pixel_size(value: Any, name: str = "size") -> tuple[int, int]:
-    width, height = _items(value, name, (2,))
-    return integer(width, f"the width in {name}", low=1), integer(height, f"the height in {name}", low=1)
+    width, height = value if type(value) is tuple and len(value) == 2 else _items(value, name, (2,))
+    return (
+        integer(width, f"the width in {name}", low=1, high=_LONGEST_SIDE),
+        integer(height, f"the height in {name}", low=1, high=_LONGEST_SIDE),
+    )
 
 
 def byte_size(value: Any, name: str) -> int:

@@ -95,7 +95,7 @@ class _Snapshot(np.ndarray[Any, Any]):
     """A read-only array on which `+=` makes a new one, as on a tuple, so `nodes.positions += step` works."""
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
-        return array[()] if return_scalar else np.asarray(array)
+        return array[()] if return_scalar else array  # results are plain arrays
 
     def __repr__(self) -> str:
         return repr(np.asarray(self))

@@ -73,7 +73,7 @@ class Node3D(Node):
     def position(self, value: VectorLike) -> None:
         # The commonest edit of all, so the usual case makes no Python call.
         try:
-            x, y, z = value
+            x, y, z = value if isinstance(value, tuple) else checks.numbers(value, "position", 3)
             checked = isfinite(0.0 + x + y + z)
         except (TypeError, ValueError, OverflowError):
             checked = False

@@ -88,15 +88,11 @@ class Nodes(Sequence["Node"]):
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return self._part(np.ascontiguousarray(self._members[index]))
-        given = None if isinstance(index, (int, np.integer)) else checks.numeric_array(index, "an index")
-        if given is not None and (given.ndim > 1 or (given.size and given.dtype.kind == "f")):
-            raise BadTypeError(
-                "an index must be an integer, a slice, or a flat array of integers or booleans"
-            )
+        given = None if isinstance(index, (int, np.integer)) else _index_array(index)
         try:
             if given is None or given.ndim == 0:
                 return self._node(self._members.item(operator.index(index)))
-            return self._part(self._members[given if given.dtype.kind == "b" else given.astype(np.intp)])
+            return self._part(self._members[given])
         except (IndexError, OverflowError) as error:
             raise BadIndexError(f"cannot index {len(self)} nodes: {error}") from None
 
@@ -223,3 +219,12 @@ class Nodes(Sequence["Node"]):
         if self._tree is not None and self._tree.closed:
             raise RemovedNodeError("these nodes belonged to a scene that is closed")
         raise RemovedNodeError(f"nodes[{place}] was removed, or moved to another scene")
+
+
+def _index_array(index: Any) -> NDArray[Any]:
+    given = checks.numeric_array(index, "an index")
+    if isinstance(index, tuple) or given.ndim > 1 or (given.size and given.dtype.kind == "f"):
+        raise BadTypeError("an index must be an integer, a slice, or a flat array of integers or booleans")
+    if given.dtype == np.uint64:
+        given = np.minimum(given, np.iinfo(np.intp).max)  # or the cast would wrap round to the end
+    return given if given.dtype.kind == "b" else given.astype(np.intp, copy=False)
