@@ -19,8 +19,7 @@ def _run(frame: Callable[[], float]) -> Callable[[], float]:
 
 def measure() -> Iterator[Row]:
     layout = world.World(100_000)
-    small, large, peer = ours.Engine(layout), ours.Engine(world.World(1_000_000)), panda.Engine(layout)
-    peer.open_view()
+    small, large = ours.Engine(layout), ours.Engine(world.World(1_000_000))
     renderer = sc.Renderer()
     print(f"In view: {small.frame.stats.drawn:,} and {large.frame.stats.drawn:,}, by {renderer.adapter}.\n")
 
@@ -32,6 +31,8 @@ def measure() -> Iterator[Row]:
         return peer.whole_frame_seconds
 
     for name, moving in (("still", None), ("1,000 movers", "bulk")):
+        peer = panda.Engine(layout, panda.LEAF_FOR_MOVERS if moving else panda.LEAF_FOR_STILLS)
+        peer.open_view()
         frames = partial(small.scene_time, moving), partial(large.scene_time, moving)
         times = medians(_ROUNDS, *map(_run, (*frames, partial(peer.scene_time, bool(moving)))))
         yield Row(f"scene time, {name}", times[0], "Panda3D", times[2], "ms", faster=30)
@@ -42,20 +43,22 @@ def measure() -> Iterator[Row]:
         wholes = medians(3, _run(partial(whole_frame, moving)), _run(partial(peer_whole_frame, bool(moving))))
         yield Row(f"whole frame, {name}", wholes[0], "Panda3D", wholes[1], "ms")
 
-    def set_positions(engine: ours.Engine | panda.Engine) -> float:
+    yield from _setting_positions(small, peer)
+    peer.close_view()
+
+
+def _setting_positions(small: ours.Engine, peer: panda.Engine) -> Iterator[Row]:
+    def between_frames(engine: ours.Engine | panda.Engine) -> float:
         engine.scene_time(None)
-        positions = panda.z_up(layout.mover_positions(engine.frames))
-        if engine is small:
-            positions = list(map(tuple, layout.mover_positions(engine.frames).tolist()))
+        array = engine.layout.mover_positions(engine.frames)
+        positions = panda.z_up(array) if engine is peer else list(map(tuple, array.tolist()))
         return seconds(lambda: engine.move_one_by_one(positions)) / world.MOVERS * 1e9
 
-    times = medians(40, partial(set_positions, small), partial(set_positions, peer))
-    yield Row("one position, among 1,000 set between frames", times[0], "Panda3D", times[1], "ns", faster=3)
-
-    def set_one_position(engine: ours.Engine | panda.Engine) -> float:
+    def same_node(engine: ours.Engine | panda.Engine) -> float:
         engine.mover_nodes = engine.mover_nodes[:1] * world.MOVERS
         positions = [(float(step), 0.0, 0.0) for step in range(world.MOVERS)]
         return seconds(lambda: engine.move_one_by_one(positions)) / world.MOVERS * 1e9
 
-    times = medians(200, partial(set_one_position, small), partial(set_one_position, peer))
-    yield Row("one position, the same node over and over", times[0], "Panda3D", times[1], "ns", faster=3)
+    for name, setting in (("each mover between frames", between_frames), ("one node in a loop", same_node)):
+        mine, theirs = medians(40, partial(setting, small), partial(setting, peer))
+        yield Row(f"setting a position, {name}", mine, "Panda3D", theirs, "ns", faster=3)

@@ -13,8 +13,8 @@ from benchmarks import world
 
 core.load_prc_file_data("", "load-display p3headlessgl\ntransform-cache 0\nsync-video 0\nnotify-level error")
 
-# Of 4, 16, 64 and 256, this gave Panda3D its best scene times.
-BOXES_A_LEAF = 16
+# Of leaves with 1, 4, 16 and 64 boxes, these gave Panda3D its best frames; the larger is cheaper to build.
+LEAF_FOR_MOVERS, LEAF_FOR_STILLS = 4, 16
 
 
 @cache
@@ -44,10 +44,10 @@ def z_up(positions: Any) -> list[tuple[float, ...]]:
 
 
 class Engine:
-    def __init__(self, layout: world.World) -> None:
+    def __init__(self, layout: world.World, boxes_a_leaf: int = LEAF_FOR_STILLS) -> None:
         self.layout = layout
         self.root = core.NodePath("root")
-        depth = round(math.log(len(layout.positions) / BOXES_A_LEAF, 4))
+        depth = round(math.log(len(layout.positions) / boxes_a_leaf, 4))
         cells = ((layout.positions[:, ::2] / layout.side + 0.5) * 2**depth).astype(int)
 
         @cache
@@ -75,6 +75,12 @@ class Engine:
         region = _buffer().make_display_region()
         region.camera = self.camera
         region.set_cull_callback(core.PythonCallbackObject(self._cull))
+
+    def close_view(self) -> None:
+        """Panda3D crashes at exit if a Python callback is left."""
+        for region in _buffer().get_display_regions():
+            region.clear_cull_callback()
+        _buffer().engine.render_frame()
 
     def _cull(self, data: Any) -> None:
         start = time.perf_counter()

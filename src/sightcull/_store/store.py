@@ -69,7 +69,7 @@ class Store(Records):
         self.reserve(1)
 
     def reserve(self, extra: int) -> None:
-        needed = int(self.counts["rows_used"]) + extra - int(self.counts["rows_free"])
+        needed = int(self.counts["rows_used"] - self.counts["rows_free"]) + extra
         if needed <= len(self.authored):
             return
         if needed > ROW_MASK >> 2:
@@ -98,10 +98,10 @@ class Store(Records):
     def reparent(self, row: int, parent: int) -> bool:
         return topology.reparent(self.links, self._queue, self._counts, row, parent)
 
-    def remove_rows(self, ids: NDArray[np.int64]) -> NDArray[np.int32]:
+    def remove_rows(self, ids: NDArray[np.int64]) -> NDArray[np.intp]:
         """Returns the freed rows, whose authored records last until more rows are added."""
         arrays = self.authored, self.resolved, self.links, self._queue, self._counts
-        return self._rows[: topology.remove(*arrays, ids, self._rows)].copy()
+        return self._rows[: topology.remove(*arrays, ids, self._rows)].astype(np.intp)
 
     def rows_below(self, row: int, *, deep: bool) -> NDArray[np.int32]:
         return self._rows[: topology.list_below(self.links, row, deep, self._rows)].copy()

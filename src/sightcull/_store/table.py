@@ -1,6 +1,5 @@
 """Numbers for shared Python objects, so that records can refer to them."""
 
-from collections import Counter
 from collections.abc import Hashable
 from typing import Any, Generic, TypeVar
 
@@ -41,12 +40,11 @@ class Table(Generic[T]):
 
     def release_all(self, numbers: NDArray[np.int32]) -> None:
         """Release one user for each of `numbers` that is not negative."""
-        if len(numbers) < 64:  # NumPy takes longer to start than Python takes to finish
-            users = list(Counter(numbers.tolist()).items())
+        if len(numbers) < 32:  # NumPy takes longer to start than Python takes to finish
+            users = [(number, 1) for number in numbers.tolist()]
         else:
-            users = list(
-                zip(*(part.tolist() for part in np.unique(numbers, return_counts=True)), strict=True)
-            )
+            distinct, counts = np.unique(numbers, return_counts=True)
+            users = list(zip(distinct.tolist(), counts.tolist(), strict=True))
         for number, count in users:
             if number >= 0:
                 self.release(number, count)

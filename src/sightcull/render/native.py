@@ -1,4 +1,4 @@
-"""Everything that reaches past the public API of wgpu and rendercanvas, which is why both are pinned.
+"""Where the renderer reaches past the public API of wgpu and rendercanvas, which is why both are pinned.
 
 wgpu keeps one instance a process, and its GL back end can present only from an instance that was told the
 window's display, for which there is no public option. Instances of our own solve that, and leave wgpu's to
