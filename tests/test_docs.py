@@ -16,7 +16,7 @@ def examples(page):
     return [block for block in blocks if not NEEDS_A_WINDOW.search(block)]
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
 def test_a_pages_examples_run_in_order_without_a_warning(page):
     names = {}
     with warnings.catch_warnings(action="error", category=sc.SightcullWarning):
