@@ -1,4 +1,5 @@
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -15,8 +16,10 @@ def test_a_mesh_owns_its_arrays_and_bounds_only_what_it_uses():
     positions[:] = 7
     assert mesh.bounds.tolist() == [[0, 0, 0], [1, 1, 0]]
     assert mesh.positions[1].tolist() == [1, 0, 0]
-    with pytest.raises(ValueError, match="read-only"):
-        mesh.indices[0] = 5
+    for each in (mesh, pickle.loads(pickle.dumps(mesh))):
+        assert each.indices.tolist() == [[0, 1, 2]]
+        with pytest.raises(ValueError, match="read-only"):
+            each.indices[0] = 5
 
 
 @pytest.mark.parametrize(

@@ -119,6 +119,19 @@ def test_a_crowd_that_keeps_moving_is_not_rebuilt_every_frame(queries_a_frame, m
     assert boxes_tested(index) < 1000
 
 
+def test_a_crowd_that_comes_and_goes_is_not_rebuilt_each_time(monkeypatch):
+    boxes = small_boxes(np.random.default_rng(3), 5000)
+    index, crowd, rebuilds = sc.Index3D(boxes), np.arange(2000), []
+    rest(index, 1)
+    monkeypatch.setattr(index._tree, "_rebuild", lambda: rebuilds.append(1))
+    for _ in range(30):
+        index.remove(crowd)
+        rest(index, 1)
+        crowd = index.add(boxes[:2000])
+        rest(index, 1)
+    assert rebuilds == []
+
+
 def test_steady_churn_keeps_memory_flat():
     random = np.random.default_rng(4)
     index, ids, sizes = sc.Index3D(small_boxes(random, 5000)), np.arange(5000), []

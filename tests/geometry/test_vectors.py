@@ -48,6 +48,13 @@ def test_rotations_compose_and_turn_vectors_as_their_matrices_do():
         assert a.inverse() * (a * point) == pytest.approx(point)
 
 
+def test_a_rotation_names_its_parts_and_cannot_be_added():
+    turn = sc.Quat(0, 3, 0, 4)
+    assert (turn.x, turn.y, turn.z, turn.w) == (0, 0.6, 0, 0.8)
+    with pytest.raises(TypeError, match="combine with"):
+        turn + turn
+
+
 def test_positive_angles_turn_anticlockwise_and_yaw_comes_last():
     assert sc.Quat.from_axis_angle((0, 5, 0), math.pi / 2) * (1, 0, 0) == pytest.approx((0, 0, -1))
     turn = sc.Quat.from_euler(x=math.pi / 4, y=math.pi / 2)

@@ -31,7 +31,9 @@ def test_an_index_out_of_range_is_refused(nodes, index):
         nodes[index]
 
 
-@pytest.mark.parametrize("index", [1.5, "a", None, [[0]], (0, 1), [0.0]])
+@pytest.mark.parametrize(
+    "index", [1.5, "a", None, [[0]], (0, 1), [0.0], np.True_, slice(1.5), slice(0, 1, 0)]
+)
 def test_an_index_of_another_type_is_refused(nodes, index):
     with pytest.raises(sc.SightcullError, match="index"):
         nodes[index]
@@ -56,6 +58,9 @@ def test_augmented_assignment_works_but_writing_into_a_copy_raises(nodes):
     nodes.visible &= XYZ[:, 0] < 4
     assert np.array_equal(nodes.positions, np.add(XYZ, (0, 1, 0)))
     assert nodes.visible.sum() == 2
+    nodes.layers <<= 2
+    nodes.layers &= ~2
+    assert nodes.layers.tolist() == [4] * 6
     with pytest.raises(ValueError, match="read-only"):
         nodes.positions[:, 1] += 1
     mine = nodes.positions.copy()
@@ -106,6 +111,26 @@ def test_one_removed_node_stops_a_bulk_edit_whole(scene, nodes):
             use()
     assert np.array_equal(nodes[~nodes.is_removed].positions, XYZ[[0, 1, 2, 3, 5]])
     assert newcomer.position == (0, 0, 0)
+
+
+def test_a_loop_passes_removed_nodes_in_their_places(nodes):
+    everyone = list(nodes)
+    nodes[1].remove()
+    assert [node.is_removed for node in nodes] == [False, True, False, False, False, False]
+    assert [node for node in reversed(nodes) if not node.is_removed] == [*everyone[:1:-1], everyone[0]]
+    with pytest.raises(sc.RemovedNodeError, match=r"nodes\[1\] was removed"):
+        nodes[1]
+    with pytest.raises(sc.RemovedNodeError):
+        [node.position for node in nodes]
+
+
+def test_nodes_gathered_while_free_follow_them_into_a_scene(scene):
+    nodes = sc.Nodes(sc.Node3D() for _ in range(3))[::-1]
+    for node in nodes:
+        scene.add(node)
+        nodes.positions += (1, 0, 0)
+    assert (nodes, nodes.positions[:, 0].tolist()) == (scene.root.children, [3, 3, 3])
+    assert nodes._tree is scene._tree, "bulk edits take the fast way from now on"
 
 
 def test_removal_takes_repeats_and_descendants(nodes):

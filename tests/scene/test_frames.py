@@ -1,4 +1,7 @@
+import dataclasses
+import json
 import math
+import pickle
 import sys
 
 import numpy as np
@@ -29,6 +32,13 @@ def test_why_gives_the_first_reason_and_stats_add_up(scene, camera):
     assert (stats.nodes, stats.tested, stats.drawn, stats.culled_frustum, stats.triangles) == (7, 3, 1, 1, 12)
     assert list(stats.ms) == ["update", "cull", "batch"]
     assert nodes[3].visible, "the node's own switch is untouched"
+
+
+def test_stats_are_read_only_and_can_be_stored(scene, camera):
+    stats = scene.cull(camera).stats
+    assert json.loads(json.dumps(dataclasses.asdict(stats)))["ms"] == pickle.loads(pickle.dumps(stats)).ms
+    with pytest.raises(TypeError):
+        stats.ms["cull"] = 0
 
 
 def test_why_answers_for_the_frames_moment_or_raises(scene, camera):

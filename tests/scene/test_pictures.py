@@ -87,6 +87,31 @@ def test_blended_models_are_drawn_from_back_to_front_after_opaque_ones(scene, ca
     assert centre(draw(scene, camera)) == pytest.approx((188, 137, 137, 255), abs=1)
 
 
+def test_of_blended_models_at_one_depth_the_newer_is_on_top_whatever_was_removed(scene, camera):
+    scene.add_many(sc.Node(), count=5).remove()
+    materials = [sc.Material(alpha_mode="blend") for _ in range(2)]
+    decals = [scene.add(sc.Model(sc.box(), materials[k % 2])) for k in range(5)]
+    assert scene.cull(camera).visible == decals
+
+
+def test_custom_bounds_turn_with_a_billboard(scene, draw):
+    scene.add(
+        sc.Billboard(size=4, custom_bounds=[(-2, -2, 0), (2, 2, 0)], position=(0, 0, 3), color=(1, 0, 0))
+    )
+    camera = sc.Camera3D(position=(5, 0, 0), ortho_height=4)
+    camera.look_at((0, 0, 0))
+    assert tuple(draw(scene, camera)[16, 0]) == RED
+
+
+@pytest.mark.parametrize("origin", [1.5e11, 1e12])
+def test_the_promise_holds_where_positions_outrun_the_gpus_precision(scene, draw, origin):
+    random = np.random.default_rng(0)
+    places = origin + random.uniform(-1, 1, (3000, 3)) * origin * 3e-7
+    scene.add_many(sc.Model(sc.box(origin * 1e-8), UNLIT), positions=places, colors=random.random((3000, 3)))
+    for place in places[:15]:
+        assert draw(scene, sc.Camera3D(position=place, rotation=random.normal(size=4), far=1e9)).any()
+
+
 def test_a_frame_keeps_its_moment(scene, camera, renderer):  # noqa: F811
     texture = sc.Texture([[RED]])
     material = sc.Material(unlit=True, texture=texture)

@@ -121,6 +121,20 @@ def test_look_at_points_minus_z_at_a_world_point_or_a_node(top, target, parent_p
         )
 
 
+@pytest.mark.parametrize("scale", [-1, (1, 1, -2), (3, -1, 1), (-1, 1, 1)])
+def test_a_mirrored_camera_still_looks_at_its_target_upright(scene, scale):
+    plain, mirrored = sc.Camera3D(), sc.Camera3D(scale=scale)
+    for camera in (plain, mirrored):
+        camera.look_at((3, 4, 5))
+    assert np.allclose(scene.cull(plain).view.matrix, scene.cull(mirrored).view.matrix)
+
+
+@pytest.mark.parametrize("world", [{"world_position": (1, 1, 1)}, {"world_matrix": np.eye(4)}])
+def test_two_keywords_for_one_position_are_refused(world):
+    with pytest.raises(ValueError, match=next(iter(world))):
+        sc.Node3D(position=(0, 0, 0), **world)
+
+
 def test_look_at_keeps_the_horizon_level(top):
     top.look_at((3, 4, 5))
     assert top.world_matrix[1, 0] == pytest.approx(0)

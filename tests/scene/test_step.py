@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import sightcull as sc
@@ -45,3 +46,25 @@ def test_an_exception_comes_out_of_step_and_the_scene_goes_on(scene):
         scene.step(0.1)
     scene.step(0.1)
     assert log == ["a", "a"]
+
+
+def test_the_order_is_the_trees_under_random_edits(scene):
+    random, log = np.random.default_rng(0), []
+    for step in range(300):
+        nodes = [scene.root, *scene.root.find_all()]
+        a, b = (nodes[place] for place in random.integers(len(nodes), size=2))
+        if a is scene.root or random.random() < 0.6:
+            a.add(Actor(log, str(step)) if random.random() < 0.5 else sc.Node())
+        elif b is not a and b not in a.find_all():
+            b.add(a)
+        elif len(a.find_all()) < 5:
+            (a.remove, a.detach)[step % 2]()
+        log.clear()
+        scene.step(0.1)
+        assert log == [node.name for node in scene.root.find_all(Actor)]
+    assert len(log) > 30
+
+
+def test_ordering_visits_only_the_nodes_that_process_and_their_ancestors(scene):
+    actor = scene.add_many(sc.Node3D(), count=1000)[500].add(Actor([], "a"))
+    assert len(scene._tree.in_tree_order(np.array([actor._sc_row]))) == 2

@@ -101,13 +101,13 @@ def test_a_subtree_moves_to_another_scene_whole(scene, camera):
         old[0]
 
 
-def test_closing_a_scene_ends_its_nodes_but_not_detached_ones(scene, camera):
+def test_closing_a_scene_ends_all_its_nodes(scene, camera):
     nodes, frame = scene.add_many(sc.Model(sc.box()), count=3), scene.cull(camera)
-    kept = nodes[0]
-    kept.detach()
+    detached = nodes[0]
+    detached.detach()
     scene.close()
     for use in (
-        lambda: camera.position,
+        lambda: detached.position,
         lambda: nodes[1],
         lambda: nodes.positions,
         lambda: scene.cull(camera),
@@ -115,7 +115,26 @@ def test_closing_a_scene_ends_its_nodes_but_not_detached_ones(scene, camera):
         with pytest.raises(sc.SightcullError, match="closed"):
             use()
     assert (frame.pick((640, 360)), len(frame.exited)) == (None, 0)
-    assert sc.Scene().add(kept).mesh is sc.box()
+
+
+def test_a_cycle_is_found_however_the_subtree_is_shaped(top):
+    random, nodes = np.random.default_rng(0), [top]
+    for _ in range(25):
+        nodes.append(nodes[random.integers(max(0, len(nodes) - 4), len(nodes))].add(sc.Node()))
+    for _ in range(300):
+        parent, child = nodes[random.integers(26)], nodes[random.integers(1, 26)]
+        if parent is child or parent in child.find_all():
+            with pytest.raises(ValueError, match="cycle"):
+                parent.add(child)
+        else:
+            assert parent.add(child).parent is parent
+
+
+def test_a_node_that_loses_its_custom_bounds_between_scenes_has_none(scene, camera):
+    node = sc.Scene().add(sc.Model(sc.box(), custom_bounds=[(500, 0, 0), (501, 1, 1)]))
+    free = node._sc_home.export(node._sc_row).node
+    free.custom_bounds = None
+    assert (scene.add(free).custom_bounds, scene.cull(camera).visible) == (None, [node])
 
 
 @pytest.mark.parametrize("way", ["downward", "upward", "free"])
@@ -190,6 +209,30 @@ def test_nothing_that_a_subclass_defines_breaks_the_engine(scene, camera):
     assert scene.root.find("odd") is node
     frame.visible.remove()
     assert node.is_removed
+
+
+def test_a_subclass_may_take_over_attribute_access(scene):
+    class Sealed(sc.Camera3D):
+        def __getattr__(self, name):
+            raise KeyError(name)
+
+        def __setattr__(self, name, value):
+            raise AssertionError(name)
+
+    model, camera = scene.add(sc.Model(sc.box())), scene.add(Sealed(name="eye", position=(0, 0, 5), far=9))
+    for each in (camera, *scene.add_many(camera, count=1)):
+        assert scene.cull(each).entered == [model]
+        each.remove()
+
+
+def test_properties_set_before_the_base_constructor_stay():
+    class Early(sc.Camera3D):
+        def __init__(self):
+            assert self.layers == 2**32 - 1
+            self.layers, self.fov_y = 2, 0.5
+            super().__init__(far=9)
+
+    assert (Early().layers, Early().fov_y, Early().far) == (2, 0.5, 9)
 
 
 def test_a_subclass_that_skips_its_base_is_told_so(scene):

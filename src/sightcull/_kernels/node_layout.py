@@ -62,16 +62,16 @@ TRANSLUCENT, MIRRORED, LOOK_SHIFT = 1, 2, 2
 
 # The first child's `previous` is the last child. In a free row, `next` is the next free row.
 # `mark` is DIRTY while the row waits in the queue, or else the last commit that searched through it.
+# `joined` grows each time any node is given a parent, so it also orders siblings.
 LINK = np.dtype(
-    [*((name, np.int32) for name in ("parent", "first_child", "next", "previous")), ("mark", np.int64)],
+    [(name, np.int32) for name in ("parent", "first_child", "next", "previous")]
+    + [("mark", np.int64), ("joined", np.int64)],
     align=True,
 )
 DIRTY = -1
 
-COUNTS = np.dtype(
-    [(name, np.int64) for name in ("rows_used", "first_free", "rows_free", "queued", "commits", "in_tree")],
-    align=True,
-)
+_COUNTERS = ("rows_used", "first_free", "rows_free", "queued", "commits", "in_tree", "joins")
+COUNTS = np.dtype([(name, np.int64) for name in _COUNTERS], align=True)
 
 # The bounds of a mesh, and whether it is turned to face the camera.
 SHAPE = np.dtype([("bounds", np.float64, 6), ("billboard", np.bool_)], align=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 from sightcull._kernels.arrays import Int32s, Int64s, Table64, int64
 from sightcull._kernels.compiler import helper, kernel
-from sightcull._kernels.instance_layout import CELL_METRES
+from sightcull._kernels.instance_layout import CELL_LIMIT, CELL_METRES
 from sightcull._kernels.node_layout import (
     DRAWABLE,
     LOOK_SHIFT,
@@ -77,7 +77,8 @@ def _packed_color(color: Any) -> Any:
 @helper
 def _span(row: Any, box: Any, margin: float, rounding: float) -> Any:
     """The range of a box along one world axis, widened by what the GPU's float32 sums can add."""
-    centre, half, magnitude = row[3], 0.0, CELL_METRES
+    centre, half = row[3], 0.0
+    magnitude = max(CELL_METRES, abs(centre) - CELL_LIMIT * CELL_METRES)  # the offset from its cell
     for weight, low, high in ((row[0], box[0], box[3]), (row[1], box[1], box[4]), (row[2], box[2], box[5])):
         middle, extent = weight * (low + high) * 0.5, abs(weight) * ((high - low) * 0.5 + margin)
         centre, half, magnitude = centre + middle, half + extent, magnitude + abs(middle) + extent
@@ -87,12 +88,14 @@ def _span(row: Any, box: Any, margin: float, rounding: float) -> Any:
 
 
 @helper
-def _billboard_reach(matrix: Any, node: Any) -> Any:
-    """How far a corner is from the centre, whichever way the billboard turns."""
+def _billboard_reach(matrix: Any, box: Any, margin: float) -> Any:
+    """How far a corner of the box is from the centre, whichever way the billboard turns."""
     x, y, z = matrix
-    half_width, half_height = node.size[0] * 0.5 + node.bounds_margin, node.size[1] * 0.5 + node.bounds_margin
-    across = (x[0] * x[0] + y[0] * y[0] + z[0] * z[0]) * half_width * half_width
-    return math.sqrt(across + (x[1] * x[1] + y[1] * y[1] + z[1] * z[1]) * half_height * half_height)
+    squares = 0.0
+    for axis in range(3):
+        half = max(abs(box[axis]), abs(box[axis + 3])) + margin * (axis < 2)
+        squares += (x[axis] * x[axis] + y[axis] * y[axis] + z[axis] * z[axis]) * half * half
+    return math.sqrt(squares)
 
 
 @helper
@@ -156,8 +159,10 @@ def resolve(
         box, margin = _box(shapes[node.look].bounds), node.bounds_margin
         if node.has_custom_bounds:
             box = _box(custom_bounds[row])
-        elif shapes[node.look].billboard:
-            box, margin = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0), _billboard_reach(matrix, node)
+        if shapes[node.look].billboard:
+            if not node.has_custom_bounds:
+                box = 0.0, 0.0, 0.0, node.size[0] * 0.5, node.size[1] * 0.5, 0.0
+            box, margin = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0), _billboard_reach(matrix, box, margin)
             x, y, z = (1.0, 0.0, 0.0, x[3]), (0.0, 1.0, 0.0, y[3]), (0.0, 0.0, 1.0, z[3])
         boxes[i, 0], boxes[i, 3] = _span(x, box, margin, rounding)
         boxes[i, 1], boxes[i, 4] = _span(y, box, margin, rounding)

@@ -72,6 +72,7 @@ def graft(
             resolved[row].since = tally.commits + 1
             links[row].first_child = NONE
             _link(links, row, ids[start + parents[k]] & ROW_MASK if k else parent)
+            links[row].joined, tally.joins = tally.joins, tally.joins + 1
             mark(links, queue, tally, row)
             ids[start + k] = int64(resolved[row].generation) << 32 | row
 
@@ -86,6 +87,7 @@ def reparent(links: Links, queue: Int32s, counts: Counts, row: int, parent: int)
         above = links[above].parent if links[row].first_child != NONE else NONE
     _unlink(links, row)
     _link(links, row, parent)
+    links[row].joined, counts[0].joins = counts[0].joins, counts[0].joins + 1
     mark(links, queue, counts[0], row)
     return True
 
@@ -133,3 +135,28 @@ def list_below(links: Links, top: int, deep: bool, rows: Int32s) -> int:
         count += 1
         row = next_below(links, row, top) if deep else links[row].next
     return count
+
+
+@kernel
+def list_lineages(links: Links, rows: Int64sIn, places: Int32s, found: Int32s) -> int:
+    """List these rows and their ancestors, once each. `places` must be all zero, and gets a 1 for each."""
+    count = 0
+    for row in rows:
+        while row != NONE and not places[row]:
+            places[row], found[count] = 1, row
+            count += 1
+            row = links[row].parent
+    return count
+
+
+@kernel
+def link_excerpt(links: Links, rows: Int32s, places: Int32s, excerpt: Links) -> None:
+    """Link `excerpt` as the listed rows are linked, with siblings in the list's order. Clears `places`."""
+    for place in range(len(rows)):
+        places[rows[place]] = place
+        excerpt[place].first_child = NONE
+    for place in range(len(rows)):
+        parent = links[rows[place]].parent
+        _link(excerpt, place, NONE if parent == NONE else int64(places[parent]))
+    for row in rows:
+        places[row] = 0

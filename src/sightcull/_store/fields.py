@@ -8,6 +8,7 @@ import numpy as np
 from sightcull._kernels.node_layout import AUTHORED, NONE
 
 RECORD_BYTES = AUTHORED.itemsize
+ALL_LAYERS = 2**32 - 1
 
 
 class Field:
@@ -41,12 +42,14 @@ KIND = Field("kind")
 HAS_CUSTOM_BOUNDS = Field("has_custom_bounds")
 
 
-def _default_record() -> bytes:
+def _default_record(layers: int) -> bytes:
     record = np.zeros(1, AUTHORED)
     record["rotation"] = 0, 0, 0, 1
-    record["scale"] = record["color"] = record["size"] = record["layers"] = record["visible"] = 1
+    record["scale"] = record["color"] = record["size"] = record["visible"] = 1
+    record["layers"] = layers
     record["look"] = record["template"] = NONE
     return record.tobytes()
 
 
-DEFAULT_RECORD = _default_record()
+DEFAULT_RECORD = _default_record(layers=1)
+ALL_LAYERS_RECORD = _default_record(layers=ALL_LAYERS)

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from sightcull._kernels import dirty, resolve, topology
 from sightcull._kernels.arrays import aligned_zeros, with_room
-from sightcull._kernels.node_layout import AUTHORED, COUNTS, LINK, NONE, RESOLVED, ROW_MASK
+from sightcull._kernels.node_layout import AUTHORED, COUNTS, LINK, NONE, RESOLVED, ROOT, ROW_MASK
 from sightcull._store.fields import HAS_CUSTOM_BOUNDS, Field
+from sightcull.errors import BadValueError
 from sightcull.geometry.viewpoint import GPU_ROUNDING
 
 KERNELS = (dirty, resolve, topology)
@@ -45,6 +46,7 @@ class Store(Records):
         "_custom_bounds",
         "_floats",
         "_masks",
+        "_places",
         "_queue",
         "_resolved_bytes",
         "_rows",
@@ -63,6 +65,7 @@ class Store(Records):
         self.resolved = aligned_zeros(0, RESOLVED)
         self.links = aligned_zeros(0, LINK)
         self._queue = aligned_zeros(0, np.int32)
+        self._places = np.zeros(0, np.int32)
         self._custom_bounds = np.zeros((0, 6))  # grown when a node first needs it
         self._masks, self._tallies = np.zeros(0, np.int64), np.zeros(0, np.int64)
         self._boxes, self._chain = np.zeros((_CHUNK, 6)), np.empty(_LONGEST_CHAIN, np.int32)
@@ -73,7 +76,7 @@ class Store(Records):
         if needed <= len(self.authored):
             return
         if needed > ROW_MASK >> 2:
-            raise MemoryError(f"a scene cannot hold {needed} nodes")
+            raise BadValueError(f"a scene cannot hold {needed} nodes")
         # All are made before any is replaced, so that running out of memory changes nothing.
         grown = [
             with_room(array, needed) for array in (self.authored, self.resolved, self.links, self._queue)
@@ -105,6 +108,19 @@ class Store(Records):
 
     def rows_below(self, row: int, *, deep: bool) -> NDArray[np.int32]:
         return self._rows[: topology.list_below(self.links, row, deep, self._rows)].copy()
+
+    def in_tree_order(self, rows: NDArray[np.int64]) -> NDArray[np.int32]:
+        """These rows and their ancestors that are below the root. It visits no other node."""
+        places = self._places
+        self._places = np.zeros(0, np.int32)  # if this is interrupted, the next call starts from zeros
+        if len(places) < len(self.links):
+            places = np.zeros(len(self.links), np.int32)
+        found = self._rows[: topology.list_lineages(self.links, np.append(rows, ROOT), places, self._rows)]
+        found = found[self.links["joined"][found].argsort()]  # the root joined first
+        excerpt, order = np.empty(len(found), LINK), np.empty(len(found), np.int32)
+        topology.link_excerpt(self.links, found, places, excerpt)
+        self._places = places
+        return found[order[: topology.list_below(excerpt, 0, True, order)]]
 
     def ids_of(self, rows: NDArray[np.int32]) -> NDArray[np.int64]:
         ids: NDArray[np.int64] = self.resolved["generation"][rows].astype(np.int64) << 32 | rows

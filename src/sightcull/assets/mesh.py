@@ -1,5 +1,6 @@
 """Geometry that any number of models can share."""
 
+from functools import partial
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
@@ -109,6 +110,13 @@ class Mesh:
     @property
     def triangle_count(self) -> int:
         return len(self._indices) if self._mode == "triangles" else 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Through the constructor, so that the arrays are checked and read-only again."""
+        extras = {
+            name: getattr(self, name) for name in ("mode", "normals", "tangents", "uvs", "uvs2", "colors")
+        }
+        return partial(Mesh, **extras), (self._positions, self._indices)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self

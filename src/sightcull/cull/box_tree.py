@@ -83,7 +83,10 @@ class BoxTree:
                 wasted = clock - self._rebuilt_at < _PAYBACK_QUERIES
                 self._patience = min(self._patience * 2, _PAYBACK_QUERIES) if wasted else _LEAST_PATIENCE
             self._rebuild_at = clock + self._patience
-        elif arrived > total * _MASS_CHANGE or (used - free - MAX_LEVELS) * _SPARSEST > total:
+        elif arrived > total * _MASS_CHANGE:
+            # Newcomers are likely to stay, unless a crowd has just left and may be coming back.
+            self._rebuild_at = clock if self._rebuild_at is None else clock + self._patience
+        elif self._rebuild_at is None and (used - free - MAX_LEVELS) * _SPARSEST > total:
             self._rebuild_at = clock
         if self._rebuild_at is not None and clock >= self._rebuild_at:
             self._rebuild()

@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from numbers import Real
-from typing import Any, Self, TypeAlias
+from typing import Any, NoReturn, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -126,6 +126,14 @@ class Quat(tuple[float, ...]):
         """Roll about Z, then pitch about X, then yaw about Y, in radians."""
         turn = cls.from_axis_angle
         return turn((0, 1, 0), y)._after(turn((1, 0, 0), x))._after(turn((0, 0, 1), z))
+
+    x = property(operator.itemgetter(0))
+    y = property(operator.itemgetter(1))
+    z = property(operator.itemgetter(2))
+    w = property(operator.itemgetter(3))
+
+    def __add__(self, other: Any) -> NoReturn:
+        raise BadTypeError("rotations combine with *, not +")
 
     def inverse(self) -> "Quat":
         x, y, z, w = self

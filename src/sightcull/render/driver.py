@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from time import perf_counter
-from types import MappingProxyType
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,6 +9,7 @@ import wgpu
 from numpy.typing import NDArray
 
 from sightcull._drawlist.drawlist import DrawList
+from sightcull._drawlist.stage_times import StageTimes
 from sightcull.errors import BadValueError, ClosedError
 from sightcull.render.canvas import Canvas
 from sightcull.render.device import choose_adapter, open_gpu
@@ -72,7 +72,7 @@ class Driver:
         self.stats = RenderStats(
             draw_calls=len(draws),
             uploaded_bytes=self._painter.uploader.byte_count,
-            ms=MappingProxyType({stage: 1000 * time for stage, time in seconds.items()}),
+            ms=StageTimes({stage: 1000 * time for stage, time in seconds.items()}),
         )
         return result
 

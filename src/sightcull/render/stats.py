@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from types import MappingProxyType
+
+from sightcull._drawlist.stage_times import StageTimes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,4 +15,4 @@ class RenderStats:
     shadow_casters: int = 0
     occlusion_queries: int = 0
     uploaded_bytes: int = 0
-    ms: Mapping[str, float] = field(default_factory=lambda: MappingProxyType({}))  # by stage
+    ms: Mapping[str, float] = field(default_factory=StageTimes)  # by stage

@@ -31,6 +31,7 @@ def batch(tree: Tree, rows: NDArray[np.int32], layers: int, viewpoint: Viewpoint
     if viewpoint is not None and any(each.blended for each in batches):
         blended = np.repeat([each.blended for each in batches], [each.stop - each.start for each in batches])
         late = keys[blended]
+        late = late[tree.links["joined"][late & ROW_MASK].argsort()]  # at equal depth, the newer is on top
         depths = np.empty(len(late))
         gather.view_depths(tree.resolved, tree.looks.shapes, late, viewpoint.world_to_camera(), depths)
         keys = np.concatenate([keys[~blended], late[depths.argsort(kind="stable")]])

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull.scene.home import assign
 from sightcull.scene.looks import Look
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class Template:
     def make(self) -> "Node":
         """A node with no home yet. Its `__init__` is not run, as with `copy.copy`."""
         node = object.__new__(self.kind)
-        node._sc_name = self.name
+        assign(node, "_sc_name", self.name)
         if self.attributes:
             vars(node).update(self.attributes)
         for member, value in self.slots:

@@ -4,37 +4,34 @@ from typing import Any, Unpack
 
 from sightcull._store import fields
 from sightcull.geometry.viewpoint import Lens, Viewpoint, checked_lens, viewpoint_from_matrix
-from sightcull.scene.columns import ALL_LAYERS
-from sightcull.scene.home import write
+from sightcull.scene.home import assign
 from sightcull.scene.node3d import Node3D, Node3DOptions
-
-_DEFAULT = Lens(fov_y=1.0, ortho_height=None, near=0.1, far=1000.0)
 
 
 class Camera3D(Node3D):
-    """Looks along its -Z axis, and sees all layers at first. Its scale has no effect.
+    """Looks along its -Z axis, and sees all layers at first. A scale does not change how much it sees.
 
-    It is a perspective camera with a vertical angle of `fov_y` radians, or, while `ortho_height` is set, an
-    orthographic one that sees that many metres from bottom to top. A perspective `far` may be `math.inf`.
+    It is a perspective camera with a vertical angle of `fov_y` radians (1.0 at first), or, while
+    `ortho_height` is set, an orthographic one that sees that many metres from bottom to top. It sees from
+    `near` (0.1) to `far` (1000); a perspective `far` may be `math.inf`.
     """
 
-    # The scene and the visible ids of the last frame, once there has been one.
-    __slots__ = ("_sc_sight",)
+    __slots__ = ()
 
-    _sc_sight: tuple[Any, Any]
-    _sc_lens = _DEFAULT
+    _sc_defaults = fields.ALL_LAYERS_RECORD
+    _sc_lens = Lens(fov_y=1.0, ortho_height=None, near=0.1, far=1000.0)
 
     def __init__(
         self,
         *,
-        fov_y: float = _DEFAULT.fov_y,
+        fov_y: float | None = None,
         ortho_height: float | None = None,
-        near: float = _DEFAULT.near,
-        far: float = _DEFAULT.far,
+        near: float | None = None,
+        far: float | None = None,
         **options: Unpack[Node3DOptions],
     ) -> None:
-        self._sc_lens = checked_lens(fov_y, ortho_height, near, far)
-        write(self, fields.LAYERS, ALL_LAYERS)
+        given = {"fov_y": fov_y, "ortho_height": ortho_height, "near": near, "far": far}
+        _change_lens(self, **{name: value for name, value in given.items() if value is not None})
         super().__init__(**options)
 
     @property
@@ -43,7 +40,7 @@ class Camera3D(Node3D):
 
     @fov_y.setter
     def fov_y(self, value: float) -> None:
-        self._sc_lens = checked_lens(*_lens(self)._replace(fov_y=value))
+        _change_lens(self, fov_y=value)
 
     @property
     def ortho_height(self) -> float | None:
@@ -51,7 +48,7 @@ class Camera3D(Node3D):
 
     @ortho_height.setter
     def ortho_height(self, value: float | None) -> None:
-        self._sc_lens = checked_lens(*_lens(self)._replace(ortho_height=value))
+        _change_lens(self, ortho_height=value)
 
     @property
     def near(self) -> float:
@@ -59,7 +56,7 @@ class Camera3D(Node3D):
 
     @near.setter
     def near(self, value: float) -> None:
-        self._sc_lens = checked_lens(*_lens(self)._replace(near=value))
+        _change_lens(self, near=value)
 
     @property
     def far(self) -> float:
@@ -67,12 +64,16 @@ class Camera3D(Node3D):
 
     @far.setter
     def far(self, value: float) -> None:
-        self._sc_lens = checked_lens(*_lens(self)._replace(far=value))
+        _change_lens(self, far=value)
 
 
 def _lens(camera: Camera3D) -> Lens:
     camera._sc_home.check()
     return camera._sc_lens
+
+
+def _change_lens(camera: Camera3D, **change: Any) -> None:
+    assign(camera, "_sc_lens", checked_lens(*_lens(camera)._replace(**change)))
 
 
 def viewpoint_of(camera: Camera3D, size: tuple[int, int]) -> Viewpoint:

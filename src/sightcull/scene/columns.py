@@ -13,8 +13,6 @@ from sightcull.geometry import checks
 from sightcull.geometry.color import rgba_array
 from sightcull.geometry.vectors import UNIT_TOLERANCE
 
-ALL_LAYERS = 2**32 - 1
-
 
 class Column(NamedTuple):
     name: str
@@ -67,7 +65,7 @@ def _visible(value: Any, count: int) -> NDArray[np.bool_]:
 
 
 def _layers(value: Any, count: int) -> NDArray[np.uint32]:
-    return _integers(value, "layers", count, ALL_LAYERS).astype(np.uint32)
+    return _integers(value, "layers", count, fields.ALL_LAYERS).astype(np.uint32)
 
 
 POSITIONS = Column("positions", fields.POSITION, SPATIAL, 2, _positions)
@@ -108,7 +106,8 @@ def _in_place(operation: str) -> Any:
     return operate
 
 
-for _operation in ("add", "sub", "mul", "truediv", "mod", "and", "or", "xor"):
+_ARITHMETIC = ("add", "sub", "mul", "matmul", "truediv", "floordiv", "mod", "pow")
+for _operation in (*_ARITHMETIC, "and", "or", "xor", "lshift", "rshift"):
     setattr(_Snapshot, f"__i{_operation}__", _in_place(_operation))
 
 

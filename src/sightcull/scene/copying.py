@@ -3,11 +3,10 @@
 import numpy as np
 
 from sightcull._kernels.node_layout import AUTHORED, NONE
-from sightcull._store.fields import DEFAULT_RECORD, RECORD_BYTES
+from sightcull._store.fields import ALL_LAYERS, DEFAULT_RECORD, RECORD_BYTES
 from sightcull.assets.document import Document
 from sightcull.scene.blueprint import Blueprint, Template
 from sightcull.scene.camera import Camera3D
-from sightcull.scene.columns import ALL_LAYERS
 from sightcull.scene.drawables import Model
 from sightcull.scene.looks import Look
 from sightcull.scene.node import Node

@@ -1,5 +1,6 @@
 """The home of a node that no scene has seen: one record, and links in plain Python."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 
 from sightcull._kernels.node_layout import AUTHORED, NONE
 from sightcull.geometry.transforms import compose
-from sightcull.scene.home import Home, Wanted, bury
+from sightcull.scene.home import Home, Wanted, assign, bury
 from sightcull.scene.looks import Look
 
 if TYPE_CHECKING:
@@ -30,14 +31,26 @@ class Draft(Home):
         self.children: dict[Draft, None] = {}  # in order, and any one is quick to take out
         self.look: Look | None = None
         self.bounds: NDArray[np.float64] | None = None
-        node._sc_home, node._sc_row = self, 0
+        assign(node, "_sc_home", self)
+        assign(node, "_sc_row", 0)
 
-    def lineage(self) -> list["Draft"]:
+    def lineage(self) -> Iterator["Draft"]:
         """This draft and its ancestors, the top last."""
-        drafts = [self]
-        while (parent := drafts[-1].parent) is not None:
-            drafts.append(parent)
-        return drafts
+        draft: Draft | None = self
+        while draft is not None:
+            yield draft
+            draft = draft.parent
+
+    def _contains(self, other: "Draft") -> bool:
+        """Climbs no further than this subtree is large, so a chain grows cheaply at either end."""
+        waiting = [iter([self])]
+        for above in other.lineage():
+            while waiting and (below := next(waiting[-1], None)) is None:
+                waiting.pop()
+            if above is self or not waiting:
+                return above is self
+            waiting.append(iter(below.children if below else ()))
+        return False
 
     def subtree(self) -> tuple[list["Draft"], list[int]]:
         """This draft and its descendants in tree order, and the place of each one's parent in that list."""
@@ -54,7 +67,7 @@ class Draft(Home):
 
     def take(self, child: "Draft") -> bool:
         """Make `child` the last child. False if that would close a cycle."""
-        if child is self or (child.children and child in self.lineage()):
+        if child is self or (child.children and child._contains(self)):
             return False
         child.detach(0)
         child.parent = self
@@ -94,7 +107,7 @@ class Draft(Home):
         self.bounds = bounds
 
     def world_of(self, row: int) -> tuple[float, ...]:
-        records = np.frombuffer(b"".join(draft.records for draft in reversed(self.lineage())), AUTHORED)
+        records = np.frombuffer(b"".join(draft.records for draft in [*self.lineage()][::-1]), AUTHORED)
         with np.errstate(over="ignore", invalid="ignore"):
             world, *below = compose(records["position"], records["rotation"], records["scale"])
             for local in below:

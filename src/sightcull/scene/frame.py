@@ -3,13 +3,13 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._drawlist.drawlist import DrawList
+from sightcull._drawlist.stage_times import StageTimes
 from sightcull._kernels.node_layout import DRAWABLE
 from sightcull.errors import BadTypeError, BadValueError, StaleFrameError
 from sightcull.geometry import checks
@@ -117,7 +117,7 @@ class Frame:
                 triangles=sum(
                     [each.mesh.triangle_count * (each.stop - each.start) for each in self._drawn.batches]
                 ),
-                ms=MappingProxyType({stage: (end - start) * 1e3 for stage, start, end in times}),
+                ms=StageTimes({stage: (end - start) * 1e3 for stage, start, end in times}),
             )
         return self._stats
 

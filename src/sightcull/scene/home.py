@@ -6,7 +6,7 @@ The engine reaches nodes through `_sc_` names and these functions, never through
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,10 @@ class Handle:
     _sc_home: "Home"
     _sc_name: str
     _sc_row: int
+
+
+# How the engine sets its own attributes, past any `__setattr__` of a subclass.
+assign = object.__setattr__
 
 
 class Home(Records, ABC):
@@ -89,7 +93,7 @@ class Gone:
 
 
 def bury(node: Handle, cause: str = "was removed") -> None:
-    node._sc_home = cast(Home, Gone(f"{label(node)} {cause}"))
+    assign(node, "_sc_home", Gone(f"{label(node)} {cause}"))
 
 
 def label(node: Handle) -> str:

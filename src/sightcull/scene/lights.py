@@ -11,8 +11,7 @@ from sightcull.geometry import checks
 from sightcull.geometry.color import to_linear
 from sightcull.geometry.viewpoint import Viewpoint
 from sightcull.scene.colored import Colored, ColoredOptions
-from sightcull.scene.columns import ALL_LAYERS
-from sightcull.scene.home import read, write
+from sightcull.scene.home import assign, read
 from sightcull.scene.tree import Tree
 
 # Ambient light while `scene.ambient` is None, as linear RGB from the sky and from the ground.
@@ -25,17 +24,18 @@ _STUDIO_SUNS = (((-0.45, 0.65, 0.6), (1.9, 1.85, 1.75)), ((0.75, 0.05, 0.4), (0.
 class SunLight(Colored):
     """Parallel light along the node's -Z axis. It serves the cameras that share a layer with it.
 
-    `intensity` is in lux. Pictures have no exposure control: pi lux shows a white surface as white.
+    `intensity` is in lux, 2.5 at first. There is no exposure control: pi lux shows a white surface as white.
     """
 
     __slots__ = ()
 
     _sc_kind = Colored._sc_kind | LIGHT
+    _sc_defaults = fields.ALL_LAYERS_RECORD
     _sc_intensity = 2.5
 
-    def __init__(self, *, intensity: float = _sc_intensity, **options: Unpack[ColoredOptions]) -> None:
-        self._sc_intensity = checks.number(intensity, "intensity", low=0)
-        write(self, fields.LAYERS, ALL_LAYERS)
+    def __init__(self, *, intensity: float | None = None, **options: Unpack[ColoredOptions]) -> None:
+        if intensity is not None:
+            assign(self, "_sc_intensity", checks.number(intensity, "intensity", low=0))
         super().__init__(**options)
 
     @property
@@ -46,13 +46,13 @@ class SunLight(Colored):
     @intensity.setter
     def intensity(self, value: float) -> None:
         self._sc_home.check()
-        self._sc_intensity = checks.number(value, "intensity", low=0)
+        assign(self, "_sc_intensity", checks.number(value, "intensity", low=0))
 
 
 def lighting(tree: Tree, ambient: tuple[float, ...] | None, viewpoint: Viewpoint, layers: int) -> Lighting:
     """For a committed tree. A light that is switched off still counts as the user's choice of lighting."""
     suns, has_lights = [], False
-    for row, light in sorted(tree.lights.items()):
+    for row, light in sorted(tree.lights.items(), key=lambda item: tree.links["joined"][item[0]]):
         assert isinstance(light, SunLight)
         state = tree.resolved[row]
         has_lights = has_lights or state["in_tree"]

@@ -8,7 +8,7 @@ from sightcull._store import fields
 from sightcull.errors import BadTypeError, BadValueError
 from sightcull.geometry import checks
 from sightcull.scene.draft import Draft
-from sightcull.scene.home import Gone, Handle, label
+from sightcull.scene.home import Gone, Handle, assign, label
 from sightcull.scene.nodes import Nodes
 from sightcull.scene.tree import Tree, check_ready
 
@@ -27,20 +27,21 @@ class Node(Handle):
     __slots__ = ()
 
     _sc_kind: ClassVar[int] = ALIVE
+    _sc_defaults: ClassVar[bytes] = fields.DEFAULT_RECORD
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         # Here and not in __init__, so that a subclass can set properties before it calls super().__init__.
         node = super().__new__(cls)
-        node._sc_name = ""
+        assign(node, "_sc_name", "")
         kind = cls._sc_kind | (0 if cls.process is Node.process else PROCESSING)
-        fields.KIND.write(Draft(node, fields.DEFAULT_RECORD).records, 0, kind)
+        fields.KIND.write(Draft(node, cls._sc_defaults).records, 0, kind)
         return node
 
     def __init__(
         self, *, name: str = "", parent: "Node | None" = None, children: Iterable["Node"] = ()
     ) -> None:
         if name != "":
-            self._sc_name = checks.instance(name, "name", str)
+            assign(self, "_sc_name", checks.instance(name, "name", str))
         if parent is not None:
             checks.instance(parent, "parent", Node)._sc_home.check()
         if not (isinstance(children, tuple) and not children):
@@ -60,7 +61,7 @@ class Node(Handle):
     @name.setter
     def name(self, value: str) -> None:
         self._sc_home.check()
-        self._sc_name = checks.instance(value, "name", str)
+        assign(self, "_sc_name", checks.instance(value, "name", str))
 
     @property
     def parent(self) -> Any:
@@ -122,12 +123,30 @@ class Node(Handle):
         return f"<{type(self).__name__}{name}{', removed' if isinstance(self._sc_home, Gone) else ''}>"
 
 
+class StandIn(Node):
+    """What a loop over `Nodes` gives in place of a removed node, whose own object is not kept."""
+
+    __slots__ = ()
+
+    def __init__(self) -> None:
+        assign(self, "_sc_home", Gone("this node was removed, or moved to another scene"))
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):  # libraries probe for these
+            raise AttributeError(name)
+        return getattr(self._sc_home, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._sc_home.check()
+
+
 def _check_and_attach(node: Node, children: list[Node], parent: Node | None) -> None:
     """Everything is checked first, so that a constructor that raises has taken no node from its parent."""
-    above = set()
-    while parent is not None:
-        above.add(id(parent))
-        parent = parent._sc_home.parent_of(parent._sc_row)
+    above = {id(parent)}
+    if any(len(child._sc_home.children_of(child._sc_row)) for child in children):  # else none is an ancestor
+        while parent is not None:
+            above.add(id(parent))
+            parent = parent._sc_home.parent_of(parent._sc_row)
     for child in children:
         check_ready(child)
         if isinstance(child._sc_home, Tree):
@@ -146,7 +165,7 @@ def attach(parent: Node, child: Node) -> None:
         child_home.refuse_root(child._sc_row, "given a parent")
         if isinstance(parent_home, Draft):
             # The parent comes to the child's scene, so that any `Nodes` that hold the child stay valid.
-            child_home.adopt(parent_home.lineage()[-1], NONE)
+            child_home.adopt([*parent_home.lineage()][-1], NONE)
             parent_home = child_home
         elif parent_home is not child_home:
             child_home = child_home.export(child._sc_row)

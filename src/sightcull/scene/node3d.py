@@ -1,6 +1,6 @@
 """Nodes that have a place in 3D space."""
 
-from math import isfinite
+from math import copysign, isfinite
 from typing import Any, Unpack
 
 import numpy as np
@@ -13,7 +13,6 @@ from sightcull.geometry import checks
 from sightcull.geometry.decomposition import decompose
 from sightcull.geometry.transforms import look_axes, rotation_of
 from sightcull.geometry.vectors import Quat, Vec3, VectorLike, quat, vec3
-from sightcull.scene.columns import ALL_LAYERS
 from sightcull.scene.home import label, read, write
 from sightcull.scene.node import Node, NodeOptions
 
@@ -48,8 +47,12 @@ class Node3D(Node):
         **options: Unpack[NodeOptions],
     ) -> None:
         if world_matrix is not None:
+            if any(part is not None for part in (position, rotation, scale, world_position)):
+                raise BadValueError("world_matrix sets position, rotation and scale, so give it alone")
             _set_world_matrix(self, world_matrix, options.get("parent"))
         if world_position is not None:
+            if position is not None:
+                raise BadValueError("give position or world_position, not both")
             _set_world_position(self, world_position, options.get("parent"))
         if position is not None:
             write(self, fields.POSITION, *vec3(position, "position"))
@@ -149,14 +152,16 @@ class Node3D(Node):
             local = _into_space_of(parent, np.array([(*point, 1), (*upward, 0)]).T)
             point, upward = Vec3(*local[:3, 0]), Vec3(*local[:3, 1])
         axes = look_axes(Vec3(*read(self, fields.POSITION)), point, upward)
-        write(self, fields.ROTATION, *rotation_of(list(zip(*axes, strict=True))))
+        # A negative scale reverses an axis, so the rotation reverses it first.
+        _, y, z = (copysign(1, scale) for scale in read(self, fields.SCALE))
+        write(self, fields.ROTATION, *rotation_of(np.array(axes).T * (y * z, y, z)))
 
 
 _IDENTITY = tuple(np.eye(3, 4).ravel().tolist())
 
 
 def checked_layers(value: Any) -> int:
-    return checks.integer(value, "layers", low=0, high=ALL_LAYERS)
+    return checks.integer(value, "layers", low=0, high=fields.ALL_LAYERS)
 
 
 def _checked_scale(value: Any) -> tuple[float, ...]:

@@ -29,7 +29,11 @@ class _Bulk:
     @overload
     def __get__(self, nodes: "Nodes", owner: type) -> NDArray[Any]: ...
     def __get__(self, nodes: "Nodes | None", owner: type) -> Any:
-        return self if nodes is None else columns.snapshot(nodes._read(self._column))
+        if nodes is None:
+            return self
+        values = nodes._read(self._column)
+        # Signed, so that `layers & ~bit` works as it does on one node's.
+        return columns.snapshot(values.astype(np.int64) if self._column is columns.LAYERS else values)
 
     def __set__(self, nodes: "Nodes", value: ArrayLike) -> None:
         nodes._write(self._column, self._column.check(value, len(nodes)))
@@ -55,7 +59,9 @@ class Nodes(Sequence["Node"]):
     def __init__(self, nodes: Iterable["Node"] = ()) -> None:
         if not isinstance(nodes, Iterable):
             raise BadTypeError(f"Nodes needs an iterable of nodes, not {checks.describe(nodes)}")
-        listed = list(nodes)
+        self._gather(list(nodes))
+
+    def _gather(self, listed: list["Node"]) -> None:
         for node in listed:
             if not isinstance(node, home.Handle):
                 raise BadTypeError(f"Nodes can hold only nodes, not {checks.describe(node)}")
@@ -86,15 +92,23 @@ class Nodes(Sequence["Node"]):
     @overload
     def __getitem__(self, index: slice | Sequence[int] | NDArray[Any]) -> "Nodes": ...
     def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice):
-            return self._part(np.ascontiguousarray(self._members[index]))
-        given = None if isinstance(index, (int, np.integer)) else _index_array(index)
+        if not isinstance(index, (int, np.integer, slice)):
+            index = _index_array(index)
         try:
-            if given is None or given.ndim == 0:
-                return self._node(self._members.item(operator.index(index)))
-            return self._part(self._members[given])
+            members = self._members[index]
         except (IndexError, OverflowError) as error:
             raise BadIndexError(f"cannot index {len(self)} nodes: {error}") from None
+        except (TypeError, ValueError) as error:
+            kind = BadTypeError if isinstance(error, TypeError) else BadValueError
+            raise kind(f"cannot index nodes with {index}: {error}") from None
+        if members.ndim > 1:
+            raise BadTypeError("an index cannot be a single True or False")
+        if members.ndim:
+            return self._part(np.ascontiguousarray(members))
+        node = self._node(int(members))
+        if isinstance(node._sc_home, home.Gone):
+            self._refuse(int(index) % len(self))
+        return node
 
     def _part(self, members: NDArray[np.int64]) -> "Nodes":
         part = Nodes.__new__(Nodes)._fill(self._tree, members, self._listed)
@@ -106,11 +120,15 @@ class Nodes(Sequence["Node"]):
         if tree is None:
             return self._listed[member]
         if self._checked_at != tree.removals and (tree.closed or tree.id_of(member & ROW_MASK) != member):
-            self._refuse(int(np.argmax(self._members == member)))
+            return _stand_in()
         return tree.node_at(member & ROW_MASK)
 
     def __iter__(self) -> Iterator[Any]:
-        return map(self._node, self._members.tolist())
+        """A removed node keeps its place, as an object that `is_removed` and raises at any other use."""
+        return map(self._listed.__getitem__ if self._tree is None else self._node, self._members.tolist())
+
+    def __reversed__(self) -> Iterator[Any]:
+        return iter(self[::-1])
 
     def _places_of(self, node: Any) -> NDArray[np.intp]:
         if self._tree is None:
@@ -196,19 +214,17 @@ class Nodes(Sequence["Node"]):
 
     def _checked(self, needs: int, operation: str) -> Any:
         """Raises unless every node is alive and of the needed kind. Returns the lock to hold."""
+        if self._tree is None:  # this checks them, and finds the fast way if a scene has them all by now
+            self._gather(list(self))
         tree = self._tree
-        if tree is None:
-            for node in self:
-                node._sc_home.check()
-        elif self._checked_at == tree.removals and self._kinds & needs:
-            return tree.lock
-        elif len(self):
-            with tree.lock:
-                removed, kinds = (0, 0) if tree.closed else tree.check_ids(self._members)
-                if removed != NONE:
-                    self._refuse(removed)
-                self._checked_at, self._kinds = tree.removals, kinds
-            if kinds & needs:
+        if tree is not None and len(self):
+            if self._checked_at != tree.removals or not self._kinds & needs:
+                with tree.lock:
+                    removed, kinds = (0, 0) if tree.closed else tree.check_ids(self._members)
+                    if removed != NONE:
+                        self._refuse(removed)
+                    self._checked_at, self._kinds = tree.removals, kinds
+            if self._kinds & needs:
                 return tree.lock
         for place, node in enumerate(self):
             if not node._sc_kind & needs:
@@ -221,10 +237,16 @@ class Nodes(Sequence["Node"]):
         raise RemovedNodeError(f"nodes[{place}] was removed, or moved to another scene")
 
 
+def _stand_in() -> "Node":
+    from sightcull.scene.node import StandIn  # here, because a node's children are Nodes
+
+    return StandIn()
+
+
 def _index_array(index: Any) -> NDArray[Any]:
     given = checks.numeric_array(index, "an index")
     if isinstance(index, tuple) or given.ndim > 1 or (given.size and given.dtype.kind == "f"):
         raise BadTypeError("an index must be an integer, a slice, or a flat array of integers or booleans")
     if given.dtype == np.uint64:
-        given = np.minimum(given, np.iinfo(np.intp).max)  # or the cast would wrap round to the end
+        given = np.asarray(np.minimum(given, np.iinfo(np.intp).max))  # or the cast would wrap
     return given if given.dtype.kind == "b" else given.astype(np.intp, copy=False)

@@ -3,7 +3,6 @@
 import math
 import os
 import warnings
-import weakref
 from time import perf_counter
 from typing import Any, Self, TypeVar
 
@@ -32,11 +31,10 @@ from sightcull.scene.lights import lighting
 from sightcull.scene.node import Node, attach
 from sightcull.scene.node3d import Node3D, checked_layers
 from sightcull.scene.nodes import Nodes
+from sightcull.scene.sights import Sights
 from sightcull.scene.tree import Tree
 
 N = TypeVar("N", bound=Node)
-
-_NOTHING_SEEN = np.zeros(0, np.int64)
 
 
 class Scene:
@@ -64,6 +62,7 @@ class Scene:
         self._background = rgba(background, "background")
         self._ambient = None if ambient is None else rgba(ambient, "ambient")
         self._stepping = False
+        self._sights = Sights()
         compiler.load(*store.KERNELS, *box_tree.KERNELS, *batching.KERNELS, *picking.KERNELS)
         self._tree = Tree()
         self._root = Node(name="root")
@@ -186,8 +185,8 @@ class Scene:
     ) -> Frame:
         """Take a snapshot of what `camera` sees in a picture of `size` pixels.
 
-        `culling` replaces the scene's for this call. A `passive` cull leaves no trace, so the camera's next
-        `entered` and `exited` ignore it: use it for thumbnails and comparisons.
+        `culling` replaces the scene's for this call. The camera's later `entered` and `exited` ignore a
+        `passive` cull, and so does the index's upkeep: use it for thumbnails and comparisons.
         """
         started = perf_counter()
         tree = self._open_tree()
@@ -203,7 +202,7 @@ class Scene:
                 tree.index.tend()
             updated = perf_counter()
 
-            rows_used, _, _, _, commit, in_tree = tree.counts.item()
+            rows_used, _, _, _, commit, in_tree, _ = tree.counts.item()
             if culling.frustum:
                 rows, tested = tree.index.query(viewpoint.planes(padded=True), hierarchy=culling.hierarchy)
             else:  # straight from the store, so that this is a check on the index too
@@ -213,10 +212,9 @@ class Scene:
             drawn = batching.batch(tree, rows, layers, viewpoint)
             light = lighting(tree, self._ambient, viewpoint, layers)
             eligible = tree.drawables_on(layers)
-        sight = getattr(camera, "_sc_sight", None)
-        seen = sight[1] if sight is not None and sight[0]() is tree else _NOTHING_SEEN
+        seen = self._sights.last(camera)
         if not passive:
-            camera._sc_sight = weakref.ref(tree), drawn.ids
+            self._sights.remember(camera, drawn.ids)
         draw_list = DrawList(viewpoint, self._background, light, drawn.instances, drawn.rows, drawn.batches)
         clock = started, updated, culled, perf_counter()
         return Frame._of(
@@ -229,7 +227,7 @@ class Scene:
         direction: VectorLike,
         *,
         max_distance: float = math.inf,
-        layers: int = columns.ALL_LAYERS,
+        layers: int = fields.ALL_LAYERS,
         tolerance: float = 0.01,
     ) -> picking.Hit | None:
         """The first shown surface that a ray meets, or None.
@@ -245,12 +243,13 @@ class Scene:
         )
         with tree.lock:
             tree.commit()
+            tree.index.tend()
             near_ray = batching.batch(tree, tree.index.query(ray.planes())[0], layers, None)
             right, up, _ = ray.axes()
             return picking.first_hit(tree, near_ray, ray, right, up)
 
     def close(self) -> None:
-        """Remove every node in the tree and free the scene's memory. Its frames can still be drawn."""
+        """End every node, detached ones too, and free the scene's memory. Its frames can still be drawn."""
         self._tree.close()
 
     def __enter__(self) -> Self:

@@ -22,7 +22,7 @@ from sightcull.cull.box_tree import BoxTree
 from sightcull.errors import BadValueError
 from sightcull.scene.blueprint import Blueprint, Template
 from sightcull.scene.draft import Draft
-from sightcull.scene.home import Home, Wanted, bury, label
+from sightcull.scene.home import Home, Wanted, assign, bury, label
 from sightcull.scene.looks import Look, Looks
 
 if TYPE_CHECKING:
@@ -65,7 +65,8 @@ class Tree(Store, Home):
         return int(self.resolved["generation"][row]) << 32 | row
 
     def _house(self, node: "Node", row: int) -> None:
-        node._sc_home, node._sc_row = self, row
+        assign(node, "_sc_home", self)
+        assign(node, "_sc_row", row)
         self._nodes[row] = node
         (kind,) = fields.KIND.read(self.records, row)
         if kind & LIGHT:
@@ -83,6 +84,7 @@ class Tree(Store, Home):
             for draft in drafts:
                 fields.LOOK.write(draft.records, 0, self.looks.acquire(draft.look) if draft.look else NONE)
             records = np.frombuffer(bytearray().join([draft.records for draft in drafts]), AUTHORED)
+            records["has_custom_bounds"] = False  # until this store has them
             ids = self.add_rows(records, np.array(parents, np.int32), parent)
             top.detach(0)
             for draft, node_id in zip(drafts, ids.tolist(), strict=True):
@@ -165,10 +167,7 @@ class Tree(Store, Home):
                     self._processing_order = None
 
     def close(self) -> None:
-        """Free everything. Detached subtrees live on as free nodes."""
         with self.lock:
-            for row in [row for row in self._nodes if row != ROOT and self.links["parent"][row] == NONE]:
-                self.export(row)
             self.closed = True
             self.removals += 1
             for node in self._nodes.values():
@@ -185,7 +184,7 @@ class Tree(Store, Home):
         """The nodes in the tree that override `process`, in tree order."""
         with self.lock:
             if self._processing_order is None:
-                rows = self.rows_below(ROOT, deep=True)
+                rows = self.in_tree_order(np.fromiter(self._processors, np.int64, len(self._processors)))
                 rows = rows[self.authored["kind"][rows] & PROCESSING != 0]
                 self._processing_order = [self._nodes[row] for row in rows.tolist()]
             return self._processing_order
