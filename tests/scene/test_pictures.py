@@ -94,6 +94,18 @@ def test_of_blended_models_at_one_depth_the_newer_is_on_top_whatever_was_removed
     assert scene.cull(camera).visible == decals
 
 
+def test_a_subtree_is_drawn_in_the_same_order_however_often_it_is_reloaded(scene, camera):
+    random = np.random.default_rng(0)
+    for _ in range(10):
+        clutter = [scene.add(sc.Model(sc.box(), sc.Material(), position=(500, 0, 0))) for _ in range(90)]
+        for place in random.permutation(90)[:70]:
+            clutter[place].remove()
+        materials = [sc.Material() for _ in range(3)]
+        level = scene.add(sc.Node(children=[sc.Model(sc.box(), materials[k // 20]) for k in range(60)]))
+        assert scene.cull(camera).visible == level.children
+        level.remove()
+
+
 def test_custom_bounds_turn_with_a_billboard(scene, draw):
     scene.add(
         sc.Billboard(size=4, custom_bounds=[(-2, -2, 0), (2, 2, 0)], position=(0, 0, 3), color=(1, 0, 0))

@@ -60,7 +60,7 @@ RESOLVED = np.dtype(
 # `since` is the commit at which `shown` or `layers` last changed.
 TRANSLUCENT, MIRRORED, LOOK_SHIFT = 1, 2, 2
 
-# The first child's `previous` is the last child. In a free row, `next` is the next free row.
+# The first child's `previous` is the last child.
 # `mark` is DIRTY while the row waits in the queue, or else the last commit that searched through it.
 # `joined` grows each time any node is given a parent, so it also orders siblings.
 LINK = np.dtype(
@@ -70,6 +70,7 @@ LINK = np.dtype(
 )
 DIRTY = -1
 
+# Free rows are bits in an array of words, and none is in a word before `first_free`.
 _COUNTERS = ("rows_used", "first_free", "rows_free", "queued", "commits", "in_tree", "joins")
 COUNTS = np.dtype([(name, np.int64) for name in _COUNTERS], align=True)
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sightcull._kernels import lanes
 from sightcull._kernels.arrays import Int32s, Int64s, Int64sIn, int64
 from sightcull._kernels.compiler import helper, kernel
 from sightcull._kernels.dirty import mark, next_below
@@ -41,6 +42,17 @@ def _unlink(links: Any, row: int) -> None:
             links[link.previous].next = link.next
 
 
+@helper
+def _take_free_row(free: Any, tally: Any) -> Any:
+    """The lowest, so that nodes added together are drawn in the same order whatever was removed before."""
+    while not free[tally.first_free]:
+        tally.first_free += 1
+    bits = free[tally.first_free]
+    free[tally.first_free] = bits & (bits - 1)
+    tally.rows_free -= 1
+    return tally.first_free * 64 + lanes.first(bits)
+
+
 @kernel
 def graft(
     authored: Authored,
@@ -48,6 +60,7 @@ def graft(
     links: Links,
     queue: Int32s,
     counts: Counts,
+    free: Int64s,
     records: Authored,
     parents: Int32s,
     parent: int,
@@ -61,9 +74,7 @@ def graft(
     for start in range(0, len(ids), len(records)):
         for k in range(len(records)):
             if tally.rows_free:
-                row = tally.first_free
-                tally.first_free = links[row].next
-                tally.rows_free -= 1
+                row = _take_free_row(free, tally)
             else:
                 row = tally.rows_used
                 tally.rows_used += 1
@@ -99,6 +110,7 @@ def remove(
     links: Links,
     queue: Int32s,
     counts: Counts,
+    free: Int64s,
     ids: Int64sIn,
     freed: Int32s,
 ) -> int:
@@ -121,7 +133,8 @@ def remove(
             mark(links, queue, tally, row)
             if resolved[row].generation < LAST_GENERATION:  # else the row retires, so no id comes twice
                 resolved[row].generation += 1
-                links[row].next, tally.first_free = tally.first_free, row
+                free[row >> 6] |= 1 << (row & 63)
+                tally.first_free = min(tally.first_free, row >> 6) if tally.rows_free else row >> 6
                 tally.rows_free += 1
     return count
 

@@ -45,6 +45,7 @@ class Store(Records):
         "_counts",
         "_custom_bounds",
         "_floats",
+        "_free",
         "_masks",
         "_places",
         "_queue",
@@ -65,6 +66,7 @@ class Store(Records):
         self.resolved = aligned_zeros(0, RESOLVED)
         self.links = aligned_zeros(0, LINK)
         self._queue = aligned_zeros(0, np.int32)
+        self._free = aligned_zeros(0, np.int64)
         self._places = np.zeros(0, np.int32)
         self._custom_bounds = np.zeros((0, 6))  # grown when a node first needs it
         self._masks, self._tallies = np.zeros(0, np.int64), np.zeros(0, np.int64)
@@ -82,6 +84,7 @@ class Store(Records):
             with_room(array, needed) for array in (self.authored, self.resolved, self.links, self._queue)
         ]
         self._rows = np.empty(len(grown[0]), np.int32)
+        self._free = with_room(self._free, len(grown[0]) // 64 + 1)
         self.authored, self.resolved, self.links, self._queue = grown
         self.records = self.authored.view(np.uint8).data
         self._resolved_bytes = self.resolved.view(np.uint8).data
@@ -94,7 +97,7 @@ class Store(Records):
         """Add copies of a subtree (see `topology.graft`), and return all their ids."""
         self.reserve(len(records) * copies)
         ids = np.empty(len(records) * copies, np.int64)
-        arrays = self.authored, self.resolved, self.links, self._queue, self._counts
+        arrays = self.authored, self.resolved, self.links, self._queue, self._counts, self._free
         topology.graft(*arrays, records, parents, parent, ids)
         return ids
 
@@ -103,7 +106,7 @@ class Store(Records):
 
     def remove_rows(self, ids: NDArray[np.int64]) -> NDArray[np.intp]:
         """Returns the freed rows, whose authored records last until more rows are added."""
-        arrays = self.authored, self.resolved, self.links, self._queue, self._counts
+        arrays = self.authored, self.resolved, self.links, self._queue, self._counts, self._free
         return self._rows[: topology.remove(*arrays, ids, self._rows)].astype(np.intp)
 
     def rows_below(self, row: int, *, deep: bool) -> NDArray[np.int32]:

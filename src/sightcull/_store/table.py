@@ -1,5 +1,6 @@
 """Numbers for shared Python objects, so that records can refer to them."""
 
+import heapq
 from collections.abc import Hashable
 from typing import Any, Generic, TypeVar
 
@@ -10,7 +11,10 @@ T = TypeVar("T", bound=Hashable)
 
 
 class Table(Generic[T]):
-    """Equal items share a number. An item is let go when its last user is, and its number is used again."""
+    """Equal items share a number. An item is let go when its last user is.
+
+    The lowest free number is used first, so items that arrive together are always numbered in their order.
+    """
 
     def __init__(self) -> None:
         self.items: list[Any] = []  # None where a number is free
@@ -25,7 +29,7 @@ class Table(Generic[T]):
                 self._free.append(len(self.items))
                 self.items.append(None)
                 self._users.append(0)
-            number = self._numbers[item] = self._free.pop()
+            number = self._numbers[item] = heapq.heappop(self._free)
             self.items[number] = item
             self._added(number, item)
         self._users[number] += users
@@ -36,7 +40,7 @@ class Table(Generic[T]):
         if not self._users[number]:
             del self._numbers[self.items[number]]
             self.items[number] = None
-            self._free.append(number)
+            heapq.heappush(self._free, number)
 
     def release_all(self, numbers: NDArray[np.int32]) -> None:
         """Release one user for each of `numbers` that is not negative."""

@@ -1,7 +1,7 @@
 """From the rows that a view may see to a snapshot of instances, in batches and in draw order."""
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from sightcull._drawlist.drawlist import INSTANCE, Batch
 from sightcull._kernels import gather
 from sightcull._kernels.node_layout import LOOK_SHIFT, MIRRORED, ROW_MASK, TRANSLUCENT
 from sightcull.geometry.viewpoint import Viewpoint
+from sightcull.scene.looks import Looks
 from sightcull.scene.tree import Tree
 
 KERNELS = (gather,)
@@ -46,21 +47,21 @@ def _batches(tree: Tree, keys: NDArray[np.int64]) -> list[Batch]:
     count = gather.find_runs(keys, found)
     found[count] = len(keys)
     runs = found[: count + 1].tolist()
-    looks, batches = tree.looks, []
-    for run, following in pairwise(runs):
-        code = run >> 32
-        mesh, material, facing = looks.items[code >> LOOK_SHIFT]
-        version = (material or looks.default_material)._version()
-        mode, image = version.values.alpha_mode, version.images[0]
-        blended = mode == "blend" or (
-            mode == "auto"
-            and bool(
-                code & TRANSLUCENT
-                or version.values.color[3] < 1
-                or mesh._translucent
-                or (image is not None and image.translucent)
-            )
-        )
-        mirrored = bool(code & MIRRORED)
-        batches.append(Batch(mesh, version, facing, mirrored, blended, run & ROW_MASK, following & ROW_MASK))
-    return batches
+    # Blended looks that alternate in depth make thousands of runs of the same few codes.
+    styles = {code: _style(tree.looks, code) for code in {run >> 32 for run in runs[:-1]}}
+    return [
+        tuple.__new__(Batch, (*styles[run >> 32], run & ROW_MASK, following & ROW_MASK))
+        for run, following in pairwise(runs)
+    ]
+
+
+def _style(looks: Looks, code: int) -> tuple[Any, ...]:
+    """A batch's fields apart from its range."""
+    mesh, material, facing = looks.items[code >> LOOK_SHIFT]
+    version = (material or looks.default_material)._version()
+    values, image = version.values, version.images[0]
+    blended = values.alpha_mode == "blend"
+    if values.alpha_mode == "auto":
+        tinted = code & TRANSLUCENT or values.color[3] < 1
+        blended = bool(tinted or mesh._translucent or (image is not None and image.translucent))
+    return mesh, version, facing, bool(code & MIRRORED), blended

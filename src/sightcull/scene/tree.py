@@ -207,8 +207,10 @@ class Tree(Store, Home):
         with self.lock:
             rows = self.rows_below(row, deep=True)
             numbers = self.authored["template"][rows]
-            distinct, places = np.unique(numbers, return_inverse=True)
-            templates = [None if number == NONE else self._templates.items[number] for number in distinct]
+            templates, places = [*self._templates.items[: len(rows)], None], numbers  # NONE picks the last
+            if len(self._templates.items) > len(rows):  # a small subtree should not ask them all
+                templates = [None if number == NONE else self._templates.items[number] for number in numbers]
+                places = np.arange(len(rows), dtype=np.int32)
             answers = [each is not None and wanted(each.kind, each.name) for each in templates]
             kept = np.array(answers, np.bool_)[places]
             nodes = [self._nodes[row] for row in rows[numbers == NONE].tolist()]
