@@ -33,13 +33,13 @@ def measure() -> Iterator[Row]:
     for name, moving in (("still", None), ("1,000 movers", "bulk")):
         peer = panda.Engine(layout, panda.LEAF_FOR_MOVERS if moving else panda.LEAF_FOR_STILLS)
         peer.open_view()
-        frames = partial(small.scene_time, moving), partial(large.scene_time, moving)
-        times = medians(_ROUNDS, *map(_run, (*frames, partial(peer.scene_time, bool(moving)))))
-        yield Row(f"scene time, {name}", times[0], "Panda3D", times[2], "ms", faster=30)
-        if moving:
-            single = medians(_ROUNDS, _run(partial(small.scene_time, "single")))[0]
-            yield Row("scene time, those movers set one by one", single, "Panda3D", times[2], "ms", faster=30)
-        yield Row(f"1,000,000 objects, {name}", times[1], "100,000", times[0], "ms", within=1.5)
+        contenders = [partial(small.scene_time, moving), partial(large.scene_time, moving)]
+        contenders += [partial(peer.scene_time, bool(moving))]
+        contenders += [partial(small.scene_time, "single")] if moving else []
+        mine, larger, theirs, *singly = medians(_ROUNDS, *map(_run, contenders))
+        for how, time in zip((" set in bulk", " set one by one"), (mine, *singly), strict=False):
+            yield Row(f"scene time, {name}{how if moving else ''}", time, "Panda3D", theirs, "ms", faster=30)
+        yield Row(f"1,000,000 objects, {name}", larger, "100,000", mine, "ms", within=1.5)
         wholes = medians(3, _run(partial(whole_frame, moving)), _run(partial(peer_whole_frame, bool(moving))))
         yield Row(f"whole frame, {name}", wholes[0], "Panda3D", wholes[1], "ms")
 
