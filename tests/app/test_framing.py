@@ -68,6 +68,16 @@ def test_the_scenes_first_camera_is_preferred_and_framing_adds_no_node():
     assert default_camera(scene, (4, 3)) is first
 
 
+@pytest.mark.parametrize(("own", "inherited"), [((0, 0, 0), (1, 1, 1)), ((1, 1, 1), (1, 1, 0))])
+def test_a_camera_with_no_direction_is_passed_over(own, inherited):
+    scene = sc.Scene()
+    scene.add(sc.Model(sc.box()))
+    scene.add(sc.Node3D(scale=inherited)).add(sc.Camera3D(scale=own))
+    assert scene.cull(default_camera(scene, (4, 3)), size=(4, 3)).stats.drawn == 1
+    second = scene.add(sc.Camera3D())
+    assert default_camera(scene, (4, 3)) is second
+
+
 def test_the_tour_is_the_same_every_time_and_tries_every_kind_of_lens(grid):
     scene = open_source(str(grid())).scene
 

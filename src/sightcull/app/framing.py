@@ -6,9 +6,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull.errors import BadValueError
 from sightcull.geometry.transforms import look_axes
 from sightcull.geometry.vectors import Vec3
-from sightcull.scene.camera import Camera3D
+from sightcull.scene.camera import Camera3D, viewpoint_of
 from sightcull.scene.extents import Extents, extents
 from sightcull.scene.scene import Scene
 
@@ -58,7 +59,12 @@ def framing_camera(box: NDArray[np.float64], size: tuple[int, int]) -> Camera3D:
 
 
 def default_camera(scene: Scene, size: tuple[int, int]) -> Camera3D:
-    """The scene's first camera, or else one that frames it."""
-    cameras = scene.root.find_all(Camera3D)
-    camera: Camera3D = cameras[0] if cameras else framing_camera(subject_box(extents(scene)), size)
-    return camera
+    """The scene's first camera that has a direction, or else one that frames it."""
+    camera: Camera3D
+    for camera in scene.root.find_all(Camera3D):
+        try:
+            viewpoint_of(camera, size)
+        except BadValueError:  # a scale of zero, which is how files hide a branch
+            continue
+        return camera
+    return framing_camera(subject_box(extents(scene)), size)
