@@ -5,6 +5,11 @@ from sightcull.errors import FormatError
 from sightcull.formats.reading import read_document
 
 
+@pytest.fixture(autouse=True)
+def usual_limit(monkeypatch):
+    monkeypatch.delenv("SIGHTCULL_UNPACK_LIMIT", raising=False)
+
+
 @pytest.fixture
 def gltf(tmp_path):
     return Builder(tmp_path)

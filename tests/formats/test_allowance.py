@@ -7,7 +7,9 @@ import pytest
 from formats.builder import image_bytes
 from formats.compressing import draco_bytes, draco_model, meshopt_view
 
+from sightcull.errors import BadValueError
 from sightcull.formats import allowance
+from sightcull.formats.gltf import textures
 
 
 def zeros_without_bytes(gltf):
@@ -86,6 +88,56 @@ def test_a_file_raises_the_limit_once_by_whatever_name_it_is_fetched(gltf, refus
     assert len(gltf.read().models) == 1
     gltf.textured_model(source=gltf.add("images", uri="up/../a.bmp"))
     refused("images[1]", "past the limit")
+
+
+def add_images_of_one_mebibyte(gltf, count):
+    for shade in range(count):
+        gltf.textured_model(source=gltf.image(image_bytes((shade, 0, 0), "WEBP", (512, 512))))
+
+
+def test_images_may_add_up_to_more_than_the_limit_and_only_the_first_stay_decoded(gltf, monkeypatch):
+    monkeypatch.setattr(allowance, "BASE_BYTES", 4 * 2**20)
+    monkeypatch.setattr(textures, "KEPT_PIXEL_BYTES", 2 * 2**20)
+    add_images_of_one_mebibyte(gltf, 20)
+    gltf.read()  # so that imports are not measured
+    tracemalloc.start()
+    try:
+        document = gltf.read()
+        held, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert 2 * 2**20 < held < 3 * 2**20
+    assert peak < 6 * 2**20
+    assert [material.texture.pixels[0, 0, 0] for _, material in document.models] == list(range(20))
+
+
+def test_an_image_that_does_not_stay_decoded_is_still_checked_at_load(gltf, refused, monkeypatch):
+    monkeypatch.setattr(textures, "KEPT_PIXEL_BYTES", 0)
+    gltf.textured_model(source=gltf.image(image_bytes(size=(512, 512))[:200]))
+    refused("images[0]", "cannot be decoded")
+
+
+def test_the_error_names_the_variable_that_raises_the_limit(gltf, refused, monkeypatch):
+    monkeypatch.setattr(allowance, "BASE_BYTES", 0)
+    add_images_of_one_mebibyte(gltf, 3)
+    refused("past the limit", "SIGHTCULL_UNPACK_LIMIT")
+    monkeypatch.setenv("SIGHTCULL_UNPACK_LIMIT", "2MiB")
+    refused("past the limit of 2 MiB")
+    monkeypatch.setenv("SIGHTCULL_UNPACK_LIMIT", "8GiB")
+    assert len(gltf.read().models) == 3
+
+
+@pytest.mark.parametrize("setting", ["", "1KB"])
+def test_the_variable_never_lowers_the_limit(gltf, monkeypatch, setting):
+    monkeypatch.setenv("SIGHTCULL_UNPACK_LIMIT", setting)
+    add_images_of_one_mebibyte(gltf, 1)
+    assert len(gltf.read().models) == 1
+
+
+def test_a_limit_that_is_not_a_size_is_refused_by_name(gltf, monkeypatch):
+    monkeypatch.setenv("SIGHTCULL_UNPACK_LIMIT", "plenty")
+    with pytest.raises(BadValueError, match=r"SIGHTCULL_UNPACK_LIMIT.*plenty"):
+        gltf.read()
 
 
 def test_running_out_of_memory_is_a_format_error(gltf, refused, monkeypatch):

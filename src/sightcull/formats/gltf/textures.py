@@ -1,4 +1,4 @@
-"""Images, each decoded once, and the samplers and transforms that lay them on a surface."""
+"""Images, each checked by decoding it, and the samplers and transforms that lay them on a surface."""
 
 import warnings
 from typing import TypeVar
@@ -11,6 +11,9 @@ from sightcull.formats.gltf.schema import Sampler, TextureUse
 from sightcull.formats.gltf.source import Source, look_up, with_file_name
 
 T = TypeVar("T")
+
+# Small scenes keep their pixels for the first draw. Beyond this, decoding twice is the lesser cost.
+KEPT_PIXEL_BYTES = 128 * 2**20
 
 _KTX2_MAGIC = b"\xabKTX 20\xbb"
 _WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
@@ -30,6 +33,7 @@ class Textures:
         self._source = source
         self._buffers = buffers
         self._images: dict[int, Texture | None] = {}
+        self._kept_bytes = 0
 
     def get(self, use: TextureUse, uv_set: int, referrer: str) -> Texture | None:
         """The texture, or None if it has no image of a kind that can be decoded."""
@@ -80,10 +84,18 @@ class Textures:
             return None
         try:
             with warnings.catch_warnings(action="ignore"):  # Pillow's, about metadata that is not used
-                width, height = declared_size(encoded)
-                size, what = 4 * width * height, f"{width}x{height} pixels"
-                # Pillow makes two more copies on the way to an array.
-                self._source.allowance.spend(len(encoded) + size, what, scratch=2 * size)
-                return Texture(encoded)
+                return self._decoded(encoded)
         except FormatError as error:
             raise FormatError(f"{place}: {error}") from error.__cause__
+
+    def _decoded(self, encoded: bytes) -> Texture:
+        width, height = declared_size(encoded)
+        size = 4 * width * height
+        kept = size if self._kept_bytes + size <= KEPT_PIXEL_BYTES else 0
+        # Pillow makes two more copies on the way to an array.
+        self._source.allowance.spend(len(encoded) + kept, f"{width}x{height} pixels", scratch=2 * size)
+        texture = Texture(encoded)
+        self._kept_bytes += kept
+        if not kept:
+            texture._image.current.drop_decoded()
+        return texture
