@@ -6,7 +6,8 @@ import os
 import sys
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -61,13 +62,9 @@ def load(*modules: ModuleType) -> None:
 def _compile(dispatcher: Any) -> None:
     annotations = [each.annotation for each in inspect.signature(dispatcher.py_func).parameters.values()]
     signature = tuple(_SCALARS.get(each) or get_args(each)[1] for each in annotations)
-    folder = _cache_folder()
-    if folder is not None:
-        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
+    with _our_cache() as usable:
+        if usable:
             dispatcher.enable_caching()
-        finally:
-            numba.config.CACHE_DIR = users_folder
     try:
         dispatcher.compile(signature)
     except Exception:
@@ -76,6 +73,26 @@ def _compile(dispatcher: Any) -> None:
             dispatcher.recompile()  # with no signature yet, this only empties the cache
             dispatcher.compile(signature)
     dispatcher.disable_compile()
+
+
+def c_function(function: Callable[..., Any], signature: Any) -> Any:
+    """Load or compile a function that has a C signature, and so an `address`."""
+    with _lock, _our_cache() as usable:
+        try:
+            return numba.cfunc(signature, cache=usable, _nrt=False)(function)
+        except Exception:  # a damaged cache or a full disk; a fault in the function comes again
+            return numba.cfunc(signature, _nrt=False)(function)
+
+
+@contextmanager
+def _our_cache() -> Iterator[bool]:
+    """Point Numba at our folder, if there is one. It looks only at the moment when caching is switched on."""
+    folder, users_folder = _cache_folder(), numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = users_folder if folder is None else str(folder)
+    try:
+        yield folder is not None
+    finally:
+        numba.config.CACHE_DIR = users_folder
 
 
 @cache

@@ -25,14 +25,11 @@ _WORLD = struct.Struct("12d")
 
 
 class Records:
-    """Authored records, the views that single nodes are written through, and the rows written so."""
+    """Authored records as bytes, which single nodes are written through, and the rows written so."""
 
-    __slots__ = ("records", "touched", "x", "y", "z")
+    __slots__ = ("records", "touched")
 
     records: Any
-    x: Any
-    y: Any
-    z: Any
     touched: set[int]
 
 
@@ -89,7 +86,6 @@ class Store(Records):
         self.records = self.authored.view(np.uint8).data
         self._resolved_bytes = self.resolved.view(np.uint8).data
         self._floats = self.authored.view(np.float64).reshape(len(self.authored), -1)
-        self.x, self.y, self.z = (column.data for column in self.authored["position"].T)
 
     def add_rows(
         self, records: NDArray[np.void], parents: NDArray[np.int32], parent: int, copies: int = 1

@@ -72,6 +72,19 @@ class Vec3(Vector):
     def __repr__(self) -> str:
         return f"Vec3{tuple(self)}"
 
+    # `position += velocity * dt` is what behaviour does most, so these two skip the general way.
+
+    def __add__(self, other: Any) -> Self:
+        if isinstance(other, tuple) and len(other) == 3:
+            sums = self[0] + float(other[0]), self[1] + float(other[1]), self[2] + float(other[2])
+            return tuple.__new__(type(self), sums)
+        return self._combine(other, operator.add)
+
+    def __mul__(self, other: Any) -> Self:
+        if type(other) is float:
+            return tuple.__new__(type(self), (self[0] * other, self[1] * other, self[2] * other))
+        return self._combine(other, operator.mul)
+
     @property
     def x(self) -> float:
         return self[0]

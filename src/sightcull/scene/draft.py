@@ -23,8 +23,6 @@ class Draft(Home):
     def __init__(self, node: "Node", record: bytes) -> None:
         """Becomes the node's home."""
         self.records = bytearray(record)
-        floats = self.x = memoryview(self.records).cast("d")
-        self.y, self.z = floats[1:], floats[2:]
         self.touched = _UNREAD
         self.node = node
         self.parent: Draft | None = None

@@ -1,19 +1,22 @@
 """Nodes that have a place in 3D space."""
 
-from math import copysign, isfinite
+from functools import cache
+from math import copysign
 from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sightcull._kernels.node_layout import ALIVE, SPATIAL
+from sightcull._kernels.setter import position_setter
 from sightcull._store import fields
+from sightcull._store.store import Records
 from sightcull.errors import BadValueError
 from sightcull.geometry import checks
 from sightcull.geometry.decomposition import decompose
 from sightcull.geometry.transforms import look_axes, rotation_of
 from sightcull.geometry.vectors import Quat, Vec3, VectorLike, quat, vec3
-from sightcull.scene.home import label, read, write
+from sightcull.scene.home import Handle, label, read, write
 from sightcull.scene.node import Node, NodeOptions
 
 
@@ -69,25 +72,11 @@ class Node3D(Node):
     @property
     def position(self) -> Vec3:
         """In metres, relative to the parent."""
-        home, row = self._sc_home, self._sc_row
-        return tuple.__new__(Vec3, (home.x[row], home.y[row], home.z[row]))
+        return tuple.__new__(Vec3, fields.POSITION.read(self._sc_home.records, self._sc_row))
 
     @position.setter
     def position(self, value: VectorLike) -> None:
-        # The commonest edit of all, so the usual case makes no Python call.
-        try:
-            x, y, z = value if isinstance(value, tuple) else checks.numbers(value, "position", 3)
-            checked = isfinite(0.0 + x + y + z)
-        except (TypeError, ValueError, OverflowError):
-            checked = False
-        if not checked:
-            x, y, z = vec3(value, "position")
-        home = self._sc_home
-        row = self._sc_row
-        home.x[row] = x
-        home.y[row] = y
-        home.z[row] = z
-        home.touched.add(row)
+        write(self, fields.POSITION, *vec3(value, "position"))
 
     @property
     def rotation(self) -> Quat:
@@ -157,7 +146,21 @@ class Node3D(Node):
         write(self, fields.ROTATION, *rotation_of(np.array(axes).T * (y * z, y, z)))
 
 
+_PLAIN_POSITION = vars(Node3D)["position"]
 _IDENTITY = tuple(np.eye(3, 4).ravel().tolist())
+
+
+@cache
+def load_position_setter() -> None:
+    """Put the compiled setter in front of the plain one. Only the speed changes."""
+    slots = (
+        vars(Handle)["_sc_home"],
+        vars(Handle)["_sc_row"],
+        vars(Records)["records"],
+        vars(Records)["touched"],
+    )
+    compiled = _PLAIN_POSITION.setter(position_setter(_PLAIN_POSITION.fset, *slots))
+    Node3D.position = compiled  # type: ignore[method-assign]
 
 
 def checked_layers(value: Any) -> int:

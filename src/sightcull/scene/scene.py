@@ -29,7 +29,7 @@ from sightcull.scene.frame import Frame, Moment
 from sightcull.scene.home import label, read
 from sightcull.scene.lights import lighting
 from sightcull.scene.node import Node, attach
-from sightcull.scene.node3d import Node3D, checked_layers
+from sightcull.scene.node3d import Node3D, checked_layers, load_position_setter
 from sightcull.scene.nodes import Nodes
 from sightcull.scene.sights import Sights
 from sightcull.scene.tree import Tree
@@ -64,6 +64,7 @@ class Scene:
         self._stepping = False
         self._sights = Sights()
         compiler.load(*store.KERNELS, *box_tree.KERNELS, *batching.KERNELS, *picking.KERNELS)
+        load_position_setter()
         self._tree = Tree()
         self._root = Node(name="root")
         assert isinstance(self._root._sc_home, Draft)

@@ -1,0 +1,150 @@
+"""A node's position setter, compiled as a CPython function.
+
+Setting one position is the commonest edit, and in Python its checks and stores cost over twice what they do
+here. A call through Numba's dispatcher would cost more still, so this is a bare C function. It uses only
+CPython's documented calls, holds the GIL, and hands every case but the usual one to the plain setter.
+"""
+
+import ctypes
+import math
+import struct
+from collections.abc import Callable
+from types import MemberDescriptorType
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from sightcull._kernels.compiler import c_function, helper
+from sightcull._kernels.node_layout import AUTHORED
+
+_OBJECT, _SIZE, _INT = types.voidptr, types.intp, types.intc
+_WORDS = types.CPointer(_SIZE)
+
+_is_instance = types.ExternalFunction("PyObject_IsInstance", _INT(_OBJECT, _OBJECT))
+_tuple_size = types.ExternalFunction("PyTuple_Size", _SIZE(_OBJECT))
+_item = types.ExternalFunction("PyTuple_GetItem", _OBJECT(_OBJECT, _SIZE))
+_as_float = types.ExternalFunction("PyFloat_AsDouble", types.float64(_OBJECT))
+_as_size = types.ExternalFunction("PyLong_AsSsize_t", _SIZE(_OBJECT))
+_as_pointers = types.ExternalFunction("PyBytes_AsString", types.CPointer(_OBJECT)(_OBJECT))
+_get_buffer = types.ExternalFunction("PyObject_GetBuffer", _INT(_OBJECT, _WORDS, _INT))
+_release_buffer = types.ExternalFunction("PyBuffer_Release", types.void(_WORDS))
+_set_add = types.ExternalFunction("PySet_Add", _INT(_OBJECT, _OBJECT))
+_call = types.ExternalFunction("PyObject_Vectorcall", _OBJECT(_OBJECT, types.CPointer(_OBJECT), _SIZE, _SIZE))
+_error = types.ExternalFunction("PyErr_Occurred", _OBJECT())
+_clear_error = types.ExternalFunction("PyErr_Clear", types.void())
+_hold = types.ExternalFunction("Py_IncRef", types.void(_OBJECT))
+_drop = types.ExternalFunction("Py_DecRef", types.void(_OBJECT))  # it accepts NULL
+
+# Constants of CPython's stable ABI.
+_METH_FASTCALL, _TP_DESCR_GET, _WRITABLE, _BUFFER_LENGTH = 0x80, 54, 1, 2
+# Places in the table of addresses that the function is bound to.
+_PLAIN, _NONE, _TUPLE, _SLOT_READER, _HOME, _ROW, _RECORDS, _TOUCHED = range(8)
+_RECORD_BYTES = AUTHORED.itemsize
+assert AUTHORED.names is not None and AUTHORED.names[0] == "position"
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _exists(_: Any, pointer: Any) -> Any:
+    return types.boolean(_OBJECT), lambda context, builder, _, args: cgutils.is_not_null(builder, args[0])
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _new_buffer(_: Any) -> Any:
+    """Room on the stack for a Py_buffer."""
+    return _WORDS(), lambda context, builder, _, args: cgutils.alloca_once(builder, cgutils.intp_t, 16)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _floats_at(_: Any, address: Any) -> Any:
+    floats = ir.DoubleType().as_pointer()
+    return types.CPointer(types.float64)(_SIZE), lambda context, builder, _, args: builder.inttoptr(
+        *args, floats
+    )
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _call_reader(_: Any, reader: Any, slot: Any, owner: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(cgutils.voidptr_t, [cgutils.voidptr_t] * 3)
+        return builder.call(builder.bitcast(args[0], kind.as_pointer()), [*args[1:], cgutils.voidptr_t(None)])
+
+    return _OBJECT(_OBJECT, _OBJECT, _OBJECT), build
+
+
+@helper
+def _read(table: Any, slot: int, owner: Any) -> Any:
+    """A new reference to a slot's value. NULL if the owner is, or lacks the slot, as a removed home does."""
+    if not _exists(owner):
+        return owner
+    value = _call_reader(table[_SLOT_READER], table[slot], owner)
+    if not _exists(value):
+        _clear_error()
+    return value
+
+
+@helper
+def _coordinate(value: Any, axis: int) -> Any:
+    number = _as_float(_item(value, axis))
+    if number == -1 and _exists(_error()):
+        _clear_error()
+        return math.nan
+    return number
+
+
+@helper
+def _write(table: Any, node: Any, x: float, y: float, z: float) -> bool:
+    home, row = _read(table, _HOME, node), _read(table, _ROW, node)
+    records, touched = _read(table, _RECORDS, home), _read(table, _TOUCHED, home)
+    buffer, written = _new_buffer(), False
+    if (
+        _exists(row)
+        and _exists(records)
+        and _exists(touched)
+        and _get_buffer(records, buffer, _WRITABLE) == 0
+    ):
+        number = _as_size(row)
+        if 0 <= number < buffer[_BUFFER_LENGTH] // _RECORD_BYTES and _set_add(touched, row) == 0:
+            position = _floats_at(buffer[0] + number * _RECORD_BYTES)
+            position[0], position[1], position[2], written = x, y, z, True
+        _release_buffer(buffer)
+    for reference in (home, row, records, touched):
+        _drop(reference)
+    return written
+
+
+def _set_position(bound: Any, args: Any, count: int) -> Any:
+    table = _as_pointers(_item(bound, 0))
+    if count == 2 and _is_instance(args[1], table[_TUPLE]) == 1 and _tuple_size(args[1]) == 3:
+        x, y, z = _coordinate(args[1], 0), _coordinate(args[1], 1), _coordinate(args[1], 2)
+        if math.isfinite(x + y + z) and _write(table, args[0], x, y, z):
+            _hold(table[_NONE])
+            return table[_NONE]
+    _clear_error()
+    return _call(table[_PLAIN], args, count, 0)
+
+
+class _MethodDefinition(ctypes.Structure):
+    _fields_ = (
+        ("name", ctypes.c_char_p),
+        ("code", ctypes.c_void_p),
+        ("flags", ctypes.c_int),
+        ("doc", ctypes.c_char_p),
+    )
+
+
+def position_setter(plain: Callable[[Any, Any], None], *slots: MemberDescriptorType) -> Any:
+    """A faster equal of `plain`. `slots` are a node's home and row, and a home's records and touched rows."""
+    compiled = c_function(_set_position, _OBJECT(_OBJECT, types.CPointer(_OBJECT), _SIZE))
+    definition = _MethodDefinition(b"position", compiled.address, _METH_FASTCALL, None)
+    python, pointer = ctypes.py_object, ctypes.c_void_p
+    slot_of = ctypes.PYFUNCTYPE(pointer, python, ctypes.c_int)(("PyType_GetSlot", ctypes.pythonapi))
+    new_function = ctypes.PYFUNCTYPE(python, pointer, python, pointer)(
+        ("PyCFunction_NewEx", ctypes.pythonapi)
+    )
+    addresses = id(plain), id(None), id(tuple), slot_of(MemberDescriptorType, _TP_DESCR_GET), *map(id, slots)
+    # All but the table are here only so that they live as long as the function.
+    bound = struct.pack(f"{len(addresses)}P", *addresses), plain, slots, definition, compiled
+    return new_function(ctypes.addressof(definition), bound, None)

@@ -1,0 +1,87 @@
+"""The compiled position setter against the plain one that it stands in front of."""
+
+import gc
+import math
+import sys
+import tracemalloc
+from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import sightcull as sc
+from sightcull.scene.node3d import _PLAIN_POSITION
+
+PARTS = [0, -1, -1.0, 2.5, -0.0, True, 1e308, -1e308, 10**400, math.nan, math.inf, None, "1", 2j, (1,)]
+PARTS += [np.float32(0.1), np.int64(-1), np.ones(2), Decimal("0.5"), Fraction(1, 3), np.longdouble(1) / 3]
+
+
+@pytest.fixture
+def scene():
+    return sc.Scene()
+
+
+def outcome(setter, node, value):
+    try:
+        setter(node, value)
+    except sc.SightcullError as error:
+        return type(error), str(error), node.position
+    return repr(node.position)
+
+
+def test_both_setters_agree_on_every_kind_of_value(scene):
+    compiled, plain = sc.Node3D.position.fset, _PLAIN_POSITION.fset
+    assert compiled is not plain
+    random, accepted = np.random.default_rng(0), 0
+    for mine, theirs in (scene.add_many(sc.Node3D(), count=2), (sc.Node3D(), sc.Node3D())):
+        for _ in range(2000):
+            parts = [PARTS[k] for k in random.integers(len(PARTS), size=random.choice([2, 3, 3, 3, 3, 4]))]
+            value = tuple(parts) if random.random() < 0.8 else parts
+            result = outcome(compiled, mine, value)
+            assert result == outcome(plain, theirs, value), value
+            accepted += isinstance(result, str)
+    assert accepted > 300
+
+
+def test_the_usual_case_runs_no_python_and_reaches_the_next_frame(scene):
+    nodes, camera, calls = scene.add_many(sc.Model(sc.box()), count=3), sc.Camera3D(), []
+    node, ahead = nodes[1], sc.Vec3(0, 0, -5)
+    nodes.positions = (0, 0, 9)
+    scene.cull(camera)
+    scene.add_many(sc.Node(), count=10_000)  # moves the records
+    sys.setprofile(lambda frame, event, _: calls.append(event))
+    node.position = ahead
+    sys.setprofile(None)
+    assert "call" not in calls
+    assert scene.cull(camera).visible == [node]
+
+
+def test_no_reference_is_leaked_or_lost(scene):
+    node, removed = scene.add_many(sc.Node3D(), count=1000)[-2:]
+    removed.remove()
+    value, home = (1.5, 2.5, 3.5), node._sc_home
+    node.position = value
+    watched = [node, value, value[0], home, home.records, home.touched, node._sc_row, removed._sc_home]
+    gc.collect()
+    before = [sys.getrefcount(each) for each in watched]
+    tracemalloc.start()
+    for _ in range(3000):
+        node.position = value
+        assert outcome(sc.Node3D.position.fset, node, (1.5, "a", 0))[2] == value
+        with suppress(sc.RemovedNodeError):
+            removed.position = value
+    gc.collect()
+    leaked = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert [sys.getrefcount(each) for each in watched] == before
+    assert leaked < 50_000
+
+
+@pytest.mark.parametrize(
+    "arguments", [(), (None,), (None, (1, 2, 3)), (object.__new__(sc.Node3D), (1, 2, 3))], ids=len
+)
+def test_calling_the_setter_on_anything_else_raises(scene, arguments):
+    with pytest.raises((TypeError, AttributeError)):
+        sc.Node3D.position.fset(*arguments)
