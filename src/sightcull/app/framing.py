@@ -60,11 +60,15 @@ def framing_camera(box: NDArray[np.float64], size: tuple[int, int]) -> Camera3D:
 
 def default_camera(scene: Scene, size: tuple[int, int]) -> Camera3D:
     """The scene's first camera that has a direction, or else one that frames it."""
-    camera: Camera3D
     for camera in scene.root.find_all(Camera3D):
-        try:
-            viewpoint_of(camera, size)
-        except BadValueError:  # a scale of zero, which is how files hide a branch
-            continue
-        return camera
+        if isinstance(camera, Camera3D) and _has_direction(camera, size):
+            return camera
     return framing_camera(subject_box(extents(scene)), size)
+
+
+def _has_direction(camera: Camera3D, size: tuple[int, int]) -> bool:
+    try:
+        viewpoint_of(camera, size)
+    except BadValueError:  # a scale of zero, which is how files hide a branch
+        return False
+    return True
