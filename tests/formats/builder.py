@@ -85,7 +85,8 @@ class Builder:
 
     def textured_model(self, **texture):
         use = {"index": self.add("textures", **texture)}
-        return self.model(material=self.add("materials", pbrMetallicRoughness={"baseColorTexture": use}))
+        material = self.add("materials", pbrMetallicRoughness={"baseColorTexture": use})
+        return self.model(material=material, TEXCOORD_0=self.declare(3, "VEC2"))
 
     def instances(self, mesh, attributes, **node):
         extensions = {"EXT_mesh_gpu_instancing": {"attributes": attributes}}

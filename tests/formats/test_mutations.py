@@ -47,11 +47,12 @@ def rich(gltf):
         "values": {"bufferView": gltf.view(bytes(12))},
     }
     whole = gltf.primitive(
-        gltf.accessor(SQUARE, sparse=changes, byteOffset=0),
+        gltf.accessor(SQUARE, sparse=changes, byteOffset=0, min=[0, 0, 0], max=[1, 1, 0]),
         indices=np.ravel(SQUARE_FACES),
         NORMAL=gltf.accessor([(0, 0, 127)] * 4, "i1", normalized=True),
         TANGENT=[(1, 0, 0, 1)] * 4,
         TEXCOORD_0=[(0, 1)] * 4,
+        TEXCOORD_1=[(1, 0)] * 4,
         COLOR_0=[(1, 1, 0)] * 4,
         material=material,
         mode=4,
@@ -76,6 +77,11 @@ def rich(gltf):
         )
     gltf.json |= {"scene": 0, "scenes": [{"nodes": [0]}]}
     assert gltf.read().warnings == []
+    whole["targets"] = [{"POSITION": 0}]
+    gltf.json["nodes"][0]["skin"] = gltf.add("skins", joints=[1], skeleton=1, inverseBindMatrices=0)
+    channel = {"sampler": 0, "target": {"node": 1}}
+    gltf.add("animations", samplers=[{"input": 0, "output": 0}], channels=[channel])
+    assert len(gltf.read().warnings) == 3
     return gltf
 
 

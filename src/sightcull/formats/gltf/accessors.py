@@ -94,7 +94,8 @@ class Accessors:
         if count == 0:
             return np.empty(shape, component)
         size = width * component.itemsize
-        stride = self._source.gltf.buffer_views[index].byte_stride or size
+        view = self._source.gltf.buffer_views[index]
+        stride = view.byte_stride or size
         if stride < size:
             raise FormatError(
                 f"{place}: its elements have {size} bytes, but bufferViews[{index}].byteStride is {stride}"
@@ -105,4 +106,7 @@ class Accessors:
                 f"{place}: its {count:,} elements end at byte {end:,}, "
                 f"but bufferViews[{index}] has {len(content):,} bytes"
             )
+        # NumPy reads from any address, but an offset that glTF forbids is often a wrong one.
+        if any(step % component.itemsize for step in (view.byte_offset + part.byte_offset, stride)):
+            self._source.warnings.add(place, "its data is misaligned, and is read where it lies")
         return np.ndarray(shape, component, content, part.byte_offset, (stride, component.itemsize))

@@ -49,7 +49,8 @@ class Buffers:
         end = part.byte_offset + part.byte_length
         if end > len(content):
             raise FormatError(
-                f"{place}: it ends at byte {end:,}, but buffers[{part.buffer}] has {len(content):,} bytes"
+                f"{place}: it ends at byte {end:,}, "
+                f"but buffers[{part.buffer}] has {len(content):,} bytes by its byteLength"
             )
         return content[part.byte_offset : end]
 
@@ -68,5 +69,5 @@ class Buffers:
                     f"{with_file_name(place, uri)}: it is cut short, "
                     f"with {len(content):,} of its {buffer.byte_length:,} bytes"
                 )
-            self._buffers[index] = content
+            self._buffers[index] = content[: buffer.byte_length]
         return self._buffers[index]

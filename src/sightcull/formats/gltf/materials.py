@@ -17,6 +17,7 @@ _ROUNDING = 1e-4  # a factor this near its range is an exporter's rounding, and 
 class Surface(NamedTuple):
     material: Material
     uv_sets: tuple[int, int]  # the TEXCOORD sets that its textures expect as a mesh's `uvs` and `uvs2`
+    sampled_sets: list[int]  # those of them that a texture does read
 
 
 class Materials:
@@ -44,7 +45,8 @@ class Materials:
         # Exporters from before KHR_materials_emissive_strength write a bright emission as factors above 1.
         peak = max(1.0, *given.emissive_factor)
         strength = clamped(given.extensions.emission.emissive_strength, math.inf) * peak
-        (base, metallic_roughness, normal, occlusion, emissive), uv_sets = self._maps(given, place)
+        maps, uv_sets = self._maps(given, place)
+        base, metallic_roughness, normal, occlusion, emissive = maps
         material = Material(
             color=(*to_srgb(color), alpha),
             metallic=clamped(pbr.metallic_factor),
@@ -63,7 +65,7 @@ class Materials:
             occlusion_texture=occlusion,
             emissive_texture=emissive,
         )
-        return Surface(material, uv_sets)
+        return Surface(material, uv_sets, sorted({uv_sets[texture._uv_set] for texture in maps if texture}))
 
     def _maps(self, given: schema.Material, place: str) -> tuple[list[Texture | None], tuple[int, int]]:
         pbr = given.pbr_metallic_roughness

@@ -9,8 +9,10 @@ from sightcull.assets.mesh import Mesh
 from sightcull.errors import FormatError
 from sightcull.formats.gltf import shading, topology
 from sightcull.formats.gltf.accessors import Accessors, Values
+from sightcull.formats.gltf.attributes import VERTEX_COMPONENTS, check_component_types, warn_if_outside_bounds
 from sightcull.formats.gltf.buffers import Buffers
 from sightcull.formats.gltf.draco import DracoGeometry
+from sightcull.formats.gltf.references import check_primitive_references
 from sightcull.formats.gltf.schema import Primitive
 from sightcull.formats.gltf.source import Source
 
@@ -32,6 +34,8 @@ class Meshes:
 
     def get(self, primitive: Primitive, uv_sets: tuple[int, int], place: str) -> Mesh | None:
         """The mesh whose `uvs` and `uvs2` are the two `uv_sets`, or None if there is nothing to draw."""
+        check_primitive_references(self._source.gltf, primitive, place)
+        check_component_types(self._source.gltf, primitive.attributes, VERTEX_COMPONENTS, place)
         uv_names = (f"TEXCOORD_{uv_sets[0]}", f"TEXCOORD_{uv_sets[1]}")
         draco = primitive.extensions.draco
         packed = draco and (draco.buffer_view, frozenset(draco.attributes.items()))
@@ -67,6 +71,8 @@ class Meshes:
 
         warnings = self._source.warnings
         positions = attributes["POSITION"].finite_floats()
+        accessor = self._source.gltf.accessors[primitive.attributes["POSITION"]]
+        warn_if_outside_bounds(attributes["POSITION"], accessor, warnings)
         normals = tangents = None
         if "NORMAL" in attributes:
             normals = shading.unit_normals(attributes["NORMAL"], positions, elements, warnings)

@@ -24,8 +24,12 @@ class Models:
         numbers = []
         for order, primitive in enumerate(primitives):
             place = f"meshes[{index}].primitives[{order}]"
-            material, uv_sets = self._materials.get(primitive.material, f"{place}.material")
+            material, uv_sets, sampled_sets = self._materials.get(primitive.material, f"{place}.material")
             mesh = self._meshes.get(primitive, uv_sets, place)
-            if mesh is not None:
-                numbers.append(self._numbers.setdefault((mesh, material), len(self._numbers)))
+            if mesh is None:
+                continue
+            for name in (f"TEXCOORD_{number}" for number in sampled_sets):
+                if name not in primitive.attributes:
+                    self._source.warnings.add(place, f"it lacks {name}, which its material's textures need")
+            numbers.append(self._numbers.setdefault((mesh, material), len(self._numbers)))
         return numbers

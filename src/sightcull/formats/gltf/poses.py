@@ -8,11 +8,14 @@ from numpy.typing import NDArray
 
 from sightcull.errors import FormatError
 from sightcull.formats.gltf.accessors import Accessors
+from sightcull.formats.gltf.attributes import INSTANCE_COMPONENTS, check_component_types
 from sightcull.formats.gltf.schema import Instancing
 from sightcull.formats.gltf.source import Source
 from sightcull.geometry.decomposition import IDENTITY, Floats, decompose, unit_quaternions
 
 _NO_MATRIX = (None, tuple(np.eye(4).ravel().tolist()))  # some exporters write the identity beside a TRS
+_NO_POSE = ((0, 0, 0), (0, 0, 0, 1), (1, 1, 1))
+_IGNORED_POSE = "it has a matrix, so its translation, rotation and scale are ignored"
 _ZERO_ROTATION = "a rotation of length zero is taken as no rotation"
 _INSTANCE_TYPES = {"TRANSLATION": "VEC3", "ROTATION": "VEC4", "SCALE": "VEC3"}
 
@@ -34,10 +37,14 @@ def node_poses(source: Source, indices: list[int]) -> tuple[Poses, NDArray[np.bo
     positions = _table([node.translation for node in nodes], 3)
     rotations, zero = unit_quaternions(_table([node.rotation for node in nodes], 4))
     scales = _table([node.scale for node in nodes], 3)
-    for row in np.flatnonzero(zero):
+    for row in np.flatnonzero(zero).tolist():
         source.warnings.add(f"nodes[{indices[row]}].rotation", _ZERO_ROTATION)
 
     given = {row: node.matrix for row, node in enumerate(nodes) if node.matrix not in _NO_MATRIX}
+    for row in given:
+        node = nodes[row]
+        if (node.translation, node.rotation, node.scale) != _NO_POSE:
+            source.warnings.add(f"nodes[{indices[row]}]", _IGNORED_POSE)
     rows = np.fromiter(given, np.intp)
     matrices = _table([matrix or () for matrix in given.values()], 16).reshape(-1, 4, 4).transpose(0, 2, 1)
     projective = rows[np.abs(matrices[:, 3] - (0, 0, 0, 1)).max(axis=1) > 1e-4]
@@ -69,6 +76,7 @@ def instance_count(accessors: Accessors, instancing: Instancing, place: str) -> 
 def instance_poses(
     source: Source, accessors: Accessors, instancing: Instancing, count: int, place: str
 ) -> Poses:
+    check_component_types(source.gltf, instancing.attributes, INSTANCE_COMPONENTS, place)
     columns = list(rest_poses(count))
     for column, (name, kind) in enumerate(_INSTANCE_TYPES.items()):
         if name in instancing.attributes:

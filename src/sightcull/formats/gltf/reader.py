@@ -15,6 +15,7 @@ from sightcull.formats.gltf.materials import Materials
 from sightcull.formats.gltf.meshes import Meshes
 from sightcull.formats.gltf.models import Models
 from sightcull.formats.gltf.parsing import parse
+from sightcull.formats.gltf.references import check_references
 from sightcull.formats.gltf.source import Source
 from sightcull.formats.gltf.support import warn_of_unsupported
 from sightcull.formats.gltf.textures import Textures
@@ -41,6 +42,7 @@ def read_gltf(content: bytes, root_name: str, resources: Resources) -> Document:
     text, binary_chunk = split_glb(content) if is_binary else (content, None)
     warnings = Warnings()
     gltf = parse(text, warnings)
+    check_references(gltf)
     warn_of_unsupported(gltf, warnings)
 
     source = Source(gltf, binary_chunk, resources, Allowance(len(content), resources), warnings)

@@ -1,6 +1,6 @@
 """The parts of glTF's JSON that are read. Decoding checks their types and passes over everything else."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 from msgspec import Meta, Struct, field
 
@@ -84,6 +84,9 @@ class Accessor(Part, frozen=True):
     byte_offset: Whole = 0
     normalized: bool = False
     sparse: Sparse | None = None
+    # Untyped, because nothing relies on them and exporters write null or infinity there.
+    min: Any = None
+    max: Any = None
 
 
 class Draco(Part, frozen=True):
@@ -100,7 +103,7 @@ class Primitive(Part, frozen=True):
     indices: Whole | None = None
     material: Whole | None = None
     mode: Literal[0, 1, 2, 3, 4, 5, 6] = 4
-    targets: tuple[Part, ...] = ()
+    targets: tuple[dict[str, Whole], ...] = ()
     extensions: PrimitiveExtensions = PrimitiveExtensions()
 
 
@@ -205,7 +208,12 @@ class Instancing(Part, frozen=True):
     attributes: dict[str, Whole]
 
 
+class LightUse(Part, frozen=True):
+    light: Whole
+
+
 class NodeExtensions(Part, frozen=True):
+    light: LightUse | None = field(default=None, name="KHR_lights_punctual")
     instancing: Instancing | None = field(default=None, name="EXT_mesh_gpu_instancing")
 
 
@@ -218,11 +226,45 @@ class Node(Part, frozen=True):
     matrix: Annotated[tuple[Real, ...], Meta(min_length=16, max_length=16)] | None = None
     mesh: Whole | None = None
     camera: Whole | None = None
+    skin: Whole | None = None
     extensions: NodeExtensions = NodeExtensions()
 
 
 class Scene(Part, frozen=True):
     nodes: tuple[Whole, ...] = ()
+
+
+class Skin(Part, frozen=True):
+    joints: tuple[Whole, ...] = ()
+    skeleton: Whole | None = None
+    inverse_bind_matrices: Whole | None = None
+
+
+class AnimationSampler(Part, frozen=True):
+    input: Whole
+    output: Whole
+
+
+class ChannelTarget(Part, frozen=True):
+    node: Whole | None = None
+
+
+class Channel(Part, frozen=True):
+    sampler: Whole
+    target: ChannelTarget = ChannelTarget()
+
+
+class Animation(Part, frozen=True):
+    samplers: tuple[AnimationSampler, ...] = ()
+    channels: tuple[Channel, ...] = ()
+
+
+class Lights(Part, frozen=True):
+    lights: tuple[Part, ...] = ()
+
+
+class RootExtensions(Part, frozen=True):
+    lights: Lights = field(default=Lights(), name="KHR_lights_punctual")
 
 
 class Gltf(Preamble, frozen=True):
@@ -238,5 +280,6 @@ class Gltf(Preamble, frozen=True):
     accessors: tuple[Accessor, ...] = ()
     buffer_views: tuple[BufferView, ...] = ()
     buffers: tuple[Buffer, ...] = ()
-    skins: tuple[Part, ...] = ()
-    animations: tuple[Part, ...] = ()
+    skins: tuple[Skin, ...] = ()
+    animations: tuple[Animation, ...] = ()
+    extensions: RootExtensions = RootExtensions()

@@ -39,14 +39,17 @@ class Textures:
         """The texture, or None if it has no image of a kind that can be decoded."""
         texture = look_up(self._source.gltf.textures, "textures", use.index, referrer)
         place = f"textures[{use.index}]"
-        webp = texture.extensions.webp.source
+        webp, basisu = texture.extensions.webp.source, texture.extensions.basisu
+        for choice in (texture.source, webp, basisu.source if basisu else None):
+            if choice is not None:
+                look_up(self._source.gltf.images, "images", choice, place)
         index = texture.source if webp is None else webp
         if index is None:
-            lack = "its only image is KTX2" if texture.extensions.basisu else "it has no supported image"
+            lack = "its only image is KTX2" if basisu else "it has no supported image"
             self._source.warnings.add(place, f"{lack}, so it is left out")
             return None
         if index not in self._images:
-            self._images[index] = self._image(index, place)
+            self._images[index] = self._image(index)
         image = self._images[index]
         if image is None:
             return None
@@ -69,8 +72,8 @@ class Textures:
         wraps = meaning(sampler.wrap_s, _WRAPS), meaning(sampler.wrap_t, _WRAPS)
         return Sampling(magnify, *meaning(sampler.min_filter, _FILTERS), *wraps)
 
-    def _image(self, index: int, referrer: str) -> Texture | None:
-        image = look_up(self._source.gltf.images, "images", index, referrer)
+    def _image(self, index: int) -> Texture | None:
+        image = self._source.gltf.images[index]
         place = f"images[{index}]"
         if image.buffer_view is not None:
             encoded = bytes(self._buffers.view(image.buffer_view, f"{place}.bufferView"))
