@@ -165,3 +165,15 @@ def test_a_closed_or_forgotten_renderer_frees_its_memory_while_the_assets_live(b
     else:
         del renderer
     assert (live("Buffer"), live("Texture")) == before
+
+
+def test_batches_that_alternate_look_their_material_up_once_and_keep_their_order(renderer, monkeypatch):
+    colors = [RED, BLUE]
+    pair = [group(Material(unlit=True, texture=Texture([[color]])), blended=True) for color in colors]
+    materials = renderer._driver._painter._materials
+    monkeypatch.setattr(materials, "copy_of", Mock(wraps=materials.copy_of))
+    for count in (100, 101):
+        materials.copy_of.reset_mock()
+        pixels = renderer.render(frame(*(pair * 51)[:count]))
+        assert (pixels == colors[(count - 1) % 2]).all()
+        assert (renderer.stats.draw_calls, materials.copy_of.call_count) == (count, 2)

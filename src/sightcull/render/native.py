@@ -9,12 +9,12 @@ import copy
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import wgpu
-from wgpu.backends.wgpu_native import _helpers, _mappings, ffi, lib
+from wgpu.backends.wgpu_native import _api, _helpers, _mappings, ffi, lib
 
 
 def _hasten_type_parsing() -> None:
@@ -85,6 +85,50 @@ def _quiet_wayland_probe() -> Iterator[None]:
     finally:
         if needed:
             del os.environ["XDG_RUNTIME_DIR"]
+
+
+def stop_releasing() -> None:
+    """Make collecting wgpu's objects leave the driver alone, for the rest of this process."""
+    for kind in (_api.GPUObjectBase, _api.GPUDevice, _api.GPUAdapter, _api.GPUCanvasContext):
+        kind._release = lambda _: None
+
+
+class DrawState(NamedTuple):
+    """All of a draw call but its instances."""
+
+    pipeline: wgpu.GPURenderPipeline
+    material: wgpu.GPUBindGroup  # group 1
+    vertices: wgpu.GPUBuffer  # slot 1
+    indices: wgpu.GPUBuffer
+    index_format: str
+    index_count: int
+
+
+Draw: TypeAlias = tuple[DrawState, int, int]  # with the first instance and the number of instances
+
+
+def _record_draws(drawing: wgpu.GPURenderPassEncoder, draws: list[Draw]) -> None:
+    handle, whole = drawing._internal, lib.WGPU_WHOLE_SIZE
+    last_pipeline = last_material = last_vertices = None
+    for (pipeline, material, vertices, indices, index_format, index_count), first, count in draws:
+        if pipeline is not last_pipeline:
+            last_pipeline = pipeline
+            lib.wgpuRenderPassEncoderSetPipeline(handle, pipeline._internal)
+        if material is not last_material:
+            last_material = material
+            lib.wgpuRenderPassEncoderSetBindGroup(handle, 1, material._internal, 0, ffi.NULL)
+        if vertices is not last_vertices:
+            last_vertices = vertices
+            format_code = _mappings.enummap[f"IndexFormat.{index_format}"]
+            lib.wgpuRenderPassEncoderSetVertexBuffer(handle, 1, vertices._internal, 0, whole)
+            lib.wgpuRenderPassEncoderSetIndexBuffer(handle, indices._internal, format_code, 0, whole)
+        lib.wgpuRenderPassEncoderDrawIndexed(handle, index_count, count, 0, 0, first)
+
+
+# wgpu's error check takes longer than the call that it wraps, so one check goes around all the calls.
+record_draws: Callable[[wgpu.GPURenderPassEncoder, list[Draw]], None] = _api.libf._make_proxy_func(
+    "record_draws", _record_draws
+)
 
 
 def is_on_screen(context: Any) -> bool:

@@ -5,14 +5,15 @@ from typing import NamedTuple
 import numpy as np
 import wgpu
 
-from sightcull._drawlist.drawlist import DrawList
+from sightcull._drawlist.drawlist import Batch, DrawList
 from sightcull.errors import GpuError
 from sightcull.geometry.color import to_linear
 from sightcull.render.device import Gpu
 from sightcull.render.images import Images
 from sightcull.render.instances import Instances
 from sightcull.render.materials import Materials
-from sightcull.render.meshes import MeshCopy, Meshes
+from sightcull.render.meshes import Meshes
+from sightcull.render.native import Draw, DrawState, record_draws
 from sightcull.render.programs import DEPTH_FORMAT, bind_group, color_attachment
 from sightcull.render.targets import Target, Targets
 from sightcull.render.uploader import Uploader
@@ -22,14 +23,6 @@ from sightcull.render.view_uniforms import VIEW_BYTES, view_uniforms
 # Bytes are the finished picture where alpha stays 1, but too coarse to be divided by a small alpha.
 OPAQUE_FORMAT = "rgba8unorm-srgb"
 _TRANSLUCENT_FORMAT = "rgba16float"
-
-
-class Draw(NamedTuple):
-    pipeline: wgpu.GPURenderPipeline
-    material: wgpu.GPUBindGroup
-    mesh: MeshCopy
-    start: int
-    stop: int
 
 
 class Background(NamedTuple):
@@ -86,15 +79,28 @@ class Painter:
 
     def _draws(self, draw_list: DrawList, target_format: str) -> list[Draw]:
         draws = []
-        pipeline_for, sun_count = self._gpu.programs.surface, len(draw_list.lighting.suns)
-        for mesh, material, facing, mirrored, blended, start, stop in draw_list.batches:
+        sun_count = len(draw_list.lighting.suns)
+        # Blended objects that alternate in depth make thousands of batches with the same few states.
+        states: dict[tuple[int, ...], DrawState] = {}
+        for batch in draw_list.batches:
+            mesh, material, facing, mirrored, blended, start, stop = batch
             if stop > start and len(mesh.indices):
-                shape, look = self._meshes.copy_of(mesh), self._materials.copy_of(material)
-                variant = Variant(
-                    shape.layout, look.style, facing, mirrored, blended, target_format, sun_count
-                )
-                draws.append(Draw(pipeline_for(variant), look.bindings, shape, start, stop))
+                key = id(mesh), id(material), facing, mirrored, blended
+                state = states.get(key)
+                if state is None:
+                    state = states[key] = self._state(batch, target_format, sun_count)
+                draws.append((state, start, stop - start))
         return draws
+
+    def _state(self, batch: Batch, target_format: str, sun_count: int) -> DrawState:
+        shape, look = self._meshes.copy_of(batch.mesh), self._materials.copy_of(batch.material)
+        variant = Variant(
+            shape.layout, look.style, batch.facing, batch.mirrored, batch.blended, target_format, sun_count
+        )
+        pipeline = self._gpu.programs.surface(variant)
+        return DrawState(
+            pipeline, look.bindings, shape.vertices, shape.indices, shape.index_format, shape.index_count
+        )
 
     def paint(
         self,
@@ -117,7 +123,7 @@ class Painter:
             resources = {0: self._view, 1: self._instances.view}
             drawing.set_bind_group(0, bind_group(self._gpu.device, self._gpu.programs.view_layout, resources))
             drawing.set_vertex_buffer(0, self._instances.slot_numbers)
-            _record(drawing, draws)
+            record_draws(drawing, draws)
         drawing.end()
         return picture
 
@@ -125,18 +131,3 @@ class Painter:
         for part in (self._materials, self._images, self._meshes, self._instances, self.targets, self._view):
             part.destroy()
         self._view = None
-
-
-def _record(drawing: wgpu.GPURenderPassEncoder, draws: list[Draw]) -> None:
-    """Each call costs microseconds, so state is set only where it changes."""
-    last_pipeline = last_material = last_mesh = None
-    for pipeline, material, mesh, start, stop in draws:
-        if pipeline is not last_pipeline:
-            drawing.set_pipeline(last_pipeline := pipeline)
-        if material is not last_material:
-            drawing.set_bind_group(1, last_material := material)
-        if mesh is not last_mesh:
-            last_mesh = mesh
-            drawing.set_vertex_buffer(1, mesh.vertices)
-            drawing.set_index_buffer(mesh.indices, mesh.index_format)
-        drawing.draw_indexed(mesh.index_count, stop - start, 0, 0, start)
