@@ -7,6 +7,7 @@ import wgpu
 
 from sightcull.errors import GpuError
 from sightcull.geometry import checks
+from sightcull.render.forks import guard_children
 from sightcull.render.native import Display, Instance
 from sightcull.render.programs import Programs
 
@@ -53,6 +54,7 @@ def choose_adapter(display: Display | None = None) -> tuple[Instance, wgpu.GPUAd
     """The best adapter. On GL, a window's `display` needs one of its own."""
     wanted = os.environ.get("SIGHTCULL_BACKEND", "").strip().lower()
     backends = [_BACKENDS[checks.choice(wanted, "SIGHTCULL_BACKEND", _BACKENDS)]] if wanted else []
+    guard_children()
     found: list[tuple[Instance, wgpu.GPUAdapter]] = []
     for backend in backends or ("Primary", "GL"):
         if all(_is_software(adapter) for _, adapter in found):  # or else GL cannot win, so it is not loaded

@@ -13,6 +13,7 @@ from typing import Protocol
 import wgpu
 
 from sightcull.errors import GpuError, SightcullError
+from sightcull.render.forks import check_own_device, device_is_inherited
 
 
 class Destroyable(Protocol):
@@ -27,6 +28,7 @@ _discarded: deque[Destroyable] = deque()
 @contextmanager
 def using_gpu() -> Iterator[None]:
     global _depth
+    check_own_device()  # before the lock, which a thread of the parent may have held
     with _lock:
         _depth += 1
         try:
@@ -45,6 +47,8 @@ def using_gpu() -> Iterator[None]:
 
 def discard(resource: Destroyable) -> None:
     """Destroy `resource` now if the GPU is idle, or else when its user is done. This never waits."""
+    if device_is_inherited():
+        return
     _discarded.append(resource)
     if _lock.acquire(blocking=False):
         try:
