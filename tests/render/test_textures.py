@@ -98,7 +98,7 @@ def test_a_patch_uploads_only_its_own_pixels(renderer):
         expected[y : y + 7, x : x + 5] = patch = noise(seed, 7, 5)
         texture.update(patch, at=(x, y))
     assert (renderer.render(showing(texture, size=(64, 64))) == expected).all()
-    assert renderer.stats.uploaded_bytes < 1000
+    assert renderer.stats.uploaded_bytes < 1300  # three blocks of 8x8, the view and the material
 
 
 @pytest.mark.parametrize("side", [3, 7, 15, 30])

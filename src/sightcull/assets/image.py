@@ -1,67 +1,90 @@
 """Pixels behind a texture, in versions that never change once made."""
 
 import io
+import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull.assets.changes import Changes
+from sightcull.assets.patchwork import Patchwork, Region
 from sightcull.errors import BadTypeError, BadValueError, FormatError
 from sightcull.geometry import checks
 
 # Pillow can start outside programs for some other formats, which a downloaded file must not cause.
 _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TGA")
-# Enough for a renderer that draws now and then; one that is further behind uploads the whole image.
-_REMEMBERED_EDITS = 32
-
-
-class Region(NamedTuple):
-    x: int
-    y: int
-    width: int
-    height: int
+# One for all images, because a lock in each would stop textures from being pickled. Reading needs none.
+_updating = threading.Lock()
 
 
 class ImageVersion:
     """An image at one moment. A frame holds these, so later updates do not reach it."""
 
-    __slots__ = ("_encoded", "_pixels", "edits", "number", "size", "translucent")
+    __slots__ = ("_changes", "_encoded", "_patchwork", "_translucent_count", "number", "size")
 
-    def __init__(
-        self,
-        pixels: NDArray[np.uint8],
-        *,
-        encoded: bytes | None = None,
-        number: int = 0,
-        edits: tuple[Region, ...] = (),
-    ) -> None:
-        self._pixels: NDArray[np.uint8] | None = checks.read_only(pixels)
+    def __init__(self, pixels: NDArray[np.uint8], *, encoded: bytes | None = None) -> None:
+        self._patchwork: Patchwork | None = Patchwork(pixels, {})
         self._encoded = encoded
+        self._translucent_count = _count_translucent(pixels)
+        self._changes: Changes | None = None  # shared by the versions that patches make of one another
         self.size = (pixels.shape[1], pixels.shape[0])
-        self.translucent = bool(pixels[..., 3].min() < 255)
-        self.number = number
-        self.edits = edits  # the regions that led to this version, the latest last
+        self.number = 0
+
+    @property
+    def translucent(self) -> bool:
+        return self._translucent_count > 0
 
     def pixels(self) -> NDArray[np.uint8]:
-        """Read-only (height, width, 4) RGBA, top row first."""
-        pixels = self._pixels
-        if pixels is None:
+        """Read-only (height, width, 4) RGBA, top row first. After a patch, the first call copies them all."""
+        patchwork = self._decoded()
+        if patchwork.tiles:
+            patchwork = self._patchwork = Patchwork(patchwork.read(Region(0, 0, *self.size)), {})
+        return checks.read_only(patchwork.base)
+
+    def read(self, regions: Iterable[Region]) -> Iterator[NDArray[np.uint8]]:
+        """The pixels of each region, at the cost of their own size unless a file has to be decoded."""
+        return map(self._decoded().read, regions)
+
+    def _decoded(self) -> Patchwork:
+        patchwork = self._patchwork
+        if patchwork is None:
             assert self._encoded is not None
-            return checks.read_only(decode(self._encoded))
-        return pixels
+            return Patchwork(decode(self._encoded), {})
+        return patchwork
 
     def drop_decoded(self) -> None:
         """Free the pixels, if they can be decoded again."""
         if self._encoded is not None:
-            self._pixels = None
+            self._patchwork = None
 
-    def regions_since(self, number: int) -> tuple[Region, ...] | None:
-        """What differs from version `number`, or None if that is not known."""
-        steps = self.number - number
-        return self.edits[len(self.edits) - steps :] if 0 <= steps <= len(self.edits) else None
+    def differences(self, number: int) -> list[Region] | None:
+        """Regions that hold all that differs from version `number`, or None if that is not known."""
+        return None if self._changes is None else self._changes.between(number, self.number)
+
+    def patched(self, pixels: NDArray[np.uint8], x: int, y: int) -> "ImageVersion":
+        """The version that follows this one, which must be the newest."""
+        height, width = pixels.shape[:2]
+        if x + width > self.size[0] or y + height > self.size[1]:
+            raise BadValueError(
+                f"{width}x{height} pixels at ({x}, {y}) do not fit in a {self.size[0]}x{self.size[1]} texture"
+            )
+        region, patchwork = Region(x, y, width, height), self._decoded()
+        covered = _count_translucent(patchwork.read(region)) if self.translucent else 0
+        new = ImageVersion.__new__(ImageVersion)
+        new._patchwork, new._encoded = patchwork.patched(pixels, x, y), None
+        new._translucent_count = self._translucent_count - covered + _count_translucent(pixels)
+        new.size, new.number = self.size, self.number + 1
+        new._changes = self._changes = self._changes or Changes(self.size, self.number)
+        new._changes.record(region, new.number)
+        return new
+
+
+def _count_translucent(pixels: NDArray[np.uint8]) -> int:
+    return int(np.count_nonzero(pixels[..., 3] < 255))
 
 
 class Image:
@@ -73,19 +96,14 @@ class Image:
         self.current = first
 
     def replace(self, pixels: NDArray[np.uint8]) -> None:
-        self.current = ImageVersion(pixels, number=self.current.number + 1)
+        new = ImageVersion(pixels)
+        with _updating:
+            new.number = self.current.number + 1
+            self.current = new
 
     def patch(self, pixels: NDArray[np.uint8], x: int, y: int) -> None:
-        old = self.current
-        height, width = pixels.shape[:2]
-        if x + width > old.size[0] or y + height > old.size[1]:
-            raise BadValueError(
-                f"{width}x{height} pixels at ({x}, {y}) do not fit in a {old.size[0]}x{old.size[1]} texture"
-            )
-        patched = old.pixels().copy()
-        patched[y : y + height, x : x + width] = pixels
-        edits = (*old.edits, Region(x, y, width, height))[-_REMEMBERED_EDITS:]
-        self.current = ImageVersion(patched, number=old.number + 1, edits=edits)
+        with _updating:
+            self.current = self.current.patched(pixels, x, y)
 
 
 def declared_size(encoded: bytes) -> tuple[int, int]:
@@ -98,7 +116,11 @@ def decode(encoded: bytes) -> NDArray[np.uint8]:
     """RGBA pixels from the bytes of an image file."""
     with _opened(encoded) as picture:
         if picture.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
-            return rgba_pixels((np.asarray(picture) >> 8).astype(np.uint8))
+            grey = np.asarray(picture)
+            pixels = rgba_pixels((grey >> 8).astype(np.uint8))
+            if "transparency" in picture.info:
+                pixels[grey == picture.info["transparency"], 3] = 0
+            return pixels
         return np.asarray(picture.convert("RGBA"))
 
 
@@ -122,8 +144,12 @@ def _opened(encoded: bytes) -> Iterator[Any]:
 
 def rgba_pixels(value: Any) -> NDArray[np.uint8]:
     """A checked RGBA copy of a grey, RGB or RGBA array of bytes, or of floats in 0..1."""
-    shapes = ((None, None), (None, None, 1), (None, None, 3), (None, None, 4))
-    given = checks.shaped_array(value, "pixels", *shapes)
+    given = checks.numeric_array(value, "pixels")
+    if given.ndim < 2 or given.shape[2:] not in ((), (1,), (3,), (4,)):
+        raise BadValueError(
+            "pixels must have shape (height, width) or (height, width, channels) with 1, 3 or 4 channels, "
+            f"not {given.shape}"
+        )
     if given.size == 0:
         raise BadValueError(f"pixels must not be empty, but have shape {given.shape}")
     if given.dtype.kind == "b":

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from sightcull.assets.image import Image, ImageVersion, decode, rgba_pixels
 from sightcull.errors import FormatError, MissingFileError
 from sightcull.geometry import checks
-from sightcull.geometry.vectors import VectorLike
+from sightcull.geometry.vectors import Vector, VectorLike
 
 Filter: TypeAlias = Literal["linear", "nearest"]
 Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
@@ -34,7 +34,7 @@ class Texture:
     one for U and one for V.
     """
 
-    __slots__ = ("_image", "_sampling", "_uv_matrix", "_uv_set")
+    __slots__ = ("_image", "_offset", "_rotation", "_sampling", "_scale", "_uv_matrix", "_uv_set")
 
     def __init__(
         self,
@@ -49,8 +49,7 @@ class Texture:
         wrap_u, wrap_v = (checks.choice(mode, "wrap", ("repeat", "clamp", "mirror")) for mode in wraps)
         between_mipmaps = filter if checks.flag(mipmaps, "mipmaps") else None
         self._sampling = Sampling(filter, filter, between_mipmaps, wrap_u, wrap_v)
-        self._uv_matrix = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0)  # two rows that multiply (u, v, 1)
-        self._uv_set = 0
+        self._lay_out((0, 0), 0, (1, 1), 0)
         self._image = Image(_first_version(source))
 
     @property
@@ -62,6 +61,41 @@ class Texture:
     def pixels(self) -> NDArray[np.uint8]:
         """The image as a read-only (height, width, 4) array."""
         return self._image.current.pixels()
+
+    @property
+    def filter(self) -> Filter:
+        """The filter. A glTF file may have another for shrinking; this is the one for enlarging."""
+        return self._sampling.magnify
+
+    @property
+    def wrap(self) -> tuple[Wrap, Wrap]:
+        """The wrap modes for U and for V."""
+        return self._sampling.wrap_u, self._sampling.wrap_v
+
+    @property
+    def mipmaps(self) -> bool:
+        """Whether smaller copies of the image are read at a distance."""
+        return self._sampling.between_mipmaps is not None
+
+    @property
+    def offset(self) -> Vector:
+        """What is added to U and V. `mapped` gives a texture with another."""
+        return self._offset
+
+    @property
+    def rotation(self) -> float:
+        """The angle by which the image is turned clockwise, in radians."""
+        return self._rotation
+
+    @property
+    def scale(self) -> Vector:
+        """What U and V are multiplied by."""
+        return self._scale
+
+    @property
+    def uv_set(self) -> int:
+        """0 for a mesh's `uvs`, or 1 for its `uvs2`."""
+        return self._uv_set
 
     def update(self, pixels: ArrayLike, *, at: tuple[int, int] | None = None) -> None:
         """Replace the image, or with `at=(x, y)` the part that starts there. Earlier frames keep the old."""
@@ -75,23 +109,33 @@ class Texture:
     def mapped(
         self,
         *,
-        offset: VectorLike = (0, 0),
-        rotation: float = 0.0,
-        scale: VectorLike = (1, 1),
-        uv_set: int = 0,
+        offset: VectorLike | None = None,
+        rotation: float | None = None,
+        scale: VectorLike | None = None,
+        uv_set: int | None = None,
     ) -> Self:
         """A texture that shares this image, updates included, and lays it out another way.
 
         The mesh's `uvs` (or `uvs2`, if `uv_set` is 1) are scaled, rotated and then offset, as glTF does it.
+        An argument that is left out keeps this texture's value, and one that is given replaces it.
         """
-        offset_u, offset_v = checks.numbers(offset, "offset", 2)
-        scale_u, scale_v = checks.numbers(scale, "scale", 2)
-        angle = checks.number(rotation, "rotation")
-        cos, sin = math.cos(angle), math.sin(angle)
         other = copy.copy(self)
-        other._uv_matrix = (cos * scale_u, sin * scale_v, offset_u, -sin * scale_u, cos * scale_v, offset_v)
-        other._uv_set = checks.integer(uv_set, "uv_set", low=0, high=1)
+        other._lay_out(
+            self._offset if offset is None else offset,
+            self._rotation if rotation is None else rotation,
+            self._scale if scale is None else scale,
+            self._uv_set if uv_set is None else uv_set,
+        )
         return other
+
+    def _lay_out(self, offset: VectorLike, rotation: float, scale: VectorLike, uv_set: int) -> None:
+        self._offset = offset_u, offset_v = Vector(checks.numbers(offset, "offset", 2))
+        self._scale = scale_u, scale_v = Vector(checks.numbers(scale, "scale", 2))
+        self._rotation = checks.number(rotation, "rotation")
+        self._uv_set = checks.integer(uv_set, "uv_set", low=0, high=1)
+        cos, sin = math.cos(self._rotation), math.sin(self._rotation)
+        # Two rows that multiply (u, v, 1).
+        self._uv_matrix = (cos * scale_u, sin * scale_v, offset_u, -sin * scale_u, cos * scale_v, offset_v)
 
     def _sampled(self, sampling: Sampling) -> Self:
         """A texture that shares this image and filters or wraps it another way."""

@@ -11,12 +11,13 @@ from sightcull.assets.texture import Sampling
 from sightcull.geometry.color import to_linear
 from sightcull.render.asset_cache import AssetCache, Copy
 from sightcull.render.device import Gpu
-from sightcull.render.images import Images
+from sightcull.render.images import Images, ImageUse
 from sightcull.render.programs import bind_group
 from sightcull.render.uploader import Uploader, shader_floats
 from sightcull.render.variants import MAPS, MaterialStyle
 
-_COLOR_MAPS = (MAPS.index("BASE_MAP"), MAPS.index("EMISSIVE_MAP"))
+_BASE_MAP = MAPS.index("BASE_MAP")
+_COLOR_MAPS = (_BASE_MAP, MAPS.index("EMISSIVE_MAP"))
 
 
 class _Map(NamedTuple):
@@ -62,10 +63,10 @@ class Materials(AssetCache[MaterialCopy]):
         for place, texture in enumerate(textures[:1] if material.values.unlit else textures):
             image = material.images[place]
             if texture is not None and image is not None:
-                sampling = texture._sampling
-                mipmaps = sampling.between_mipmaps is not None
-                view = self._images.view_of(texture._image, image, place in _COLOR_MAPS, mipmaps)
-                maps.append(_Map(place, view, sampling, texture._uv_matrix, texture._uv_set))
+                premultiplied = place == _BASE_MAP and _hides_clear_texels(material.values)
+                use = ImageUse(place in _COLOR_MAPS, premultiplied, texture.mipmaps)
+                view = self._images.view_of(texture._image, image, use)
+                maps.append(_Map(place, view, texture._sampling, texture._uv_matrix, texture._uv_set))
         return maps
 
     def _upload(self, copy: MaterialCopy, values: MaterialValues, maps: list[_Map]) -> None:
@@ -74,6 +75,7 @@ class Materials(AssetCache[MaterialCopy]):
             unlit=values.unlit,
             masked=values.alpha_mode == "mask",
             ignores_alpha=values.alpha_mode == "opaque",
+            premultiplied=values.texture is not None and _hides_clear_texels(values),
             double_sided=values.double_sided,
         )
         if copy.uniforms is None:
@@ -86,6 +88,11 @@ class Materials(AssetCache[MaterialCopy]):
             resources[1 + 2 * used.place] = used.view
             resources[2 + 2 * used.place] = programs.sampler(used.sampling)
         copy.bindings = bind_group(self._gpu.device, programs.material_layout(copy.style.maps), resources)
+
+
+def _hides_clear_texels(values: MaterialValues) -> bool:
+    """If so, their colour must not be filtered into their neighbours. "auto" blends any image with some."""
+    return values.alpha_cutoff > 0 if values.alpha_mode == "mask" else values.alpha_mode != "opaque"
 
 
 def _uniforms(values: MaterialValues, maps: list[_Map]) -> NDArray[np.float32]:

@@ -22,6 +22,11 @@ _SLOT_NUMBERS = {
     "step_mode": "instance",
     "attributes": [{"format": "uint32", "offset": 0, "shader_location": len(ATTRIBUTES)}],
 }
+_REGIONS = {
+    "array_stride": 16,
+    "step_mode": "instance",
+    "attributes": [{"format": "float32x4", "offset": 0, "shader_location": 0}],
+}
 _UNIFORMS = {"binding": 0, "visibility": "VERTEX|FRAGMENT", "buffer": {"type": "uniform"}}
 
 
@@ -32,6 +37,7 @@ class Programs:
         self._anisotropy = 1 if software else 8  # in software it costs several times the rest of a pixel
         self.surface = cache(self._surface)
         self.screen = cache(self._screen)
+        self.mipmap = cache(self._mipmap)
         self.material_layout = cache(self._material_layout)
         self.sampler = cache(self._sampler)
         self._module = cache(self._new_module)
@@ -73,6 +79,16 @@ class Programs:
         return self._device.create_render_pipeline(
             layout="auto",
             vertex={"module": module},
+            fragment={"module": module, "targets": [{"format": target_format}]},
+        )
+
+    def _mipmap(self, target_format: str) -> wgpu.GPURenderPipeline:
+        """The pipeline that halves the level above, around each region that it is given."""
+        module = self._module(shader_source(("screen", "mipmap"), ()))
+        return self._device.create_render_pipeline(
+            layout="auto",
+            vertex={"module": module, "entry_point": "surround", "buffers": [_REGIONS]},
+            primitive={"topology": "triangle-strip"},
             fragment={"module": module, "targets": [{"format": target_format}]},
         )
 

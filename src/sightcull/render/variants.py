@@ -21,6 +21,7 @@ class MaterialStyle(NamedTuple):
     unlit: bool
     masked: bool
     ignores_alpha: bool
+    premultiplied: bool  # the base map's colour is stored multiplied by its alpha
     double_sided: bool
 
 
@@ -54,6 +55,7 @@ class Variant(NamedTuple):
             "TEXTURED": textured,
             "MASKED": style.masked,
             "TRANSLUCENT": self.blended and not style.ignores_alpha,
+            "PREMULTIPLIED": style.premultiplied,
             "TWO_SIDED": lit and triangles and style.double_sided,
             "MIRRORED": self.mirrored,
             "BILLBOARD": self.facing != Facing.FIXED,

@@ -1,6 +1,16 @@
 // The mean of the area that a texel covers in the level above: 2 texels a side, or parts of 3 if that is odd.
 // An sRGB texture is decoded when it is read and encoded when it is written, so its mean is of linear light.
 
+// A region is a corner and a size, as fractions of the texture. At each level a change spreads to the texels
+// that it touches, by less than one of them; over all levels that adds up to less than two of the last.
+@vertex
+fn surround(@builtin(vertex_index) number: u32, @location(0) region: vec4f) -> Pixel {
+    let corner = vec2f(f32(number & 1u), f32(number >> 1u));
+    let margin = 2.0 / vec2f(max(textureDimensions(source) / 2u, vec2u(1u)));
+    let uv = saturate(region.xy - margin + corner * (region.zw + 2.0 * margin));
+    return Pixel(vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0), uv);
+}
+
 fn weights(place: i32, size: i32) -> vec3f {
     let half = f32(size / 2);
     let odd = vec3f(half - f32(place), half, f32(place) + 1.0) / f32(size);

@@ -62,7 +62,12 @@ fn paint(
 ) -> @location(0) vec4f {
     var base = fragment.color;
 #if BASE_MAP
-    base *= textureSample(base_map, base_sampler, mapped(material.base_mapping, fragment.uvs));
+    var texel = textureSample(base_map, base_sampler, mapped(material.base_mapping, fragment.uvs));
+#if PREMULTIPLIED
+    // Colour and alpha are rounded apart, so the quotient can pass 1.
+    texel = vec4f(saturate(texel.rgb / max(texel.a, 1e-6)), texel.a);
+#endif
+    base *= texel;
 #endif
     var light = base.rgb;
 #if TWO_SIDED
