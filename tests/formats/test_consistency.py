@@ -114,7 +114,7 @@ def test_the_image_that_a_texture_does_not_use_must_exist(gltf, refused, source,
         ("TANGENT", 4, "u2", "UNSIGNED_SHORT"),
         ("TEXCOORD_0", 2, "u4", "UNSIGNED_INT"),
         ("COLOR_0", 3, "i1", "BYTE"),
-        ("JOINTS_0", 4, "f4", "FLOAT"),
+        ("JOINTS_0", 4, "i1", "BYTE"),
         ("WEIGHTS_0", 4, "i2", "SHORT"),
     ],
 )

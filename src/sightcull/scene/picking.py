@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sightcull._drawlist.drawlist import CELL_METRES, Batch, Facing
 from sightcull._kernels import rays
 from sightcull._kernels.node_layout import ROW_MASK
+from sightcull.assets.patchwork import Region
 from sightcull.geometry.transforms import look_axes
 from sightcull.geometry.vectors import Vec3
 from sightcull.scene.batching import Batched
@@ -150,7 +151,7 @@ def _is_solid(batch: Batch, corners: NDArray[Any], weights: NDArray[Any], alpha:
         u, v = np.reshape(values.texture._uv_matrix, (2, 3)) @ (*uv, 1)
         sampling = values.texture._sampling
         x, y = _texel(u, image.size[0], sampling.wrap_u), _texel(v, image.size[1], sampling.wrap_v)
-        alpha *= image.pixels()[y, x, 3] / 255
+        alpha *= next(image.read([Region(x, y, 1, 1)]))[0, 0, 3] / 255
     return bool(alpha >= (values.alpha_cutoff if values.alpha_mode == "mask" else _FAINTEST_ALPHA))
 
 
