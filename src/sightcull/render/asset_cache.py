@@ -1,4 +1,4 @@
-"""GPU copies that live as long as their assets, and no longer."""
+"""GPU copies that live exactly as long as their assets."""
 
 import weakref
 from collections.abc import Callable, Hashable

@@ -49,7 +49,7 @@ class Controls:
         self.camera.world_position = eye + (up * dy - right * dx) * (seen_height / picture_height)
 
     def zoom(self, notches: float) -> None:
-        """Positive is outward. It stops where float64 could no longer tell the eye from the pivot."""
+        """Positive is outward. It stops where float64 could not tell the eye from the pivot."""
         eye, _, _, back = self._pose()
         factor = _ZOOM_A_NOTCH ** float(np.clip(notches, -20, 20))
         if not 1e-9 * (1 + eye.length) < (self.camera.ortho_height or self.distance) * factor < 1e15:
