@@ -68,6 +68,28 @@ def test_a_pixel_picks_the_node_that_the_renderer_shows_there(scene, camera, ort
     assert (picked != shown).sum() <= 3, "only a pixel whose centre is on an edge may differ"
 
 
+def assert_picks_match_the_picture(scene, camera):
+    scene.background = (0, 0, 0, 0)
+    frame = scene.cull(camera, size=(16, 16))
+    shown = sc.Renderer().render(frame)[..., 3] > 0
+    assert 0 < shown.sum() < shown.size
+    assert [frame.pick((x, y)) is not None for y, x in np.ndindex(16, 16)] == shown.ravel().tolist()
+
+
+def test_an_upright_billboard_is_picked_as_drawn_for_a_camera_on_its_side(scene):
+    scene.add(sc.Billboard(size=(3, 1), upright=True))
+    camera = sc.Camera3D(position=(5, 0, 0), ortho_height=4)
+    camera.look_at((0, 0, 0), up=(0, 0, 1))
+    assert_picks_match_the_picture(scene, camera)
+
+
+def test_holes_are_picked_as_drawn_where_a_mesh_lacks_the_second_uv_set(scene):
+    holes = sc.Texture([[(255, 255, 255, 255), (255, 255, 255, 0)]], filter="nearest", mipmaps=False)
+    mesh = sc.Mesh(QUAD.positions, QUAD.indices, uvs=QUAD.positions[:, :2] / 2 + 0.5)
+    scene.add(sc.Model(mesh, sc.Material(texture=holes.mapped(uv_set=1), alpha_mode="mask")))
+    assert_picks_match_the_picture(scene, sc.Camera3D(position=(0, 0, 5), ortho_height=4))
+
+
 def test_a_hit_has_its_place_normal_and_distance_even_far_out(scene):
     node = scene.add(sc.Model(sc.box(2), position=(1e7, 0, 0), scale=(-1, 1, 1)))
     hit = scene.pick((1e7 + 5, 0.25, 0), (-9, 0, 0))

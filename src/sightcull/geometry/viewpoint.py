@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sightcull.errors import BadValueError
 from sightcull.geometry import checks
-from sightcull.geometry.vectors import Vec3
+from sightcull.geometry.vectors import Vec3, VectorLike
 
 # A point or line on the picture's very edge can light a pixel once the GPU snaps it to its 1/256 grid.
 _EDGE_SLACK_PIXELS = 1 / 64
@@ -122,6 +122,15 @@ class Viewpoint(NamedTuple):
         if self.lens.ortho_height is None:
             return Vec3(*self.eye), across - self.back
         return across + self.eye, -Vec3(*self.back)
+
+
+def level_right(right: VectorLike, back: VectorLike) -> tuple[float, ...]:
+    """The X axis of an upright billboard that is seen along these axes."""
+    x, _, z = right
+    if math.hypot(x, z) < 1e-6:  # a camera on its side, whose `back` is then level
+        x, z = back[2], -back[0]
+    length = math.hypot(x, z)
+    return x / length, 0.0, z / length
 
 
 def viewpoint_from_matrix(lens: Lens, size: tuple[int, int], matrix: tuple[float, ...]) -> Viewpoint:

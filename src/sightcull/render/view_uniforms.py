@@ -1,13 +1,11 @@
 """The camera and the lights, as `View` of view.wgsl."""
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._drawlist.drawlist import Lighting, split_position
 from sightcull.errors import GpuError
-from sightcull.geometry.viewpoint import Viewpoint
+from sightcull.geometry.viewpoint import Viewpoint, level_right
 from sightcull.render.uploader import shader_floats
 
 VIEW_BYTES = 65536  # the largest uniform buffer that WebGPU promises
@@ -19,7 +17,7 @@ def view_uniforms(viewpoint: Viewpoint, lighting: Lighting) -> NDArray[np.float3
     if len(lighting.suns) > _MOST_SUNS:
         raise GpuError(f"a picture can have at most {_MOST_SUNS} suns, not {len(lighting.suns)}")
     cell, offset = split_position(viewpoint.eye)
-    vectors = [viewpoint.right, viewpoint.up, viewpoint.back, _level_right(viewpoint)]
+    vectors = [viewpoint.right, viewpoint.up, viewpoint.back, level_right(viewpoint.right, viewpoint.back)]
     vectors += offset.tolist(), (0, 0, 0), lighting.sky, lighting.ground
     for sun in lighting.suns:
         vectors += sun.towards_light, sun.illuminance
@@ -30,11 +28,3 @@ def view_uniforms(viewpoint: Viewpoint, lighting: Lighting) -> NDArray[np.float3
     uniforms = shader_floats(rows)
     uniforms.view(np.int32)[9, :3] = cell
     return uniforms
-
-
-def _level_right(viewpoint: Viewpoint) -> tuple[float, ...]:
-    x, _, z = viewpoint.right
-    if math.hypot(x, z) < 1e-6:  # a camera on its side, whose `back` is then level
-        x, z = viewpoint.back[2], -viewpoint.back[0]
-    length = math.hypot(x, z)
-    return x / length, 0.0, z / length

@@ -13,6 +13,7 @@ from sightcull._kernels.node_layout import ROW_MASK
 from sightcull.assets.patchwork import Region
 from sightcull.geometry.transforms import look_axes
 from sightcull.geometry.vectors import Vec3
+from sightcull.geometry.viewpoint import level_right
 from sightcull.scene.batching import Batched
 from sightcull.scene.tree import Tree
 
@@ -94,8 +95,7 @@ def _matrices(drawn: Batched, origin: Vec3, right: Any, up: Any) -> NDArray[np.f
     """Each instance's 3x4 matrix, relative to `origin`, with billboards turned as the renderer turns them."""
     matrices: NDArray[np.float64] = drawn.instances["matrix"].astype(np.float64)
     matrices[..., 3] += drawn.instances["cell"] * CELL_METRES - origin
-    level = Vec3(right[0], 0, right[2])
-    level = level.normalized() if level.length > 1e-6 else Vec3(1, 0, 0)
+    level = Vec3(*level_right(right, np.cross(right, up)))
     for batch in drawn.batches:
         if batch.facing != Facing.FIXED:
             x, y = (Vec3(*right), up) if batch.facing == Facing.CAMERA else (level, (0, 1, 0))
@@ -146,7 +146,7 @@ def _is_solid(batch: Batch, corners: NDArray[Any], weights: NDArray[Any], alpha:
     if mesh.colors is not None:
         alpha *= weights @ mesh.colors[corners, 3]
     if values.texture is not None and image is not None and image.translucent:
-        uvs = mesh.uvs2 if values.texture._uv_set else mesh.uvs
+        uvs = mesh.uvs2 if values.texture._uv_set and mesh.uvs2 is not None else mesh.uvs
         uv = (0, 0) if uvs is None else weights @ uvs[corners]
         u, v = np.reshape(values.texture._uv_matrix, (2, 3)) @ (*uv, 1)
         sampling = values.texture._sampling
