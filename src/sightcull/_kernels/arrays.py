@@ -7,7 +7,7 @@ import numba
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-_CACHE_LINE = 64
+CACHE_LINE = 64
 
 # Kernels widen what they read from narrow fields, so that each helper is compiled for one set of types.
 int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
@@ -31,8 +31,8 @@ Table64In: TypeAlias = Annotated[NDArray[np.float64], array_type(np.float64, 2, 
 def aligned_zeros(count: int, dtype: DTypeLike) -> NDArray[Any]:
     """Zeroed records that straddle no more cache lines than they must. Untouched pages take no memory."""
     size = count * np.dtype(dtype).itemsize
-    raw = np.zeros(size + _CACHE_LINE, np.uint8)
-    start = -raw.ctypes.data % _CACHE_LINE
+    raw = np.zeros(size + CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % CACHE_LINE
     return raw[start : start + size].view(dtype)
 
 

@@ -98,12 +98,17 @@ def new_block(blocks: Any, tree: Any, level: int) -> Any:
 
 
 @helper
-def set_entry(blocks: Any, places: Any, place: int, entry: int, box: Box, moved_at: int) -> None:
-    """Fill a lane of the tree, and tell the item or block where it is."""
-    block, lane = blocks[place >> 4], place & 15
+def _fill_lane(block: Any, lane: int, entry: int, box: Box, moved_at: int) -> None:
     write_box(block, lane, box)
     block.entries[lane] = entry
     block.moved_at[lane] = moved_at
+
+
+@helper
+def set_entry(blocks: Any, places: Any, place: int, entry: int, box: Box, moved_at: int) -> None:
+    """Fill a lane of the tree, and tell the item or block where it is."""
+    block = blocks[place >> 4]
+    _fill_lane(block, place & 15, entry, box, moved_at)
     if block.level:
         blocks[entry].parent = place
     else:
@@ -128,10 +133,7 @@ def drop_entry(blocks: Any, places: Any, place: int) -> None:
 
 @helper
 def set_loose(loose: Any, places: Any, position: int, item: int, box: Box, moved_at: int) -> None:
-    block, lane = loose[position >> 4], position & 15
-    write_box(block, lane, box)
-    block.entries[lane] = item
-    block.moved_at[lane] = moved_at
+    _fill_lane(loose[position >> 4], position & 15, item, box, moved_at)
     places[item] = ~position
 
 

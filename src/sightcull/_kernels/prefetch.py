@@ -7,9 +7,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from sightcull._kernels.arrays import CACHE_LINE
+
 # How many turns of a loop to look ahead: enough to cover a trip to main memory.
 AHEAD = 16
-_CACHE_LINE = 64
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -22,7 +23,7 @@ def prefetch(_: Any, array: Any, row: Any) -> Any:
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         read, keep_close, is_data = map(cgutils.int32_t, (0, 3, 1))
-        for offset in range(0, context.get_abi_sizeof(data.type.pointee), _CACHE_LINE):
+        for offset in range(0, context.get_abi_sizeof(data.type.pointee), CACHE_LINE):
             builder.call(function, [builder.gep(start, [cgutils.int32_t(offset)]), read, keep_close, is_data])
 
     return types.none(array, types.intp), build

@@ -31,6 +31,14 @@ def _link(links: Any, row: int, parent: int) -> None:
 
 
 @helper
+def _join(links: Any, queue: Any, tally: Any, row: int, parent: int) -> None:
+    """Link a node, note when, and queue it for the next commit."""
+    _link(links, row, parent)
+    links[row].joined, tally.joins = tally.joins, tally.joins + 1
+    mark(links, queue, tally, row)
+
+
+@helper
 def _unlink(links: Any, row: int) -> None:
     link = links[row]
     if link.parent != NONE:
@@ -80,11 +88,12 @@ def graft(
                 tally.rows_used += 1
                 resolved[row].batch = NONE
             authored[row] = records[k]
+            authored[
+                row
+            ].has_custom_bounds = False  # a record does not carry them, so this store has none yet
             resolved[row].since = tally.commits + 1
             links[row].first_child = NONE
-            _link(links, row, ids[start + parents[k]] & ROW_MASK if k else parent)
-            links[row].joined, tally.joins = tally.joins, tally.joins + 1
-            mark(links, queue, tally, row)
+            _join(links, queue, tally, row, ids[start + parents[k]] & ROW_MASK if k else parent)
             ids[start + k] = int64(resolved[row].generation) << 32 | row
 
 
@@ -97,9 +106,7 @@ def reparent(links: Links, queue: Int32s, counts: Counts, row: int, parent: int)
             return False
         above = links[above].parent if links[row].first_child != NONE else NONE
     _unlink(links, row)
-    _link(links, row, parent)
-    links[row].joined, counts[0].joins = counts[0].joins, counts[0].joins + 1
-    mark(links, queue, counts[0], row)
+    _join(links, queue, counts[0], row, parent)
     return True
 
 

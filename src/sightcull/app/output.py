@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from sightcull.errors import BadValueError
+from sightcull.formats.wording import one_line
 
 
 def print_result(result: Mapping[str, Any], text: str, as_json: bool) -> None:
@@ -43,7 +44,7 @@ def _write_line(stream: TextIO | None, text: str) -> None:
     """Names come from files, and must neither steer the terminal nor fail to encode."""
     if stream is None:
         return
-    shown = "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in text)
+    shown = "\n".join(map(one_line, text.split("\n")))
     encoding = stream.encoding or "ascii"
     try:
         print(shown.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)

@@ -74,10 +74,7 @@ class _UsedVertices(dict[int, Floats]):
         self._meshes = meshes
 
     def __missing__(self, number: int) -> Floats:
-        mesh = self._meshes[number]
-        used = np.zeros(len(mesh.positions), bool)
-        used[mesh.indices] = True
-        self[number] = mesh.positions[used].astype(np.float64)
+        self[number] = self._meshes[number]._used_positions().astype(np.float64)
         return self[number]
 
 

@@ -32,7 +32,7 @@ class BoxTree:
         self._loose = aligned_zeros(1, BLOCK)
         self._places = aligned_zeros(0, np.int32)
         self._found = aligned_zeros(0, np.int32)
-        self._stack = np.empty(box_query.STACK_SIZE, np.int64)
+        self._stack = np.empty(max(box_query.STACK_SIZE, box_build.STACK_SIZE), np.int64)
         self._trees = np.zeros(1, TREE)
         self._tree = self._trees[0]
         self._rebuild_at: int | None = None

@@ -8,15 +8,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from sightcull._kernels import compiler
 from sightcull._kernels.arrays import aligned_zeros, with_room
+from sightcull._kernels.node_layout import LAST_GENERATION, ROW_MASK
 from sightcull.cull import box_tree
 from sightcull.cull.boxes import checked_boxes
 from sightcull.errors import BadIndexError, BadTypeError, BadValueError
 from sightcull.geometry import checks
 from sightcull.geometry.view import View
 
-# An id is `generation << 32 | slot`. A slot whose generations run out is retired, so no id comes twice.
-_SLOT_MASK = 2**32 - 1
-_LAST_GENERATION = 2**31 - 1
+# Ids are made as those of nodes are, with a slot for the row, and a slot retires with its last generation.
 _NO_BOX = (1.0, 0.0, 0.0, 0.0, 0.0, 0.0)
 
 
@@ -53,7 +52,7 @@ class Index3D:
             reused = ~self._ids[np.array(self._free[keep:], np.int64)]
             limit = self._slots_used + len(rows) - len(reused)
             ids = np.concatenate([reused, np.arange(self._slots_used, limit)])
-            slots = (ids & _SLOT_MASK).astype(np.int32)
+            slots = (ids & ROW_MASK).astype(np.int32)
             self._ids = with_room(self._ids, limit)
             self._tree.reserve(limit)
             self._tree.put(slots, rows)
@@ -74,7 +73,7 @@ class Index3D:
             slots = np.unique(self._slots(ids))
             self._tree.put(slots, np.tile(_NO_BOX, (len(slots), 1)))
             old = self._ids[slots]
-            reusable = old >> 32 < _LAST_GENERATION
+            reusable = old >> 32 < LAST_GENERATION
             self._ids[slots] = ~(old + (reusable.astype(np.int64) << 32))
             self._free += slots[reusable].tolist()
 
@@ -94,7 +93,7 @@ class Index3D:
         if given.size and given.dtype.kind not in "iu":
             raise BadTypeError(f"ids must be integers, not {given.dtype}")
         wanted = given.astype(np.int64, copy=False)
-        slots = wanted & _SLOT_MASK
+        slots = wanted & ROW_MASK
         known = (wanted >= 0) & (slots < self._slots_used)
         if self._slots_used:
             known &= self._ids.take(slots, mode="clip") == wanted

@@ -25,6 +25,12 @@ def compose(positions: ArrayLike, rotations: ArrayLike, scales: ArrayLike) -> ND
     return matrices
 
 
+def enclose(matrices: NDArray[Any], boxes: NDArray[Any]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The centres and half sizes of the axis-aligned boxes round (N, 2, 3) boxes under (N, 3, 4) matrices."""
+    centres = np.einsum("nij,nj->ni", matrices[..., :3], boxes.mean(axis=1)) + matrices[..., 3]
+    return centres, np.einsum("nij,nj->ni", abs(matrices[..., :3]), boxes[:, 1] - boxes[:, 0]) / 2
+
+
 def rotation_of(axes: ArrayLike) -> Quat:
     """The rotation whose 3x3 matrix is `axes`."""
     (a, b, c), (d, e, f), (g, h, i) = np.asarray(axes).tolist()

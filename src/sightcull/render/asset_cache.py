@@ -1,6 +1,7 @@
 """GPU copies that live exactly as long as their assets."""
 
 import weakref
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeAlias, TypeVar
 
@@ -9,14 +10,14 @@ from sightcull.render.lock import discard
 _Key: TypeAlias = tuple[int, Hashable]
 
 
-class Copy:
+class Copy(ABC):
     """One version of an asset on the GPU. It must not refer to the asset, which could then never die."""
 
     version: object = None  # None while it holds nothing usable
     last_picture = -1
 
-    def destroy(self) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def destroy(self) -> None: ...
 
 
 C = TypeVar("C", bound=Copy)

@@ -30,7 +30,6 @@ class Gpu:
     def __init__(self, instance: Instance, adapter: wgpu.GPUAdapter) -> None:
         with instance.active():
             self.device = adapter.request_device_sync()
-        self.instance = instance
         self.name = f"{adapter.info['device']} on {adapter.info['backend_type']}"
         self.max_texture_size: int = self.device.limits["max-texture-dimension-2d"]
         self.programs = Programs(self.device, gl=is_gl(adapter), software=_is_software(adapter))

@@ -32,7 +32,6 @@ def blueprint_of_node(prototype: Node) -> Blueprint:
     drawn = np.array([look is not None for look in looks])
     authored["look"] = np.where(drawn, drawn.cumsum() - 1, NONE)
     authored["template"] = np.arange(len(nodes))
-    authored["has_custom_bounds"] = False
     templates = [Template.of(node) for node in nodes]
     return Blueprint(authored, np.array(parents, np.int32), [*filter(None, looks)], templates, custom_bounds)
 

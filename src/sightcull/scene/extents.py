@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._kernels.node_layout import LOOK_SHIFT, NONE
+from sightcull.geometry.transforms import enclose
 from sightcull.scene.scene import Scene
 
 
@@ -24,9 +25,7 @@ def extents(scene: Scene) -> Extents:
         rows = np.flatnonzero(batches != NONE)
         looks, worlds = batches[rows] >> LOOK_SHIFT, tree.resolved["world"][rows]
         shapes = tree.looks.shapes[looks]
-        local = shapes["bounds"].reshape(-1, 2, 3)
-        centres = np.einsum("nij,nj->ni", worlds[..., :3], local.mean(axis=1)) + worlds[..., 3]
-        halves = np.einsum("nij,nj->ni", abs(worlds[..., :3]), local[:, 1] - local[:, 0]) / 2
+        centres, halves = enclose(worlds, shapes["bounds"].reshape(-1, 2, 3))
         turning = shapes["billboard"]
         edges = worlds[turning, :, :2] * tree.authored["size"][rows[turning], None]
         halves[turning] = np.linalg.norm(edges, axis=(1, 2))[:, None] / 2

@@ -2,7 +2,8 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from sightcull._drawlist.drawlist import CELL_METRES, Batch, Facing
 from sightcull._kernels import rays
 from sightcull._kernels.node_layout import ROW_MASK
 from sightcull.assets.patchwork import Region
-from sightcull.geometry.transforms import look_axes
+from sightcull.geometry.transforms import enclose, look_axes
 from sightcull.geometry.vectors import Vec3
 from sightcull.geometry.viewpoint import level_right
 from sightcull.scene.batching import Batched
@@ -33,7 +34,8 @@ class Hit:
     distance: float
 
 
-class Ray(NamedTuple):
+@dataclass(frozen=True)
+class Ray:
     origin: Vec3
     direction: Vec3  # of length 1
     near: float
@@ -42,6 +44,7 @@ class Ray(NamedTuple):
     radius: float
     spread: float
 
+    @cached_property
     def axes(self) -> NDArray[np.float64]:
         """Rows: the ray's right, its up and its direction."""
         right, up, _ = look_axes(Vec3(), self.direction, (0, 1, 0))
@@ -49,7 +52,7 @@ class Ray(NamedTuple):
 
     def planes(self) -> NDArray[np.float64]:
         """A thin beam that holds the ray, for the index."""
-        right, up, forward = self.axes()
+        right, up, forward = self.axes
         normals = np.array([right, -right, up, -up, forward, -forward])
         reach = [self.radius] * 4 + [-self.near, self.far]
         planes = np.column_stack([normals, reach - normals @ self.origin + 1e-14 * self.origin.length])
@@ -60,13 +63,13 @@ def first_hit(tree: Tree, drawn: Batched, ray: Ray, right: Any, up: Any) -> Hit 
     """Billboards take their axes from `right` and `up`. Nodes that have been removed are passed over."""
     if not drawn.batches:
         return None
-    axes = ray.axes()
+    axes = ray.axes
     batch_of = np.repeat(np.arange(len(drawn.batches)), [each.stop - each.start for each in drawn.batches])
     with np.errstate(all="ignore"):  # an overflowed matrix makes NaN, and that fails every test
         matrices = axes @ _matrices(drawn, ray.origin, right, up)
         bounds = np.array([each.mesh.bounds for each in drawn.batches])[batch_of]
-        centres = np.einsum("nij,nj->ni", matrices[..., :3], bounds.mean(axis=1)) + matrices[..., 3]
-        halves = np.einsum("nij,nj->ni", abs(matrices[..., :3]), bounds[:, 1] - bounds[:, 0]) * 0.500001
+        centres, halves = enclose(matrices, bounds)
+        halves *= 1.000002  # so that rounding cannot lose a hit on a box's very face
         entries, exits = centres[:, 2] - halves[:, 2], centres[:, 2] + halves[:, 2]
         reach = (ray.radius + ray.spread * exits)[:, None]
         near = (abs(centres[:, :2]) <= halves[:, :2] + reach).all(axis=1) & (exits >= ray.near)

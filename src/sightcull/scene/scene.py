@@ -58,9 +58,7 @@ class Scene:
             checks.integer(threads, "threads", low=1)
         if not (isinstance(memory_budget, str) and memory_budget == "auto"):
             checks.byte_size(memory_budget, "memory_budget")
-        self._culling = checks.instance(culling, "culling", Culling)
-        self._background = rgba(background, "background")
-        self._ambient = None if ambient is None else rgba(ambient, "ambient")
+        self.culling, self.background, self.ambient = culling, background, ambient
         self._stepping = False
         self._sights = Sights()
         compiler.load(*store.KERNELS, *box_tree.KERNELS, *batching.KERNELS, *picking.KERNELS)
@@ -246,7 +244,7 @@ class Scene:
             tree.commit()
             tree.index.tend()
             near_ray = batching.batch(tree, tree.index.query(ray.planes())[0], layers, None)
-            right, up, _ = ray.axes()
+            right, up, _ = ray.axes
             return picking.first_hit(tree, near_ray, ray, right, up)
 
     def close(self) -> None:

@@ -84,7 +84,6 @@ class Tree(Store, Home):
             for draft in drafts:
                 fields.LOOK.write(draft.records, 0, self.looks.acquire(draft.look) if draft.look else NONE)
             records = np.frombuffer(bytearray().join([draft.records for draft in drafts]), AUTHORED)
-            records["has_custom_bounds"] = False  # until this store has them
             ids = self.add_rows(records, np.array(parents, np.int32), parent)
             top.detach(0)
             for draft, node_id in zip(drafts, ids.tolist(), strict=True):
@@ -207,12 +206,13 @@ class Tree(Store, Home):
         with self.lock:
             rows = self.rows_below(row, deep=True)
             numbers = self.authored["template"][rows]
-            templates, places = [*self._templates.items[: len(rows)], None], numbers  # NONE picks the last
-            if len(self._templates.items) > len(rows):  # a small subtree should not ask them all
-                templates = [None if number == NONE else self._templates.items[number] for number in numbers]
-                places = np.arange(len(rows), dtype=np.int32)
-            answers = [each is not None and wanted(each.kind, each.name) for each in templates]
-            kept = np.array(answers, np.bool_)[places]
+            # Each template in use is asked once. The extra place at the end takes NONE.
+            answers = np.zeros(len(self._templates.items) + 1, np.bool_)
+            answers[numbers] = True
+            for number in np.flatnonzero(answers[:-1]).tolist():
+                template = self._templates.items[number]
+                answers[number] = wanted(template.kind, template.name)
+            kept = answers[numbers]
             nodes = [self._nodes[row] for row in rows[numbers == NONE].tolist()]
             kept[numbers == NONE] = [wanted(type(node), node._sc_name) for node in nodes]
             return self.ids_of(rows[kept])

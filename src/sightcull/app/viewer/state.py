@@ -60,8 +60,10 @@ class Viewer:
 
     def _distance_to_subject(self) -> float:
         hit = None if self._owns_camera else self.frame.pick((self._size[0] / 2, self._size[1] / 2))
-        centre = subject_box(extents(self.scene)).mean(axis=0)
-        distance = hit.distance if hit else (self.camera.world_position - centre).length
+        if hit:
+            distance = hit.distance
+        else:
+            distance = (self.camera.world_position - subject_box(extents(self.scene)).mean(axis=0)).length
         return max(min(distance, self.camera.far), 2 * abs(self.camera.near)) or 1.0
 
     def handle(self, event: Mapping[str, Any], window_height: float) -> None:
@@ -120,9 +122,7 @@ class Viewer:
             draw_list = overlays.with_boxes(draw_list, self.scene._tree.index.boxes_of(draw_list.keys))
         if self._frozen:
             viewpoint = viewpoint_of(self.camera, size)
-            if (
-                viewpoint.lens.ortho_height is None
-            ):  # so that backing away from the frozen view never clips it
+            if viewpoint.lens.ortho_height is None:  # backing away must never clip the frozen view
                 viewpoint = viewpoint._replace(lens=viewpoint.lens._replace(far=math.inf))
             draw_list = self._frozen.outline.over(draw_list._replace(viewpoint=viewpoint))
         return Picture(draw_list)
