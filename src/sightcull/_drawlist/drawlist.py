@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sightcull._drawlist.flatlist import FlatList
 from sightcull._kernels.instance_layout import CELL_LIMIT, CELL_METRES, INSTANCE
 from sightcull.assets.material import MaterialVersion
 from sightcull.assets.mesh import Mesh
@@ -72,13 +73,14 @@ class DrawList(NamedTuple):
     # a renderer may have the same bytes already: scenes use the same numbers, and one list may repeat them.
     keys: NDArray[np.int32]
     batches: tuple[Batch, ...]
+    overlay: FlatList | None = None  # drawn over the finished picture
 
 
 class Drawable(Protocol):
     """A `Frame`, as the renderer sees it."""
 
     @property
-    def _draw_list(self) -> DrawList: ...
+    def _draw_list(self) -> DrawList | FlatList: ...
 
 
 def split_position(position: ArrayLike) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
