@@ -1,0 +1,1 @@
+"""Text as a figure: fonts, glyph atlases, and the setting of lines."""
