@@ -4,14 +4,17 @@ import os
 from pathlib import Path
 
 from sightcull.assets.document import Document
+from sightcull.assets.document2d import Document2D
 from sightcull.errors import BadTypeError, FormatError
 from sightcull.formats.gltf.reader import is_gltf, read_gltf
 from sightcull.formats.resources import Folder, read_file, refuse_address
+from sightcull.formats.tiled.parsing import TILED_SUFFIXES, is_tiled
+from sightcull.formats.tiled.reader import read_tiled
 from sightcull.formats.wording import one_line
 from sightcull.geometry import checks
 
 
-def read_document(path: str | os.PathLike[str]) -> Document:
+def read_document(path: str | os.PathLike[str]) -> Document | Document2D:
     """What the file holds. Any fault in it raises a `FormatError` of one line that starts with the path."""
     name = os.fspath(path) if isinstance(path, os.PathLike) else path
     if not isinstance(name, str):
@@ -26,8 +29,15 @@ def read_document(path: str | os.PathLike[str]) -> Document:
         raise FormatError(one_line(f"{name}: there is not enough memory to read it")) from None
 
 
-def _read(path: Path) -> Document:
+def _read(path: Path) -> Document | Document2D:
     content = read_file(path)
-    if is_gltf(content, path.suffix.lower()):
-        return read_gltf(content, path.stem, Folder(path.parent))
-    raise FormatError("this kind of file is not supported; sightcull reads glTF 2.0 (.gltf) and GLB (.glb)")
+    suffix, resources = path.suffix.lower(), Folder(path.parent)
+    # A map may have a layer or a property named "accessors".
+    if suffix not in TILED_SUFFIXES and is_gltf(content, suffix):
+        return read_gltf(content, path.stem, resources)
+    if suffix in TILED_SUFFIXES or is_tiled(content):
+        return read_tiled(content, path, resources)
+    raise FormatError(
+        "this kind of file is not supported; sightcull reads glTF 2.0 (.gltf, .glb) "
+        "and Tiled's maps (.tmx, .tmj, .json) and worlds (.world)"
+    )

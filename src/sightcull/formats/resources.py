@@ -3,11 +3,16 @@
 import binascii
 import re
 import stat
+import unicodedata
+from collections.abc import Hashable
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Protocol
 from urllib.parse import unquote, unquote_to_bytes
 
 from sightcull.errors import FormatError, MissingFileError
+from sightcull.formats.wording import quoted
 
 # A scheme has two letters or more, since one is a Windows drive. Two leading slashes name another host.
 _ADDRESS = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|[/\\]{2}")
@@ -22,6 +27,12 @@ class Resources(Protocol):
     def fetch(self, uri: str) -> bytes:
         """The content of `uri`, which is relative to the document. Failures raise `FormatError`."""
 
+    def identity(self, uri: str) -> Hashable:
+        """What is equal for all names of one file. It fails as `fetch` does."""
+
+    def neighbours(self) -> list[str]:
+        """The names of the files beside the document, sorted."""
+
 
 class Folder:
     """Resources on this computer."""
@@ -29,28 +40,58 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._contents: dict[Path, bytes] = {}
+        self._listings: dict[Path, dict[str, list[str]]] = {}
         self.bytes_fetched = 0
 
     def fetch(self, uri: str) -> bytes:
-        decoded = unquote(uri)
-        if _OTHER_HOST.match(decoded):
-            refuse_address(decoded)
-        # Some exporters leave names unencoded, so "%20" may really be in one, or use Windows' separator.
-        for name in dict.fromkeys((decoded, uri, decoded.replace("\\", "/"))):
-            try:
-                return self._content(self._path / name)
-            except MissingFileError:
-                continue
-        refuse_address(uri)  # only now, because a name such as "rig:skin.png" looks like one
-        raise MissingFileError("no such file")
-
-    def _content(self, path: Path) -> bytes:
-        _size_of_regular_file(path)  # first, because `resolve` has errors of its own for a bad path
-        path = path.resolve()
+        path = self.identity(uri)
         if path not in self._contents:
             self._contents[path] = read_file(path)
             self.bytes_fetched += len(self._contents[path])
         return self._contents[path]
+
+    def identity(self, uri: str) -> Path:
+        decoded = unquote(uri)
+        if _OTHER_HOST.match(decoded):
+            refuse_address(decoded)
+        # Some exporters leave names unencoded, so "%20" may really be in one, or use Windows' separator.
+        names = dict.fromkeys((decoded, uri, decoded.replace("\\", "/")))
+        for path in chain((self._path / name for name in names), map(self._respelled, names)):
+            with suppress(MissingFileError):
+                _size_of_regular_file(path)  # first, because `resolve` has errors of its own for a bad path
+                return path.resolve()
+        refuse_address(uri)  # only now, because a name such as "rig:skin.png" looks like one
+        raise MissingFileError("no such file")
+
+    def neighbours(self) -> list[str]:
+        try:
+            return sorted(path.name for path in self._path.iterdir() if path.is_file())
+        except OSError as error:
+            raise FormatError(f"the folder cannot be listed: {error.strerror}") from error
+
+    def _respelled(self, name: str) -> Path:
+        """The path as Windows or macOS would find it, to which case and the form of accents mean nothing."""
+        path = self._path
+        for part in Path(name).parts:
+            if path not in self._listings:
+                self._listings[path] = _listing(path)
+            spellings = self._listings[path].get(_folded(part), [part])
+            if part not in spellings and len(spellings) > 1:
+                raise FormatError(f"no such file, and it could mean {' or '.join(map(quoted, spellings))}")
+            path /= part if part in spellings else spellings[0]
+        return path
+
+
+def _listing(folder: Path) -> dict[str, list[str]]:
+    spellings: dict[str, list[str]] = {}
+    with suppress(OSError, ValueError):
+        for path in sorted(folder.iterdir()):
+            spellings.setdefault(_folded(path.name), []).append(path.name)
+    return spellings
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFD", name).casefold()
 
 
 def refuse_address(uri: str) -> None:
@@ -90,11 +131,13 @@ def decode_data_uri(uri: str) -> bytes:
     if not comma:
         raise FormatError("the data: URI has no comma before its content")
     content = unquote_to_bytes(text)
-    if not header.lower().endswith(";base64"):
-        return content
+    return decode_base64(content, "the data: URI") if header.lower().endswith(";base64") else content
+
+
+def decode_base64(text: bytes, what: str) -> bytes:
     # Line breaks and missing padding leave the meaning clear.
-    digits = content.translate(None, b" \t\r\n").rstrip(b"=")
+    digits = text.translate(None, b" \t\r\n").rstrip(b"=")
     try:
         return binascii.a2b_base64(digits + b"=" * (-len(digits) % 4), strict_mode=True)
     except binascii.Error as error:
-        raise FormatError(f"the data: URI is not valid base64 ({error})") from None
+        raise FormatError(f"{what} is not valid base64 ({error})") from None

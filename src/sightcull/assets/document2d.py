@@ -1,0 +1,151 @@
+"""What a 2D file holds, in a form that knows no file format."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+
+from sightcull.assets.figure import Rect
+from sightcull.assets.text.content import Align
+from sightcull.assets.texture import Texture
+from sightcull.assets.tiles.grid import TileGrid
+from sightcull.assets.tiles.tileset import Tileset
+from sightcull.geometry import checks
+from sightcull.geometry.color import WHITE
+from sightcull.geometry.vectors import Vector
+
+Pair: TypeAlias = tuple[float, float]
+Corners: TypeAlias = tuple[Pair, Pair]
+ShapeKind: TypeAlias = Literal["rectangle", "ellipse", "capsule", "point", "polygon", "polyline"]
+
+
+class Shape(NamedTuple):
+    """Geometry for a game to use. It is not drawn.
+
+    The `points` of a rectangle, ellipse or capsule are the corners of its box, clockwise from the top left.
+    """
+
+    kind: ShapeKind
+    points: tuple[Vector, ...]
+    name: str
+    class_name: str
+    properties: Mapping[str, Any]
+
+    @property
+    def size(self) -> Vector:
+        """The width and height of the upright rectangle around the points."""
+        return Vector(max(axis) - min(axis) for axis in zip(*self.points or [(0.0, 0.0)], strict=True))
+
+
+class TileNotes(Protocol):
+    def class_name(self, number: int) -> str: ...
+    def collision(self, number: int) -> tuple[Shape, ...]: ...
+
+
+class MapTileset(Tileset):
+    """All the tiles of a loaded map, under the numbers that its file gives them."""
+
+    __slots__ = ("_notes",)
+    _notes: TileNotes
+
+    def class_name(self, tile: int) -> str:
+        """The class that the file gives a tile, or empty text."""
+        return self._notes.class_name(number) if (number := self._checked(tile)) else ""
+
+    def collision(self, tile: int) -> tuple[Shape, ...]:
+        """A tile's collision shapes, in texels from the top left of its picture."""
+        return self._notes.collision(number) if (number := self._checked(tile)) else ()
+
+    def _checked(self, tile: int) -> int:
+        if number := checks.integer(tile, "tile", low=0):
+            self._tile(number)
+        return number
+
+
+class Frame(NamedTuple):
+    texture: Texture
+    region: tuple[float, float, float, float]
+    seconds: float  # above 0
+
+
+class Picture(NamedTuple):
+    frames: tuple[Frame, ...]  # one, unless it is animated
+    size: Pair
+    pivot: Pair = (0, 0)  # where the item's origin is in the picture as drawn, in fractions of the size
+    flips: tuple[bool, bool] = (False, False)  # each mirrors the picture where it stands
+    repeat: tuple[bool, bool] = (False, False)
+    loop: bool = True
+
+
+class Writing(NamedTuple):
+    text: str
+    font_size: float
+    color: Vector
+    align: Align
+    pivot: Pair
+    max_width: float | None
+
+
+@dataclass(eq=False, slots=True)
+class Item:
+    """One node to be."""
+
+    name: str
+    parent: int  # a place in the document's items
+    position: Pair = (0, 0)
+    rotation: float = 0
+    visible: bool = True
+    tint: Vector = WHITE
+    parallax: Pair = (1, 1)
+    parallax_origin: Pair = (0, 0)
+    y_sort: bool = False
+    content: TileGrid | Picture | Writing | None = None
+    attributes: dict[str, Any] = field(default_factory=dict)  # for the node to carry as they are
+
+
+class Link(NamedTuple):
+    """A place among some item's attributes that is to hold the node of another."""
+
+    holder: dict[str, Any] | list[Any]
+    key: Any
+    target: int  # a place in the document's items
+
+
+@dataclass(frozen=True, eq=False)
+class Document2D:
+    """A tree of items, every value checked.
+
+    Item 0 is the root and has parent -1. Every other item comes after its parent, and siblings are in order.
+    Its grids and attributes pass to the nodes, so it makes one set of them only.
+    """
+
+    format: str
+    items: list[Item]
+    links: list[Link]
+    rect: Rect  # what a picture of the whole shows, in the root's space
+    background: Vector | None
+    warnings: list[str]
+
+
+class Summary2D(NamedTuple):
+    nodes: int
+    bounds: Corners  # the document's rectangle
+    tile_layers: list[dict[str, Any]]  # the `name` of each, and how many `tiles` it has, in file order
+    sprites: int
+    labels: int
+    textures: int  # distinct images that are drawn
+
+
+def summarize2d(document: Document2D) -> Summary2D:
+    """It needs neither a scene nor kernels."""
+    grids = [(item.name, item.content) for item in document.items if isinstance(item.content, TileGrid)]
+    pictures = [item.content for item in document.items if isinstance(item.content, Picture)]
+    images = {paint.image for _, grid in grids for paint in grid.figure().paints}
+    images |= {frame.texture._image for picture in pictures for frame in picture.frames}
+    return Summary2D(
+        nodes=len(document.items),
+        bounds=(document.rect[:2], document.rect[2:]),
+        tile_layers=[{"name": name, "tiles": grid.count} for name, grid in grids],
+        sprites=len(pictures),
+        labels=sum(isinstance(item.content, Writing) for item in document.items),
+        textures=len(images),
+    )

@@ -1,0 +1,119 @@
+"""One load while it runs: what every part of the reader shares, and where in which file it stands."""
+
+import posixpath
+import warnings
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from typing import Any, NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from sightcull.assets.image import declared_size, decode
+from sightcull.assets.texture import Texture
+from sightcull.errors import FormatError, MissingFileError
+from sightcull.formats.allowance import Allowance
+from sightcull.formats.resources import Resources, decode_data_uri, is_data_uri, refuse_address
+from sightcull.formats.tiled import schema
+from sightcull.formats.tiled.parsing import parse
+from sightcull.formats.wording import Warnings, quoted
+
+T = TypeVar("T")
+
+
+class Source:
+    def __init__(self, folder: Path, resources: Resources, allowance: Allowance) -> None:
+        self.folder = folder  # only for the values of properties that name files
+        self.resources = resources
+        self.allowance = allowance
+        self.warnings = Warnings()
+        self.known: dict[Hashable, Any] = {}  # what is made once and shared
+
+
+class Place(NamedTuple):
+    """A part of a file. In a `with`, it puts its name before the message of any `FormatError`."""
+
+    source: Source
+    folder: str  # of the file, from the folder of the first
+    above: str = ""
+    name: str = ""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        if isinstance(error, FormatError) and self.name:
+            raise type(error)(f"{self.name}: {error}") from error.__cause__
+
+    @property
+    def whole_name(self) -> str:
+        return f"{self.above}: {self.name}" if self.above else self.name
+
+    def at(self, name: str) -> "Place":
+        return Place(self.source, self.folder, self.whole_name, name)
+
+    def at_part(self, kind: str, raw: schema.Raw) -> "Place":
+        """A layer, object or the like, before it is checked, by its name or else its id."""
+        name, number = raw.get("name"), raw.get("id")
+        if isinstance(name, str) and name:
+            return self.at(f"{kind} {quoted(name)}")
+        return self.at(f"{kind} {number}" if isinstance(number, int) and abs(number) < 2**32 else kind)
+
+    def warn(self, fault: str) -> None:
+        self.source.warnings.add(self.whole_name or "the map", fault)
+
+    def spend(self, size: int, what: str, *, scratch: int = 0) -> None:
+        self.source.allowance.spend(size, what, scratch=scratch)
+
+    def path_to(self, name: str) -> str:
+        """From the folder of the first file. As in Tiled, ".." undoes a name without looking at the disk."""
+        return posixpath.normpath(posixpath.join(self.folder, name.replace("\\", "/")))
+
+    def read(self, kind: str, name: str, make: Callable[[schema.Raw, "Place"], T]) -> T:
+        """What `make` makes of another file, which must be of this kind. It is made once for the load."""
+        path, known = self.path_to(name), self.source.known
+        with self.at(f"{kind} {quoted(name)}")._replace(folder=posixpath.dirname(path)) as place:
+            key = kind, self._identity(name)
+            if key not in known:
+                parsed = parse(self.source.resources.fetch(path), place.warn)
+                if parsed.kind != kind:
+                    raise FormatError(f"it is a {parsed.kind}, not a {kind}")
+                known[key] = make(parsed.tree, place)
+            made: T = known[key]
+            return made
+
+    def texture(self, owner: schema.Pictured) -> Texture:
+        """The owner's image with its colour key. Each is decoded once."""
+        name, known, embedded = owner.image, self.source.known, is_data_uri(owner.image)
+        with self.at("the embedded image" if embedded else f"image {quoted(name)}") as place:
+            color = schema.color(owner.transparentcolor, "the transparent colour")
+            key = "image", name if embedded else self._identity(name), color
+            if key not in known:
+                encoded = (
+                    decode_data_uri(name) if embedded else self.source.resources.fetch(self.path_to(name))
+                )
+                with warnings.catch_warnings(action="ignore"):  # Pillow's, about metadata that is not used
+                    known[key] = place._decoded(encoded, color)
+            texture: Texture = known[key]
+            return texture
+
+    def _identity(self, name: str) -> Hashable:
+        key = "name", self.folder, name  # thousands of objects may ask for one template
+        if key not in self.source.known:
+            try:
+                self.source.known[key] = self.source.resources.identity(self.path_to(name))
+            except MissingFileError:
+                refuse_address(name)  # which the folder before it has hidden
+                raise
+        identity: Hashable = self.source.known[key]
+        return identity
+
+    def _decoded(self, encoded: bytes, color: tuple[float, ...] | None) -> Texture:
+        width, height = declared_size(encoded)
+        # Pillow makes two more copies on the way to an array.
+        self.spend(4 * width * height, f"{width}x{height} pixels", scratch=8 * width * height)
+        if color is None:
+            return Texture(encoded, filter="nearest", mipmaps=False)
+        pixels = decode(encoded).copy()
+        key = np.array([round(255 * channel) for channel in color[:3]] + [255], np.uint8)
+        pixels[pixels.view(np.uint32)[..., 0] == key.view(np.uint32)] = 0
+        return Texture(pixels, filter="nearest", mipmaps=False)

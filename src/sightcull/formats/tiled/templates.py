@@ -1,0 +1,84 @@
+"""Objects with their templates filled in, and their geometry."""
+
+import math
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from sightcull.assets.document2d import Pair, ShapeKind
+from sightcull.errors import FormatError
+from sightcull.formats.tiled import schema
+from sightcull.formats.tiled.properties import read_properties
+from sightcull.formats.tiled.source import Place
+
+_SHAPE_KEYS = ("ellipse", "capsule", "point", "polygon", "polyline", "text")
+_OF_THE_INSTANCE = ("id", "x", "y", "properties", "propertytypes")
+_POINT_BYTES = 200
+
+
+class Template(NamedTuple):
+    values: schema.Raw
+    properties: dict[str, Any]
+    tileset: schema.Raw | None  # not read until it is needed, since its collision shapes may lead back here
+    place: Place
+
+
+class Filled(NamedTuple):
+    object: schema.Object
+    class_name: str
+    properties: dict[str, Any]  # whose values other objects share
+    tile_from: Template | None  # the template, if the object's tile is the template's
+
+
+def filled(raw: schema.Raw, place: Place) -> Filled:
+    own = schema.typed(raw, schema.Object)
+    properties = read_properties(own, place)
+    if not own.template:
+        return Filled(own, own.class_name or own.type, properties, None)
+    template = place.read("template", own.template, _template)
+    place.spend(8 * len(template.properties), "its properties")
+    # As in Tiled, an empty name, class, size or tile overrides nothing.
+    empty = [key for key in ("name", "type", "width", "height", "gid") if not getattr(own, key)]
+    values = {key: value for key, value in raw.items() if key not in empty}
+    reshaped = any(getattr(own, key) not in (None, False) for key in _SHAPE_KEYS)
+    for key, value in template.values.items():
+        if not (reshaped and key in _SHAPE_KEYS):
+            values.setdefault(key, value)
+    whole = schema.typed(values, schema.Object)
+    class_name = own.class_name or own.type or template.values.get("class") or whole.type
+    return Filled(whole, class_name, template.properties | properties, None if own.gid else template)
+
+
+def _template(tree: schema.Raw, place: Place) -> Template:
+    template = schema.typed(tree, schema.Template)
+    checked = schema.typed(template.object, schema.Object)
+    if checked.template:
+        raise FormatError("a template cannot be made from a template")
+    if checked.gid and template.tileset is None:
+        raise FormatError("its object shows a tile, but it names no tileset")
+    inherited = set(schema.Object.__struct_encode_fields__).difference(_OF_THE_INSTANCE)
+    values = {key: value for key, value in template.object.items() if key in inherited}
+    return Template(values, read_properties(checked, place), template.tileset, place)
+
+
+def outline(shape: schema.Object, place: Place) -> tuple[ShapeKind, list[Pair]]:
+    """The kind and the points, from the object's position and before it is turned."""
+    for points, is_closed in ((shape.polygon, True), (shape.polyline, False)):
+        if points is not None:
+            place.spend(_POINT_BYTES * len(points), "its points")
+            return "polygon" if is_closed else "polyline", [(point.x, point.y) for point in points]
+    if shape.point:
+        return "point", [(0, 0)]
+    kind: ShapeKind = "ellipse" if shape.ellipse else "capsule" if shape.capsule else "rectangle"
+    return kind, box(shape.width, shape.height)
+
+
+def box(width: float, height: float) -> list[Pair]:
+    return [(0, 0), (width, 0), (width, height), (0, height)]
+
+
+def turned(points: Iterable[Pair], degrees: float) -> list[Pair]:
+    """Clockwise about the origin. Quarter turns are exact."""
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    if degrees % 90 == 0:
+        cos, sin = round(cos), round(sin)
+    return [(cos * x - sin * y, sin * x + cos * y) for x, y in points]

@@ -1,0 +1,59 @@
+"""A world: maps side by side."""
+
+from collections.abc import Iterator
+from functools import reduce
+from pathlib import PurePosixPath
+
+from sightcull.assets.document2d import Item, Link
+from sightcull.assets.figure import Rect
+from sightcull.assets.tiles.palette import union
+from sightcull.errors import FormatError
+from sightcull.formats.tiled import schema
+from sightcull.formats.tiled.maps import MapReader, root_attributes
+from sightcull.formats.tiled.patterns import Budget, Pattern
+from sightcull.formats.tiled.properties import read_properties
+from sightcull.formats.tiled.source import Place
+from sightcull.formats.wording import quoted
+
+
+def add_world(tree: schema.Raw, root: Item, items: list[Item], links: list[Link], place: Place) -> Rect:
+    """Append `root` and all below it, and return the rectangle that holds the cells of all its maps."""
+    world = schema.typed(tree, schema.World)
+    items.append(root)
+    rects: list[Rect] = []
+    for entry in [*world.maps, *_matched(world.patterns, place)]:
+        name = PurePosixPath(place.path_to(entry.file_name)).stem
+        reader = place.read("map", entry.file_name, MapReader)
+        left, top, right, bottom = reader.add(Item(name, 0, (entry.x, entry.y)), items, links).cells
+        rects.append((left + entry.x, top + entry.y, right + entry.x, bottom + entry.y))
+    if not rects:
+        place.at("maps").warn("the world has none")
+    rect = reduce(union, rects) if rects else (0.0, 0.0, 0.0, 0.0)
+    described = {"tiled_id": 0, "class_name": world.class_name, "properties": read_properties(world, place)}
+    root.attributes = described | root_attributes(rect, None)
+    return rect
+
+
+def _matched(patterns: list[schema.WorldPattern], above: Place) -> Iterator[schema.WorldMap]:
+    names = above.source.resources.neighbours() if patterns else []
+    budget = Budget(len(names))
+    for entry in patterns:
+        with above.at(f"pattern {quoted(entry.regexp)}") as place:
+            pattern = Pattern(entry.regexp, budget)
+            found = [(name, match) for name in names if (match := pattern.search(name))]
+            if not found:
+                place.warn("it matches no file beside the world")
+            for name, match in found:
+                column, row = (_integer(text, name) for text in match.groups())
+                x, y = column * entry.multiplier_x + entry.offset_x, row * entry.multiplier_y + entry.offset_y
+                yield schema.WorldMap(file_name=name, x=x, y=y)
+
+
+def _integer(text: str | None, name: str) -> int:
+    """An empty capture is 0, as when `0*` before it has taken all the digits."""
+    try:
+        if abs(number := int(text or 0)) < 2**31:
+            return number
+    except ValueError:
+        pass
+    raise FormatError(f"it captures {quoted(text or '')} of {quoted(name)}, which is no 32-bit integer")
