@@ -12,6 +12,7 @@ import numpy as np
 from sightcull._kernels.arrays import Int32s, Int64s, int64
 from sightcull._kernels.compiler import helper, kernel
 from sightcull._kernels.piece_layout import NO_CLIP, PATCH, Parts, Pieces
+from sightcull._kernels.tile_corners import place_corners
 from sightcull._kernels.tile_layout import BLANK, KEY_BIAS, SHIFT, SIDE, Kinds, Pool, Scans
 
 Span = tuple[float, float]
@@ -23,6 +24,9 @@ _WHITE = 0xFFFFFFFF
 _SUBPIXEL = 1 / 64
 _ROUNDING_32 = 2.0**-20
 _ROUNDING_64 = 2.0**-46
+_UNDERFLOW = 1e-280
+
+_unsigned: Any = np.uint64  # as an index, it spares Numba the test for a negative one
 
 
 @helper
@@ -75,8 +79,7 @@ def _lines(scan: Any, one: Slab, other: Slab) -> tuple[int, int]:
         span = _narrowed(span, b, low - by_x[1], high - by_x[0])
     plus, minus = _scaled(one[0], other[2], other[3]), _scaled(other[0], one[2], one[3])
     determinant = one[0] * other[1] - other[0] * one[1]
-    if determinant == 0 or abs(determinant) > 1e-290:  # between these it has lost its precision
-        span = _narrowed(span, determinant, plus[0] - minus[1], plus[1] - minus[0])
+    span = _narrowed(span, determinant, plus[0] - minus[1] - _UNDERFLOW, plus[1] - minus[0] + _UNDERFLOW)
     return _steps(span, scan.bottom, scan.pitch_y)
 
 
@@ -102,6 +105,14 @@ def _find(keys: Any, low: int, high: int, band: int, column: int) -> int:
 
 
 @helper
+def _filled(cells: Any, begin: int, stop: int) -> int:
+    count = 0
+    for at in range(begin, stop):
+        count += cells[_unsigned(at)] != 0
+    return count
+
+
+@helper
 def _shown(kind: Any, parts: Any, clock: float) -> int:
     """The part that a kind shows at a time."""
     low, high = int64(kind.first), int64(kind.last)
@@ -117,21 +128,13 @@ def _shown(kind: Any, parts: Any, clock: float) -> int:
 
 
 @helper
-def _write(piece: Any, part: Any, x: float, y: float, matrix: Any, window_x: Span, window_y: Span) -> bool:
-    """Write a piece, and tell whether it is worth keeping."""
-    a, b, c, d, e, f = matrix
-    left, top, right, bottom = math.inf, math.inf, -math.inf, -math.inf
-    for k in range(4):
-        # Each corner is transformed by itself, so that neighbours agree on it to the last bit.
-        own_x, own_y = x + part.corners[k, 0], y + part.corners[k, 1]
-        across, down = a * own_x + b * own_y + c, d * own_x + e * own_y + f
-        piece.corners[k, 0], piece.corners[k, 1] = across, down
-        left, top, right, bottom = min(left, across), min(top, down), max(right, across), max(bottom, down)
+def _paint(piece: Any, part: Any) -> None:
+    # All is read before anything is written, since a read may have to wait for the writes before it.
+    uvs, paint = part.uvs, part.paint
+    us, vs = (uvs[0, 0], uvs[1, 0], uvs[2, 0]), (uvs[0, 1], uvs[1, 1], uvs[2, 1])
     for k in range(3):
-        piece.uvs[k, 0], piece.uvs[k, 1] = part.uvs[k, 0], part.uvs[k, 1]
-    piece.color, piece.paint, piece.clip, piece.form = _WHITE, part.paint, NO_CLIP, PATCH
-    outside = (right < window_x[0]) | (left > window_x[1]) | (bottom < window_y[0]) | (top > window_y[1])
-    return not (outside | (part.paint == BLANK))
+        piece.uvs[k, 0], piece.uvs[k, 1] = us[k], vs[k]
+    piece.color, piece.paint, piece.clip, piece.form = _WHITE, paint, NO_CLIP, PATCH
 
 
 @kernel
@@ -144,6 +147,7 @@ def place_tiles(
     matrix, clock = (m[0], m[1], m[2], m[3], m[4], m[5]), scan.clock
     window_x, window_y = _window(scan, 0), _window(scan, 1)
     one, other = _slab(scan, 0, window_x), _slab(scan, 1, window_y)
+    window = (window_x[0], window_y[0], window_x[1], window_y[1])
     first_line, last_line = _lines(scan, one, other)
     leftward, upward, pitch = scan.leftward != 0, scan.upward != 0, scan.pitch_x
     known_kind, known_part = 0, 0  # equal neighbours are common, and finding a frame is slow
@@ -169,8 +173,7 @@ def place_tiles(
                 cells = pool[slots[chunk], line & (SIDE - 1)]
                 begin, stop = max(first - base, 0), min(last - base + 1, SIDE)
                 if len(pieces) == 0:
-                    for at in range(SIDE):
-                        count += (cells[at] != 0) & (begin <= at) & (at < stop)
+                    count += _filled(cells, begin, stop)
                     continue
                 for along in range(stop - begin):
                     at = stop - 1 - along if leftward else begin + along
@@ -178,7 +181,11 @@ def place_tiles(
                     if kind == 0 or count == len(pieces):
                         continue
                     if kind != known_kind:
-                        known_kind, known_part = kind, _shown(kinds[kind], parts, clock)
+                        known_kind, known_part = kind, _shown(kinds[_unsigned(kind)], parts, clock)
+                    piece, part = pieces[_unsigned(count)], parts[_unsigned(known_part)]
                     x = left + (base + at) * pitch
-                    count += _write(pieces[count], parts[known_part], x, y, matrix, window_x, window_y)
+                    touches = place_corners(piece.corners, part.corners, x, y, matrix, window)
+                    if touches and part.paint != BLANK:
+                        _paint(piece, part)
+                        count += 1
     return count

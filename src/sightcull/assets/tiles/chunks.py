@@ -64,7 +64,7 @@ class Chunks:
         block = np.zeros((bands * SIDE, columns * SIDE), np.int32)
         if self._count:
             keys = _key(np.arange(column, column + columns), np.arange(band, band + bands)[:, None])
-            at = np.searchsorted(self.keys[: self._count], keys).clip(max=self._count - 1)
+            at = np.searchsorted(self.keys[: self._count - 1], keys)
             found = self.keys[at] == keys
             _squares(block)[found] = self.pool[self.slots[at[found]]]
         return block

@@ -37,7 +37,7 @@ def load_kernels() -> None:
 class TileGrid:
     """An `Expanse` of cells, addressed by column and row. A write that is refused changes nothing."""
 
-    __slots__ = ("_chunks", "_palette", "_rect", "filter", "layout", "shared")
+    __slots__ = ("_chunks", "_palette", "_rect", "_used", "filter", "layout", "shared")
 
     def __init__(self, tileset: Tileset, layout: Layout, *, filter: Filter | None = None) -> None:
         self.layout, self.filter = layout, filter
@@ -45,6 +45,7 @@ class TileGrid:
         self._palette = Palette(tileset, hexagonal=layout.orientation == "hexagonal")
         self._chunks = Chunks()
         self._rect = NOWHERE
+        self._used: tuple[int, int, int, int] | None = None
 
     @property
     def tileset(self) -> Tileset:
@@ -68,6 +69,18 @@ class TileGrid:
         other._palette, other._chunks, other.shared = self._palette.copy(), self._chunks.copy(), False
         return other
 
+    def with_tileset(self, tileset: Tileset) -> Self:
+        """A new grid of the same cells, all of which the other tileset must have."""
+        other = type(self)(tileset, self.layout, filter=self.filter)
+        other._chunks = self._chunks.copy()
+        pool, steps = other._chunks.pool, np.arange(SIDE)
+        in_use, renamed = np.unique(pool), np.zeros(len(self._palette.cells), np.int32)
+        renamed[in_use] = other._palette.kinds_of(self._palette.cells[in_use].tolist())
+        for slot, place, line in zip(other._chunks.slots, *other._chunks.corners(), strict=True):
+            pool[slot] = renamed[pool[slot]]
+            other._cover(pool[slot], place + steps, line + steps[:, None])
+        return other
+
     def get(self, column: int, row: int) -> int:
         cell: int = self._palette.cells.item(self._chunks.get(*self._locate(column, row)))
         return cell
@@ -76,8 +89,9 @@ class TileGrid:
         """Write one cell, and tell whether that changed the figure."""
         place, line = self._locate(column, row)
         before = self._rect, len(self._palette.textures)
-        kind = self._palette.kind(cell)
-        self._chunks.set(place, line, kind)
+        kind = self._palette.kind(checks.integer(cell, "the tile", low=0, high=ALL_BITS))
+        if bool(self._chunks.set(place, line, kind)) != bool(kind):
+            self._used = None
         if kind:
             x, y = self.layout.anchor(place, line)
             left, top, right, bottom = self._palette.rects[kind]
@@ -88,8 +102,12 @@ class TileGrid:
 
     def read(self, column: int, row: int, columns: int, rows: int) -> NDArray[np.uint32]:
         """A new array of shape (rows, columns)."""
+        columns, rows = checks.integer(columns, "the width", low=0), checks.integer(rows, "the height", low=0)
         column, row = _checked_corner(column, row, columns, rows)
-        cells = np.empty((rows, columns), np.uint32)
+        try:
+            cells = np.empty((rows, columns), np.uint32)
+        except (MemoryError, ValueError):
+            raise BadValueError(f"{columns}x{rows} cells do not fit in memory: read a part") from None
         for part, places, lines in self._blocks(column, row, columns, rows):
             _, block, where = self._fetch(places, lines)
             cells[part] = self._palette.cells.take(block.take(where))
@@ -101,9 +119,8 @@ class TileGrid:
         rows, columns = values.shape
         column, row = _checked_corner(column, row, columns, rows)
         different = np.unique(values)
-        for cell in different.tolist():
-            self._palette.check(cell)
-        kinds_of_different = np.array([self._palette.kind(cell) for cell in different.tolist()], np.int32)
+        kinds_of_different = self._palette.kinds_of(different.tolist())
+        self._used = None
         for part, places, lines in self._blocks(column, row, columns, rows):
             kinds = kinds_of_different.take(np.searchsorted(different, values[part]))
             start, block, where = self._fetch(places, lines)
@@ -117,14 +134,17 @@ class TileGrid:
         """The column, row, width and height of the least rectangle that holds all cells in use."""
         if not self.count:
             return 0, 0, 0, 0
-        left, right, top, bottom = (sign * self._least(axis, sign) for axis in (0, 1) for sign in (1, -1))
-        return left, top, right - left + 1, bottom - top + 1
+        if self._used is None:
+            left, right, top, bottom = (sign * self._least(axis, sign) for axis in (0, 1) for sign in (1, -1))
+            self._used = left, top, right - left + 1, bottom - top + 1
+        return self._used
 
     def figure(self) -> Figure:
         paints = tuple(paint_of(texture, self.filter) for texture in self._palette.textures)
         return Figure(self.rect, _NO_PARTS, paints)
 
     def pieces(self, matrix: Matrix, region: Rect | None, clock: float) -> NDArray[np.void]:
+        """See `Expanse`. A matrix that has overflowed puts no tile anywhere."""
         chunks, palette, layout = self._chunks, self._palette, self.layout
         if self._rect == NOWHERE or not all(map(math.isfinite, matrix)):
             return np.empty(0, PIECE)

@@ -28,7 +28,7 @@ def union(one: Rect, other: Rect) -> Rect:
 
 
 class Palette:
-    """A *kind* is a small number for one value of a cell, and kind 0 is the empty cell. Kinds only add up.
+    """A *kind* is a small number for one value of a cell, and kind 0 is the empty cell. None is ever dropped.
 
     Grids store kinds, so a frame neither searches among sparse tile numbers nor works out flips, and a tile
     that is not used costs nothing, however large it is. All places are measured from the cell's anchor.
@@ -53,14 +53,17 @@ class Palette:
         other._kind_of = self._kind_of.copy()
         return other
 
-    def check(self, cell: int) -> None:
-        if cell & NUMBER and cell not in self._kind_of:
-            self.tileset._tile(cell & NUMBER)
-
     def kind(self, cell: int) -> int:
         """The kind of a cell, which is added if it is new. Flips of no tile are an empty cell."""
         kind = self._kind_of.get(cell if cell & NUMBER else 0)
         return self._add(cell) if kind is None else kind
+
+    def kinds_of(self, cells: list[int]) -> NDArray[np.int32]:
+        """If the tileset lacks one of them, none is added."""
+        for cell in cells:
+            if cell & NUMBER and cell not in self._kind_of:
+                self.tileset._tile(cell & NUMBER)
+        return np.array([self.kind(cell) for cell in cells], np.int32)
 
     def _add(self, cell: int) -> int:
         tile = self.tileset._tile(cell & NUMBER)

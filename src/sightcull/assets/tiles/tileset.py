@@ -1,11 +1,12 @@
 """The pictures that the numbers in a tile layer stand for."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from numbers import Integral
 from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
 from sightcull.assets.texture import Texture
-from sightcull.assets.tiles.cells import NUMBER
+from sightcull.assets.tiles.cells import ALL_BITS, NUMBER
 from sightcull.errors import BadTypeError, BadValueError
 from sightcull.geometry import checks
 from sightcull.geometry.vectors import VectorLike
@@ -76,8 +77,8 @@ class Tileset:
         return self._tile_size
 
     def properties(self, tile: int) -> Mapping[str, Any]:
-        """A tile's custom properties, read-only. Tile 0, the empty cell, has none."""
-        number = checks.integer(tile, "tile", low=0)
+        """A tile's custom properties, read-only. Flips are ignored, and the empty cell has none."""
+        number = checks.integer(tile, "tile", low=0, high=ALL_BITS) & NUMBER
         return MappingProxyType(self._tile(number).properties) if number else _NO_PROPERTIES
 
     def __len__(self) -> int:
@@ -87,7 +88,7 @@ class Tileset:
         return iter(self._tiles)
 
     def __contains__(self, tile: object) -> bool:
-        return hasattr(tile, "__index__") and tile.__index__() in self._tiles
+        return isinstance(tile, Integral) and int(tile) in self._tiles
 
     def __repr__(self) -> str:
         return f"<Tileset of {len(self)} tiles>"
