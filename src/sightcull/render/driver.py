@@ -1,25 +1,41 @@
 """The steps of one picture, from a draw list to an array or a canvas."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
 from sightcull._drawlist.drawlist import DrawList
+from sightcull._drawlist.flatlist import FlatList
 from sightcull._drawlist.stage_times import StageTimes
 from sightcull.errors import BadValueError, ClosedError
 from sightcull.render.canvas import Canvas
 from sightcull.render.device import choose_adapter, open_gpu
 from sightcull.render.finishing import Finisher
+from sightcull.render.flat.painter import FlatDraw
 from sightcull.render.lock import discard, using_gpu
-from sightcull.render.painter import Background, Painter
+from sightcull.render.native import Draw
+from sightcull.render.painter import OPAQUE_FLAT_FORMAT, TRANSLUCENT_FORMAT, Background, Painter
 from sightcull.render.stats import RenderStats
 from sightcull.render.targets import Target
 
-T = TypeVar("T")
+
+class _Plan(NamedTuple):
+    """A picture whose data is on the GPU."""
+
+    size: tuple[int, int]
+    background: Background
+    draws: list[Draw] | None  # None in a 2D picture
+    flat_draws: list[FlatDraw]
+    flat_format: str
+
+    @property
+    def ends_flat(self) -> bool:
+        return self.draws is None or bool(self.flat_draws)
 
 
 class Driver:
@@ -34,47 +50,74 @@ class Driver:
         self._closed = False
         self.stats = RenderStats()
 
-    def render(self, draw_list: DrawList) -> NDArray[np.uint8]:
-        def read(encoder: wgpu.GPUCommandEncoder, picture: Target) -> NDArray[np.uint8]:
-            return self._painter.targets.submit_and_read(encoder, self._finisher.for_array(encoder, picture))
-
+    def render(self, draw_list: DrawList | FlatList) -> NDArray[np.uint8]:
         with using_gpu():
             self._check_open()
-            return self._draw(draw_list, read)
+            with self._drawing(draw_list, on_canvas=False) as (encoder, picture, flat):
+                finish = self._finisher.flat_for_array if flat else self._finisher.for_array
+                return self._painter.targets.submit_and_read(encoder, finish(encoder, picture))
 
-    def present(self, draw_list: DrawList) -> None:
-        def show(encoder: wgpu.GPUCommandEncoder, picture: Target) -> None:
-            self._finisher.for_canvas(encoder, picture, surface)
-            self.gpu.device.queue.submit([encoder.finish()])
-
+    def present(self, draw_list: DrawList | FlatList) -> None:
         with using_gpu():
             self._check_open()
             if self._canvas is None:
                 raise BadValueError("present() needs a Renderer(canvas=...); render() returns the pixels")
             surface = self._canvas.next_texture()
             if surface is not None:
-                self._draw(draw_list, show)
+                with self._drawing(draw_list, on_canvas=True) as (encoder, picture, flat):
+                    finish = self._finisher.flat_for_canvas if flat else self._finisher.for_canvas
+                    finish(encoder, picture, surface)
+                    self.gpu.device.queue.submit([encoder.finish()])
 
-    def _draw(self, draw_list: DrawList, deliver: Callable[[wgpu.GPUCommandEncoder, Target], T]) -> T:
+    @contextmanager
+    def _drawing(
+        self, draw_list: DrawList | FlatList, *, on_canvas: bool
+    ) -> Iterator[tuple[wgpu.GPUCommandEncoder, Target, bool]]:
+        """Gives the recorded picture and whether it is flat, and takes the stats once it is delivered."""
         started = perf_counter()
-        background = Background.of(draw_list)
-        draws = self._painter.prepare(draw_list, background)
+        plan = self._prepare(draw_list, on_canvas)
         prepared = perf_counter()
         encoder = self.gpu.device.create_command_encoder()
-        picture = self._painter.paint(encoder, draws, draw_list.viewpoint.size, background)
+        picture = self._record(encoder, plan, on_canvas)
         recorded = perf_counter()
-        result = deliver(encoder, picture)
+        yield encoder, picture, plan.ends_flat
         seconds = {
             "upload": prepared - started,
             "record": recorded - prepared,
             "draw": perf_counter() - recorded,
         }
         self.stats = RenderStats(
-            draw_calls=len(draws),
+            draw_calls=len(plan.draws or ()) + len(plan.flat_draws),
             uploaded_bytes=self._painter.uploader.byte_count,
             ms=StageTimes({stage: 1000 * time for stage, time in seconds.items()}),
         )
-        return result
+
+    def _prepare(self, draw_list: DrawList | FlatList, on_canvas: bool) -> _Plan:
+        painter, background = self._painter, Background.of(draw_list)
+        flat_format = OPAQUE_FLAT_FORMAT if on_canvas or background.alpha == 1 else TRANSLUCENT_FORMAT
+        size = draw_list.size if isinstance(draw_list, FlatList) else draw_list.viewpoint.size
+        with painter.preparing(size):
+            if isinstance(draw_list, FlatList):
+                return _Plan(
+                    size, background, None, painter.flat.prepare(draw_list, flat_format), flat_format
+                )
+            draws, overlay = painter.prepare(draw_list, background), draw_list.overlay
+            flat_draws = [] if overlay is None else painter.flat.prepare(overlay, flat_format)
+            return _Plan(size, background, draws, flat_draws, flat_format)
+
+    def _record(self, encoder: wgpu.GPUCommandEncoder, plan: _Plan, on_canvas: bool) -> Target:
+        painter, finisher = self._painter, self._finisher
+        if plan.draws is None:
+            picture = painter.targets.get("flat", plan.size, plan.flat_format)
+            *color, alpha = plan.background.premultiplied
+            painter.flat.paint(encoder, plan.flat_draws, picture, (*color, 1 if on_canvas else alpha))
+            return picture
+        picture = painter.paint(encoder, plan.draws, plan.size, plan.background)
+        if plan.flat_draws:
+            flatten = finisher.flatten_for_canvas if on_canvas else finisher.flatten_for_array
+            picture = flatten(encoder, picture)
+            painter.flat.paint(encoder, plan.flat_draws, picture, None)
+        return picture
 
     def _check_open(self) -> None:
         if self._closed:

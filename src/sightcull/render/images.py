@@ -13,6 +13,7 @@ from sightcull.assets.patchwork import Region
 from sightcull.errors import SightcullWarning
 from sightcull.render.asset_cache import AssetCache, Copy
 from sightcull.render.device import Gpu
+from sightcull.render.flat.sheets import Cell, Sheets
 from sightcull.render.mipmaps import update_mipmaps
 from sightcull.render.texels import premultiply, shrink
 from sightcull.render.uploader import Uploader
@@ -20,6 +21,7 @@ from sightcull.render.uploader import Uploader
 # A write takes about as long as sending this many texels, so very many small ones lose to one of everything.
 _TEXELS_A_WRITE = 4096
 _WRITES_ALWAYS_ALLOWED = 4096
+_MOST_STALE = 4096  # regions that wait for mipmaps which may never be read
 
 
 class ImageUse(NamedTuple):
@@ -28,17 +30,26 @@ class ImageUse(NamedTuple):
     srgb: bool
     premultiplied: bool
     mipmaps: bool
+    flat: bool = False  # for 2D
 
 
 class ImageCopy(Copy):
     version: int | None
     texture: wgpu.GPUTexture = None
     view: wgpu.GPUTextureView = None
+    size = (0, 0)
+    cell: Cell | None = None  # in 2D: the part of the texture that is its own
+    stale: list[Region]  # in 2D: where its mipmaps are out of date
+
+    @property
+    def corner(self) -> tuple[int, int]:
+        return (0, 0) if self.cell is None else self.cell.corner
 
     def destroy(self) -> None:
-        if self.texture is not None:
-            self.texture.destroy()
-        self.texture = self.view = None
+        memory = self.texture if self.cell is None else self.cell
+        self.texture = self.view = self.cell = None
+        if memory is not None:
+            memory.destroy()
 
 
 class Images(AssetCache[ImageCopy]):
@@ -46,10 +57,11 @@ class Images(AssetCache[ImageCopy]):
         super().__init__(ImageCopy)
         self._gpu = gpu
         self._uploader = uploader
+        self._sheets = Sheets(gpu.device)
         self._uploaded: list[ImageVersion] = []
         self._warned: weakref.WeakSet[Image] = weakref.WeakSet()
 
-    def view_of(self, image: Image, version: ImageVersion, use: ImageUse) -> wgpu.GPUTextureView:
+    def copy_of(self, image: Image, version: ImageVersion, use: ImageUse) -> ImageCopy:
         copy = self.claim(image, version.number, kind=use)
         if copy.version != version.number:
             changed = None if copy.version is None else version.differences(copy.version)
@@ -61,12 +73,17 @@ class Images(AssetCache[ImageCopy]):
                 changed = [self._write_whole(copy, version, use)]
             else:
                 for region, pixels in zip(changed, version.read(changed), strict=True):
-                    self._uploader.write_texture(copy.texture, _texels(pixels, version, use), *region[:2])
-            if copy.texture.mip_level_count > 1:
+                    x, y = copy.corner[0] + region.x, copy.corner[1] + region.y
+                    self._uploader.write_texture(copy.texture, _texels(pixels, version, use), x, y)
+            if use.flat:
+                copy.stale += changed
+                if len(copy.stale) > _MOST_STALE:
+                    copy.stale = [Region(0, 0, *copy.size)]
+            elif copy.texture.mip_level_count > 1:
                 update_mipmaps(self._gpu, self._uploader, copy.texture, changed)
             copy.version = version.number
             self._uploaded.append(version)
-        return copy.view
+        return copy
 
     def end_picture(self) -> None:
         # Not sooner, or an image that serves as colour and as data would be decoded again at once.
@@ -86,19 +103,28 @@ class Images(AssetCache[ImageCopy]):
     def _write_whole(self, copy: ImageCopy, version: ImageVersion, use: ImageUse) -> Region:
         texels = _texels(version.pixels(), version, use)
         if max(version.size) > self._gpu.max_texture_size:
-            texels = shrink(texels, self._gpu.max_texture_size, use.srgb)
-        height, width = texels.shape[:2]
-        if copy.texture is None or copy.texture.size != (width, height, 1):
+            texels = shrink(texels, self._gpu.max_texture_size, use.srgb, by_alpha=use.flat)
+        size = texels.shape[1], texels.shape[0]
+        if copy.texture is None or copy.size != size:
             copy.destroy()
+            self._make_room(copy, size, use)
+        copy.stale = []
+        self._uploader.write_texture(copy.texture, texels, *copy.corner)
+        return Region(0, 0, *size)
+
+    def _make_room(self, copy: ImageCopy, size: tuple[int, int], use: ImageUse) -> None:
+        copy.size = size
+        if use.flat:
+            copy.cell = self._sheets.new_cell(size, use.mipmaps)
+            copy.texture = copy.cell.sheet.texture
+        else:
             copy.texture = self._gpu.device.create_texture(
-                size=(width, height, 1),
+                size=(*size, 1),
                 format="rgba8unorm-srgb" if use.srgb else "rgba8unorm",
-                mip_level_count=max(width, height).bit_length() if use.mipmaps else 1,
+                mip_level_count=max(size).bit_length() if use.mipmaps else 1,
                 usage="TEXTURE_BINDING|COPY_DST|RENDER_ATTACHMENT",
             )
             copy.view = copy.texture.create_view()
-        self._uploader.write_texture(copy.texture, texels)
-        return Region(0, 0, width, height)
 
 
 def _too_scattered(changed: list[Region], size: tuple[int, int]) -> bool:

@@ -65,7 +65,7 @@ class Materials(AssetCache[MaterialCopy]):
             if texture is not None and image is not None:
                 premultiplied = place == _BASE_MAP and _hides_clear_texels(material.values)
                 use = ImageUse(place in _COLOR_MAPS, premultiplied, texture.mipmaps)
-                view = self._images.view_of(texture._image, image, use)
+                view = self._images.copy_of(texture._image, image, use).view
                 maps.append(_Map(place, view, texture._sampling, texture._uv_matrix, texture._uv_set))
         return maps
 

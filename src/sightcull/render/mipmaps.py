@@ -1,5 +1,7 @@
 """The smaller levels of a texture, drawn again only around what changed."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import wgpu
 
@@ -11,18 +13,29 @@ from sightcull.render.uploader import Uploader
 
 def update_mipmaps(gpu: Gpu, uploader: Uploader, texture: wgpu.GPUTexture, changed: list[Region]) -> None:
     """One draw call a level, however many regions there are."""
-    pipeline = gpu.programs.mipmap(texture.format)
-    layout = pipeline.get_bind_group_layout(0)
     regions = uploader.new_buffer((changed / np.tile(texture.size[:2], 2)).astype(np.float32), "VERTEX")
+    ranges = [range(len(changed))] * (texture.mip_level_count - 1)
+    draw_levels(gpu, gpu.programs.mipmap(texture.format), texture, regions, ranges)
+
+
+def draw_levels(
+    gpu: Gpu,
+    pipeline: wgpu.GPURenderPipeline,
+    texture: wgpu.GPUTexture,
+    regions: wgpu.GPUBuffer,
+    ranges: Iterable[range],
+) -> None:
+    """Draw a range of `regions` on each level from the second, which reads the one above."""
+    layout = pipeline.get_bind_group_layout(0)
     encoder = gpu.device.create_command_encoder()
     above = texture.create_view(mip_level_count=1)
-    for number in range(1, texture.mip_level_count):
+    for number, drawn in enumerate(ranges, 1):
         level = texture.create_view(base_mip_level=number, mip_level_count=1)
         drawing = encoder.begin_render_pass(color_attachments=color_attachment(level, None))
         drawing.set_pipeline(pipeline)
         drawing.set_bind_group(0, bind_group(gpu.device, layout, {0: above}))
         drawing.set_vertex_buffer(0, regions)
-        drawing.draw(4, len(changed))
+        drawing.draw(4, len(drawn), 0, drawn.start)
         drawing.end()
         above = level
     gpu.device.queue.submit([encoder.finish()])

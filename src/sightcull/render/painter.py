@@ -1,14 +1,18 @@
 """A draw list's batches, drawn in order into a texture of premultiplied linear light."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
 import wgpu
 
 from sightcull._drawlist.drawlist import Batch, DrawList
+from sightcull._drawlist.flatlist import FlatList
 from sightcull.errors import GpuError
 from sightcull.geometry.color import to_linear
 from sightcull.render.device import Gpu
+from sightcull.render.flat.painter import FlatPainter
 from sightcull.render.images import Images
 from sightcull.render.instances import Instances
 from sightcull.render.materials import Materials
@@ -22,27 +26,29 @@ from sightcull.render.view_uniforms import VIEW_BYTES, view_uniforms
 
 # Bytes are the finished picture where alpha stays 1, but too coarse to be divided by a small alpha.
 OPAQUE_FORMAT = "rgba8unorm-srgb"
-_TRANSLUCENT_FORMAT = "rgba16float"
+OPAQUE_FLAT_FORMAT = "rgba8unorm"
+TRANSLUCENT_FORMAT = "rgba16float"
 
 
 class Background(NamedTuple):
     """Rounded to bytes first, so that no device can round it another way."""
 
-    linear: tuple[float, ...]
+    color: tuple[float, ...]  # as it is blended: linear light in 3D, and sRGB in 2D
     alpha: float
 
     @classmethod
-    def of(cls, draw_list: DrawList) -> "Background":
+    def of(cls, draw_list: DrawList | FlatList) -> "Background":
         rounded = np.rint(np.multiply(draw_list.background, 255)) / 255
-        return cls(tuple(to_linear(rounded[:3]).tolist()), float(rounded[3]))
+        color = rounded[:3] if isinstance(draw_list, FlatList) else to_linear(rounded[:3])
+        return cls(tuple(color.tolist()), float(rounded[3]))
 
     @property
     def premultiplied(self) -> tuple[float, ...]:
-        return *(channel * self.alpha for channel in self.linear), self.alpha
+        return *(channel * self.alpha for channel in self.color), self.alpha
 
     @property
     def target_format(self) -> str:
-        return OPAQUE_FORMAT if self.alpha == 1 else _TRANSLUCENT_FORMAT
+        return OPAQUE_FORMAT if self.alpha == 1 else TRANSLUCENT_FORMAT
 
 
 class Painter:
@@ -56,23 +62,29 @@ class Painter:
         self._meshes = Meshes(self.uploader)
         self._images = Images(gpu, self.uploader)
         self._materials = Materials(gpu, self.uploader, self._images)
+        self.flat = FlatPainter(gpu, self.uploader, self._images, self.targets)
         self._view = gpu.device.create_buffer(size=VIEW_BYTES, usage="UNIFORM|COPY_DST")
 
-    def prepare(self, draw_list: DrawList, background: Background) -> list[Draw]:
-        """Upload what the GPU lacks, and compile the pipelines that it lacks."""
-        width, height = draw_list.viewpoint.size
+    @contextmanager
+    def preparing(self, size: tuple[int, int]) -> Iterator[None]:
+        """Around all the uploads of one picture."""
+        width, height = size
         if max(width, height) > self._gpu.max_texture_size:
             raise GpuError(
                 f"a picture of {width}x{height} is too large: "
                 f"{self._gpu.name} allows at most {self._gpu.max_texture_size} pixels a side"
             )
         self.uploader.byte_count = 0
-        self.uploader.write_buffer(self._view, view_uniforms(draw_list.viewpoint, draw_list.lighting))
         try:
-            draws = self._draws(draw_list, background.target_format)
+            yield
         finally:
             for cache in (self._meshes, self._images, self._materials):
                 cache.end_picture()
+
+    def prepare(self, draw_list: DrawList, background: Background) -> list[Draw]:
+        """Upload what the GPU lacks, and compile the pipelines that it lacks."""
+        self.uploader.write_buffer(self._view, view_uniforms(draw_list.viewpoint, draw_list.lighting))
+        draws = self._draws(draw_list, background.target_format)
         if draws:
             self._instances.update(draw_list.instances, draw_list.keys)
         return draws
@@ -130,4 +142,5 @@ class Painter:
     def destroy(self) -> None:
         for part in (self._materials, self._images, self._meshes, self._instances, self.targets, self._view):
             part.destroy()
+        self.flat.destroy()
         self._view = None

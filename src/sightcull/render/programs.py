@@ -8,6 +8,7 @@ import wgpu
 
 from sightcull._drawlist.drawlist import CELL_METRES
 from sightcull.assets.texture import Sampling
+from sightcull.render.flat.sheets import SHEET_FORMAT
 from sightcull.render.shaders import shader_source
 from sightcull.render.variants import ATTRIBUTES, MeshLayout, Variant
 
@@ -22,11 +23,6 @@ _SLOT_NUMBERS = {
     "step_mode": "instance",
     "attributes": [{"format": "uint32", "offset": 0, "shader_location": len(ATTRIBUTES)}],
 }
-_REGIONS = {
-    "array_stride": 16,
-    "step_mode": "instance",
-    "attributes": [{"format": "float32x4", "offset": 0, "shader_location": 0}],
-}
 _UNIFORMS = {"binding": 0, "visibility": "VERTEX|FRAGMENT", "buffer": {"type": "uniform"}}
 
 
@@ -38,6 +34,9 @@ class Programs:
         self.surface = cache(self._surface)
         self.screen = cache(self._screen)
         self.mipmap = cache(self._mipmap)
+        self.flat = cache(self._flat)
+        self.flat_mipmap = cache(self._flat_mipmap)
+        self.flat_layout = cache(self._flat_layout)
         self.material_layout = cache(self._material_layout)
         self.sampler = cache(self._sampler)
         self._module = cache(self._new_module)
@@ -87,9 +86,37 @@ class Programs:
         module = self._module(shader_source(("screen", "mipmap"), ()))
         return self._device.create_render_pipeline(
             layout="auto",
-            vertex={"module": module, "entry_point": "surround", "buffers": [_REGIONS]},
+            vertex={"module": module, "entry_point": "surround", "buffers": [_instances("float32x4")]},
             primitive={"topology": "triangle-strip"},
             fragment={"module": module, "targets": [{"format": target_format}]},
+        )
+
+    def _flat(
+        self, features: frozenset[str], bindings: tuple[int, ...], target_format: str
+    ) -> wgpu.GPURenderPipeline:
+        """The pipeline that draws 2D pieces."""
+        module = self._module(shader_source(("flat_vertex", "flat_fragment"), features))
+        blend = {"color": _OVER, "alpha": _OVER}
+        return self._device.create_render_pipeline(
+            layout=self._device.create_pipeline_layout(bind_group_layouts=[self.flat_layout(bindings)]),
+            vertex={"module": module, "buffers": [_instances(*["float32x4"] * 2, *["uint32x4"] * 4)]},
+            primitive={"topology": "triangle-strip"},
+            fragment={"module": module, "targets": [{"format": target_format, "blend": blend}]},
+        )
+
+    def _flat_mipmap(self) -> wgpu.GPURenderPipeline:
+        module = self._module(shader_source(("flat_mipmap",), ()))
+        return self._device.create_render_pipeline(
+            layout="auto",
+            vertex={"module": module, "buffers": [_instances("sint32x4", "sint32x4")]},
+            primitive={"topology": "triangle-strip"},
+            fragment={"module": module, "targets": [{"format": SHEET_FORMAT}]},
+        )
+
+    def _flat_layout(self, bindings: tuple[int, ...]) -> wgpu.GPUBindGroupLayout:
+        words = {"visibility": "FRAGMENT", "texture": {"sample_type": "uint"}}
+        return self._device.create_bind_group_layout(
+            entries=[{"binding": each, **words} for each in bindings]
         )
 
     def _material_layout(self, maps: tuple[int, ...]) -> wgpu.GPUBindGroupLayout:
@@ -109,6 +136,15 @@ class Programs:
             mipmap_filter=sampling.between_mipmaps or "nearest",
             max_anisotropy=self._anisotropy if smooth else 1,
         )
+
+
+def _instances(*formats: str) -> dict[str, Any]:
+    """The layout of records whose attributes are 16 bytes each."""
+    attributes = [
+        {"format": format, "offset": 16 * place, "shader_location": place}
+        for place, format in enumerate(formats)
+    ]
+    return {"array_stride": 16 * len(formats), "step_mode": "instance", "attributes": attributes}
 
 
 def _vertex_layout(layout: MeshLayout) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._drawlist.drawlist import Drawable, DrawList
+from sightcull._drawlist.flatlist import FlatList
 from sightcull.errors import BadTypeError
 from sightcull.geometry import checks
 from sightcull.render.stats import RenderStats
@@ -17,8 +18,8 @@ __all__ = ["RenderStats", "Renderer"]
 class Renderer:
     """Draws frames into arrays or on a canvas, and keeps on the GPU what they have in common.
 
-    `canvas` is a canvas of the rendercanvas package, for `present`. `antialias` smooths edges in a pass after
-    drawing. Any thread may use a renderer.
+    `canvas` is a canvas of the rendercanvas package, for `present`. `antialias` smooths 3D edges in a pass
+    after drawing. Any thread may use a renderer.
     """
 
     def __init__(self, *, canvas: Any = None, antialias: bool = False) -> None:
@@ -60,8 +61,8 @@ class Renderer:
         return f"<Renderer {self.adapter}{'' if self._close.alive else ', closed'}>"
 
 
-def _draw_list_of(frame: object) -> DrawList:
+def _draw_list_of(frame: object) -> DrawList | FlatList:
     draw_list = getattr(frame, "_draw_list", None)
-    if not isinstance(draw_list, DrawList):
+    if not isinstance(draw_list, DrawList | FlatList):
         raise BadTypeError(f"frame must be a Frame from scene.cull(), not {checks.describe(frame)}")
     return draw_list

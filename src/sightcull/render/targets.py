@@ -7,6 +7,7 @@ import wgpu
 from numpy.typing import NDArray
 
 _ROW_ALIGNMENT = 256  # bytes, for a copy from a texture to a buffer
+_USAGE = "RENDER_ATTACHMENT|TEXTURE_BINDING|COPY_SRC|COPY_DST"
 
 
 class Target(NamedTuple):
@@ -27,7 +28,7 @@ class Targets:
         if target is None or target.texture.size[:2] != size or target.texture.format != format:
             if target is not None:
                 self._targets.pop(role).texture.destroy()
-            usage = "RENDER_ATTACHMENT" if role == "depth" else "RENDER_ATTACHMENT|TEXTURE_BINDING|COPY_SRC"
+            usage = "RENDER_ATTACHMENT" if role == "depth" else _USAGE
             texture = self._device.create_texture(size=(*size, 1), format=format, usage=usage)
             target = self._targets[role] = Target(texture, texture.create_view())
         return target

@@ -31,8 +31,11 @@ def _products() -> NDArray[np.uint8]:
     return products.ravel()
 
 
-def shrink(pixels: NDArray[np.uint8], limit: int, srgb: bool) -> NDArray[np.uint8]:
-    """Each side that is above `limit` divided by a whole number, a row at a time to bound the memory."""
+def shrink(pixels: NDArray[np.uint8], limit: int, srgb: bool, *, by_alpha: bool) -> NDArray[np.uint8]:
+    """Each side that is above `limit` divided by a whole number, a row at a time to bound the memory.
+
+    `by_alpha` weights straight colour by its alpha.
+    """
     rows, columns = (
         np.linspace(0, side, -(-side // -(-side // limit)) + 1).round().astype(int)
         for side in pixels.shape[:2]
@@ -44,7 +47,11 @@ def shrink(pixels: NDArray[np.uint8], limit: int, srgb: bool) -> NDArray[np.uint
         values = band / np.float32(255)
         if srgb:
             values[..., :3] = linear[band[..., :3]]
+        if by_alpha:
+            values[..., :3] *= values[..., 3:]
         means = np.add.reduceat(values.mean(axis=0), columns[:-1]) / np.diff(columns)[:, None]
+        if by_alpha:
+            means[:, :3] /= np.maximum(means[:, 3:], 1e-12)
         if srgb:
             means[:, :3] = to_srgb(means[:, :3])
         small[row] = np.rint(means * 255)

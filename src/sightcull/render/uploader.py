@@ -25,7 +25,7 @@ class Uploader:
         self.byte_count += data.nbytes
 
     def write_texture(self, texture: wgpu.GPUTexture, texels: NDArray[Any], x: int = 0, y: int = 0) -> None:
-        """Write a (height, width, 4) array into the full-size level."""
+        """Write an array of rows of texels into the full-size level."""
         height, width = texels.shape[:2]
         self._device.queue.write_texture(
             {"texture": texture, "origin": (x, y, 0)},

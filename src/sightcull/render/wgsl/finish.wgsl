@@ -1,4 +1,4 @@
-// Premultiplied linear light to what the target wants.
+// Premultiplied colour to what the target wants.
 // Smoothing follows the idea of FXAA (Lottes 2009): find the stair that a pixel is on, and blend across the
 // edge by the share of the pixel that a straight line through the stair's ends would cut off.
 
@@ -73,7 +73,11 @@ fn finish(pixel: Pixel) -> @location(0) vec4f {
 #endif
 #endif
 #if STRAIGHT_ALPHA
-    color = vec4f(color.rgb / max(color.a, 1e-6), color.a);
+    let alpha = round(color.a * 255.0) / 255.0;
+    color = select(vec4f(0.0), vec4f(color.rgb / max(color.a, 1e-6), alpha), alpha > 0.0);
+#endif
+#if PREMULTIPLY
+    color = vec4f(color.rgb * color.a, color.a);
 #endif
 #if OPAQUE
     color.a = 1.0;
