@@ -9,7 +9,7 @@ from sightcull.assets.mesh import Mesh
 from sightcull.assets.shapes import box, plane, sphere
 from sightcull.assets.texture import Texture
 from sightcull.cull.boxes import cull_boxes
-from sightcull.cull.index import Index3D
+from sightcull.cull.index import Index2D, Index3D
 from sightcull.errors import (
     FormatError,
     GpuError,
@@ -18,12 +18,16 @@ from sightcull.errors import (
     SightcullWarning,
     StaleFrameError,
 )
-from sightcull.geometry.vectors import Quat, Vec3
+from sightcull.geometry.vectors import Quat, Vec2, Vec3
 from sightcull.geometry.view import View
 from sightcull.render.renderer import Renderer
 from sightcull.scene.camera import Camera3D
 from sightcull.scene.culling import Culling, Reason
 from sightcull.scene.drawables import Billboard, Model
+from sightcull.scene.flat.camera import Camera2D
+from sightcull.scene.flat.node2d import Node2D
+from sightcull.scene.flat.polygon import Polygon
+from sightcull.scene.flat.sprite import Sprite
 from sightcull.scene.frame import Frame
 from sightcull.scene.lights import SunLight
 from sightcull.scene.node import Node
@@ -36,19 +40,23 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Billboard",
+    "Camera2D",
     "Camera3D",
     "Culling",
     "FormatError",
     "Frame",
     "GpuError",
     "Hit",
+    "Index2D",
     "Index3D",
     "Material",
     "Mesh",
     "Model",
     "Node",
+    "Node2D",
     "Node3D",
     "Nodes",
+    "Polygon",
     "Quat",
     "Reason",
     "RemovedNodeError",
@@ -56,9 +64,11 @@ __all__ = [
     "Scene",
     "SightcullError",
     "SightcullWarning",
+    "Sprite",
     "StaleFrameError",
     "SunLight",
     "Texture",
+    "Vec2",
     "Vec3",
     "View",
     "box",

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import sightcull as sc
-from sightcull.scene.node3d import _PLAIN_POSITION
+from sightcull.scene.setters import _PLAIN
 
 PARTS = [0, -1, -1.0, 2.5, -0.0, True, 1e308, -1e308, 10**400, math.nan, math.inf, None, "1", 2j, (1,)]
 PARTS += [np.float32(0.1), np.int64(-1), np.ones(2), Decimal("0.5"), Fraction(1, 3), np.longdouble(1) / 3]
@@ -32,7 +32,7 @@ def outcome(setter, node, value):
 
 
 def test_both_setters_agree_on_every_kind_of_value(scene):
-    compiled, plain = sc.Node3D.position.fset, _PLAIN_POSITION.fset
+    compiled, plain = sc.Node3D.position.fset, _PLAIN[sc.Node3D][0].fset
     assert compiled is not plain
     random, accepted = np.random.default_rng(0), 0
     for mine, theirs in (scene.add_many(sc.Node3D(), count=2), (sc.Node3D(), sc.Node3D())):

@@ -75,17 +75,17 @@ def _select(points: Any, start: int, stop: int, middle: int, axis: int) -> None:
             stop = edge
 
 
-@kernel
-def arrange(blocks: Blocks, loose: Blocks, places: Int32s, points: Points, stack: Int64s) -> None:
-    """List every item in `points`, so that each aligned run of 16, 256 and so on is close together."""
-    count = 0
-    for item in range(len(places)):
-        if places[item]:
-            box = _box_of(blocks, loose, int64(places[item]))
-            points[count].item = item
-            for axis in range(3):
-                points[count].centre[axis] = box[axis] * 0.5 + box[axis + 3] * 0.5
-            count += 1
+@helper
+def set_point(point: Any, item: int, box: Any) -> None:
+    point.item = item
+    for axis in range(3):
+        centre = box[axis] * 0.5 + box[axis + 3] * 0.5
+        point.centre[axis] = 0 if math.isnan(centre) else centre  # that of an endless box
+
+
+@helper
+def order_points(points: Any, count: int, stack: Any) -> None:
+    """Afterwards each aligned run of 16, 256 and so on is close together."""
     start, depth = 0, 0
     stack[0] = count
     while depth >= 0:
@@ -102,22 +102,42 @@ def arrange(blocks: Blocks, loose: Blocks, places: Int32s, points: Points, stack
         stack[depth] = middle
 
 
+@helper
+def add_to_level(blocks: Any, places: Any, tree: Any, points: Any, i: int, level: int, box: Any) -> None:
+    """Put `points[i]` in the level's last block, or a new one. The blocks take the first points' places."""
+    entry = int64(points[i].item)
+    if i % WIDTH == 0:
+        points[i // WIDTH].item = tree.root = new_block(blocks, tree, level)
+    append_entry(blocks, places, tree.root, entry, box, tree.clock - STILL_AFTER)
+
+
+@helper
+def raise_levels(blocks: Any, places: Any, tree: Any, points: Any, count: int) -> None:
+    """Finish a tree whose `count` items went through `add_to_level`."""
+    level = 0
+    while count > WIDTH:
+        count, level = (count + WIDTH - 1) // WIDTH, level + 1
+        for i in range(count):
+            add_to_level(blocks, places, tree, points, i, level, enclosing_box(blocks[points[i].item]))
+
+
+@kernel
+def arrange(blocks: Blocks, loose: Blocks, places: Int32s, points: Points, stack: Int64s) -> None:
+    """List every item in `points`, in the order that `pack` needs."""
+    count = 0
+    for item in range(len(places)):
+        if places[item]:
+            set_point(points[count], item, _box_of(blocks, loose, int64(places[item])))
+            count += 1
+    order_points(points, count, stack)
+
+
 @kernel
 def pack(old: Blocks, loose: Blocks, places: Int32s, points: Points, blocks: Blocks, trees: Trees) -> None:
     """Fill an empty tree with the arranged items, of which there must be some."""
     tree = trees[0]
-    still = tree.clock - STILL_AFTER
     for i in range(len(points)):
-        if i % WIDTH == 0:
-            tree.root = new_block(blocks, tree, int64(0))
-        item = int64(points[i].item)
-        append_entry(blocks, places, tree.root, item, _box_of(old, loose, int64(places[item])), still)
-    first = 1
-    while first < tree.root:
-        last = tree.root
-        for child in range(first, last + 1):
-            if (child - first) % WIDTH == 0:
-                tree.root = new_block(blocks, tree, blocks[child].level + 1)
-            append_entry(blocks, places, tree.root, child, enclosing_box(blocks[child]), still)
-        first = last + 1
+        box = _box_of(old, loose, int64(places[points[i].item]))
+        add_to_level(blocks, places, tree, points, i, int64(0), box)
+    raise_levels(blocks, places, tree, points, len(points))
     tree.in_tree = len(points)

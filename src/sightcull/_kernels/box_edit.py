@@ -9,12 +9,12 @@ from sightcull._kernels.box_layout import (
     drop_entry,
     drop_loose,
     enclosing_box,
+    holds,
     is_still,
     read_box,
     round_down,
     same,
     set_loose,
-    union,
     write_box,
 )
 from sightcull._kernels.compiler import helper, kernel
@@ -29,7 +29,19 @@ def _free_block(blocks: Any, tree: Any, number: int) -> None:
 
 
 @helper
-def _leave_tree(blocks: Any, places: Any, tree: Any, place: int) -> None:
+def tighten(blocks: Any, number: int) -> None:
+    """Fit the boxes above a block to what it now holds."""
+    block = blocks[number]
+    while block.parent:
+        box, above, lane = enclosing_box(block), blocks[block.parent >> 4], block.parent & 15
+        if same(box, read_box(above, lane)):
+            break
+        write_box(above, lane, box)
+        block = above
+
+
+@helper
+def leave_tree(blocks: Any, places: Any, tree: Any, place: int) -> None:
     """Empty blocks are freed and nothing is merged: that costs least, and blocks stay about 40% full."""
     tree.in_tree -= 1
     while True:
@@ -42,12 +54,7 @@ def _leave_tree(blocks: Any, places: Any, tree: Any, place: int) -> None:
         if not place:
             tree.root = 0
             return
-    while block.parent:
-        box, above, lane = enclosing_box(block), blocks[block.parent >> 4], block.parent & 15
-        if same(box, read_box(above, lane)):
-            break
-        write_box(above, lane, box)
-        block = above
+    tighten(blocks, place >> 4)
     while blocks[tree.root].level and blocks[tree.root].count == 1:
         lone, tree.root = tree.root, blocks[tree.root].entries[0]
         blocks[tree.root].parent = 0
@@ -78,15 +85,13 @@ def put(blocks: Blocks, loose: Blocks, places: Int32s, trees: Trees, items: Int3
                 # One small move is cheapest in place. What moves again is cheaper among the loose items,
                 # which lie side by side in memory.
                 room = read_box(blocks[block.parent >> 4], block.parent & 15)
-                stays = (
-                    block.parent != 0 and is_still(block, lane, tree.clock) and same(union(room, box), room)
-                )
+                stays = block.parent != 0 and is_still(block, lane, tree.clock) and holds(room, box)
             if stays:
                 write_box(block, lane, box)
                 block.moved_at[lane] = tree.clock
                 continue
             if place > 0:
-                _leave_tree(blocks, places, tree, place)
+                leave_tree(blocks, places, tree, place)
             else:
                 drop_loose(loose, places, tree, position)
             places[item] = 0

@@ -70,6 +70,11 @@ def same(a: Box, b: Box) -> Any:
 
 
 @helper
+def holds(room: Box, box: Box) -> Any:
+    return same(union(room, box), room)
+
+
+@helper
 def enclosing_box(block: Any) -> Box:
     box = read_box(block, 0)
     for lane in range(1, block.count):

@@ -22,27 +22,13 @@ def _collect(block: Any, filled: int, planes: Any, found: Any, count: int) -> in
     return count
 
 
-@kernel
-def query(
-    blocks: Blocks,
-    loose: Blocks,
-    trees: Trees,
-    planes: Table64In,
-    hierarchy: bool,
-    stack: Int64s,
-    found: Int32s,
-) -> tuple[int, int]:
-    """Write the items, in no particular order. Returns their number and the number of boxes tested.
-
-    Without `hierarchy`, every item's own box is tested and no other.
-    """
-    tree = trees[0]
-    count, tested = 0, tree.loose
-    for start in range(0, tree.loose, WIDTH):
-        count = _collect(loose[start >> 4], min(WIDTH, tree.loose - start), planes, found, count)
+@helper
+def descend(blocks: Any, root: int, planes: Any, hierarchy: bool, stack: Any, found: Any, count: int) -> Any:
+    """Add a tree's items to the `count` that are found. Returns the new count and the number of tests."""
+    tested = 0
     # The stack holds block numbers, negated for a block that is known to be wholly inside.
-    stack[0] = tree.root
-    depth = 1 if tree.root else 0
+    stack[0] = root
+    depth = 1 if root else 0
     while depth:
         depth -= 1
         inside = stack[depth] < 0
@@ -68,3 +54,25 @@ def query(
             tested += filled
             count = _collect(block, filled, planes, found, count)
     return count, tested
+
+
+@kernel
+def query(
+    blocks: Blocks,
+    loose: Blocks,
+    trees: Trees,
+    planes: Table64In,
+    hierarchy: bool,
+    stack: Int64s,
+    found: Int32s,
+) -> tuple[int, int]:
+    """Write the items, in no particular order. Returns their number and the number of boxes tested.
+
+    Without `hierarchy`, every item's own box is tested and no other.
+    """
+    tree = trees[0]
+    count, tested = 0, tree.loose
+    for start in range(0, tree.loose, WIDTH):
+        count = _collect(loose[start >> 4], min(WIDTH, tree.loose - start), planes, found, count)
+    count, in_tree = descend(blocks, tree.root, planes, hierarchy, stack, found, count)
+    return count, tested + in_tree

@@ -29,7 +29,7 @@ from sightcull._kernels.lanes import WIDTH
 
 
 @helper
-def _girth(box: Box) -> Any:
+def girth(box: Box) -> Any:
     """The sum of the edges. Unlike volume or area, it tells flat boxes and rows of points apart."""
     return (np.float64(box[3]) - box[0]) + (np.float64(box[4]) - box[1]) + (np.float64(box[5]) - box[2])
 
@@ -37,7 +37,7 @@ def _girth(box: Box) -> Any:
 @helper
 def _cost(room: Box, box: Box) -> Any:
     # Growth decides and size breaks ties. Giving size more weight makes blocks overlap.
-    return _girth(union(room, box)) - _girth(room) * (1 - 2.0**-12)
+    return girth(union(room, box)) - girth(room) * (1 - 2.0**-12)
 
 
 @helper
@@ -71,7 +71,7 @@ def _split(blocks: Any, places: Any, tree: Any, number: int) -> Any:
 
 
 @helper
-def _insert(blocks: Any, places: Any, tree: Any, entry: int, box: Box, moved_at: int) -> None:
+def insert(blocks: Any, places: Any, tree: Any, entry: int, box: Box, moved_at: int) -> None:
     if not tree.root:
         tree.root = new_block(blocks, tree, int64(0))
     tree.in_tree += 1
@@ -114,5 +114,5 @@ def settle(blocks: Blocks, loose: Blocks, places: Int32s, trees: Trees, budget: 
             tree.cursor += 1
         elif len(blocks) - tree.blocks_used + tree.blocks_free > MAX_LEVELS + 1:
             item, moved_at = int64(block.entries[lane]), int64(block.moved_at[lane])
-            _insert(blocks, places, tree, item, read_box(block, lane), moved_at)
+            insert(blocks, places, tree, item, read_box(block, lane), moved_at)
             drop_loose(loose, places, tree, tree.cursor)

@@ -45,6 +45,14 @@ def mark_all(links: Links, queue: Int32s, counts: Counts, ids: Int64sIn) -> None
         mark(links, queue, counts[0], ids[i] & ROW_MASK)
 
 
+@helper
+def copy_floats(records: Any, row: int, first: int, values: Any, place: int) -> None:
+    """Copy a row of `values` into a node's record, from float number `first`. One row serves all."""
+    place = place if len(values) > 1 else 0
+    for k in range(values.shape[1]):
+        records[row, first + k] = values[place, k]
+
+
 @kernel
 def write_floats(
     links: Links,
@@ -55,12 +63,9 @@ def write_floats(
     first: int,
     values: Table64In,
 ) -> None:
-    """Copy a row of `values` into each node's record, from float number `first`. One row serves all."""
-    step = 1 if len(values) > 1 else 0
     for i in range(len(ids)):
         row = ids[i] & ROW_MASK
-        for k in range(values.shape[1]):
-            records[row, first + k] = values[i * step, k]
+        copy_floats(records, row, first, values, i)
         mark(links, queue, counts[0], row)
 
 

@@ -17,10 +17,10 @@ ROOT = 0
 ROW_MASK = 2**32 - 1
 LAST_GENERATION = 2**31 - 1
 
-# Bits of `kind`. Every live node has ALIVE.
-ALIVE, SPATIAL, COLORED, DRAWABLE, LIGHT, PROCESSING = 1, 2, 4, 8, 16, 32
+# Bits of `kind`. Every live node has ALIVE. A 3D node is SPATIAL and a 2D one FLAT.
+ALIVE, SPATIAL, COLORED, DRAWABLE, LIGHT, PROCESSING, FLAT, SPRITE = 1, 2, 4, 8, 16, 32, 64, 128
 
-# What the user asked for.
+# What the user asked for. A 2D node uses the bytes before `color` another way: see `flat_layout`.
 AUTHORED = np.dtype(
     [
         ("position", np.float64, 3),
@@ -42,7 +42,7 @@ AUTHORED = np.dtype(
 # What follows from that and the node's ancestors, as of the last commit.
 RESOLVED = np.dtype(
     {
-        "names": ["world", "color", "batch", "layers", "generation", "since", "in_tree", "shown"],
+        "names": ["world", "color", "batch", "layers", "generation", "since", "children", "in_tree", "shown"],
         "formats": [
             (np.float64, (3, 4)),
             np.uint32,
@@ -50,6 +50,7 @@ RESOLVED = np.dtype(
             np.uint32,
             np.int32,
             np.int64,
+            np.int32,
             *[np.bool_] * 2,
         ],
         "itemsize": 128,
@@ -57,7 +58,8 @@ RESOLVED = np.dtype(
     align=True,
 )
 # `batch` is `look << LOOK_SHIFT` and these bits, or NONE for a node that is hidden or draws nothing.
-# `since` is the commit at which `shown` or `layers` last changed.
+# `since` is the commit at which `shown` or `layers` last changed. `children` is a count, always up to date.
+# To 3D a 2D node is a plain one, whose `shown` is kept up to date only while a 3D node is below it.
 TRANSLUCENT, MIRRORED, LOOK_SHIFT = 1, 2, 2
 
 # The first child's `previous` is the last child.

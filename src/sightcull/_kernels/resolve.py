@@ -8,6 +8,7 @@ from sightcull._kernels.compiler import helper, kernel
 from sightcull._kernels.instance_layout import CELL_LIMIT, CELL_METRES
 from sightcull._kernels.node_layout import (
     DRAWABLE,
+    FLAT,
     LOOK_SHIFT,
     MIRRORED,
     NONE,
@@ -26,6 +27,8 @@ from sightcull._kernels.prefetch import AHEAD, prefetch
 
 @helper
 def _local_matrix(node: Any) -> Any:
+    if node.kind & FLAT:
+        return (1.0, 0.0, 0.0, 0.0), (0.0, 1.0, 0.0, 0.0), (0.0, 0.0, 1.0, 0.0)
     x, y, z, w = node.rotation[0], node.rotation[1], node.rotation[2], node.rotation[3]
     a, b, c = node.scale[0], node.scale[1], node.scale[2]
     return (
@@ -67,7 +70,7 @@ def _is_mirrored(matrix: Any) -> Any:
 
 
 @helper
-def _packed_color(color: Any) -> Any:
+def packed_color(color: Any) -> Any:
     packed = 0
     for channel in range(4):
         packed |= int64(color[channel] * 255 + 0.5) << (8 * channel)
@@ -132,7 +135,7 @@ def resolve(
             above = resolved[parent]
             matrix, in_tree, shown = _times(above.world, matrix), above.in_tree, shown and above.shown
         shown = shown and in_tree
-        drawn = shown and node.kind & DRAWABLE != 0
+        drawn = shown and node.kind & (DRAWABLE | FLAT) == DRAWABLE
 
         old_layers, new_layers = result.layers * (result.batch != NONE), node.layers * drawn
         if old_layers != new_layers:
@@ -149,7 +152,7 @@ def resolve(
             boxes[i, 0], boxes[i, 3] = 1.0, 0.0
             continue
 
-        result.color = _packed_color(node.color)
+        result.color = packed_color(node.color)
         result.batch = (
             node.look << LOOK_SHIFT
             | MIRRORED * _is_mirrored(matrix)

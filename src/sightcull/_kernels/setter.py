@@ -9,6 +9,7 @@ import ctypes
 import math
 import struct
 from collections.abc import Callable
+from functools import cache
 from types import MemberDescriptorType
 from typing import Any
 
@@ -95,7 +96,7 @@ def _coordinate(value: Any, axis: int) -> Any:
 
 
 @helper
-def _write(table: Any, node: Any, x: float, y: float, z: float) -> bool:
+def _write(table: Any, node: Any, axes: int, x: float, y: float, z: float) -> bool:
     home, row = _read(table, _HOME, node), _read(table, _ROW, node)
     records, touched = _read(table, _RECORDS, home), _read(table, _TOUCHED, home)
     buffer, written = _new_buffer(), False
@@ -108,7 +109,9 @@ def _write(table: Any, node: Any, x: float, y: float, z: float) -> bool:
         number = _as_size(row)
         if 0 <= number < buffer[_BUFFER_LENGTH] // _RECORD_BYTES and _set_add(touched, row) == 0:
             position = _floats_at(buffer[0] + number * _RECORD_BYTES)
-            position[0], position[1], position[2], written = x, y, z, True
+            position[0], position[1], written = x, y, True
+            if axes == 3:
+                position[2] = z
         _release_buffer(buffer)
     for reference in (home, row, records, touched):
         _drop(reference)
@@ -116,10 +119,11 @@ def _write(table: Any, node: Any, x: float, y: float, z: float) -> bool:
 
 
 def _set_position(bound: Any, args: Any, count: int) -> Any:
-    table = _as_pointers(_item(bound, 0))
-    if count == 2 and _is_instance(args[1], table[_TUPLE]) == 1 and _tuple_size(args[1]) == 3:
-        x, y, z = _coordinate(args[1], 0), _coordinate(args[1], 1), _coordinate(args[1], 2)
-        if math.isfinite(x + y + z) and _write(table, args[0], x, y, z):
+    table, axes = _as_pointers(_item(bound, 0)), _as_size(_item(bound, 1))
+    if count == 2 and _is_instance(args[1], table[_TUPLE]) == 1 and _tuple_size(args[1]) == axes:
+        x, y = _coordinate(args[1], 0), _coordinate(args[1], 1)
+        z = _coordinate(args[1], 2) if axes == 3 else 0.0
+        if math.isfinite(x + y + z) and _write(table, args[0], axes, x, y, z):
             _hold(table[_NONE])
             return table[_NONE]
     _clear_error()
@@ -135,9 +139,14 @@ class _MethodDefinition(ctypes.Structure):
     )
 
 
-def position_setter(plain: Callable[[Any, Any], None], *slots: MemberDescriptorType) -> Any:
+@cache
+def _compiled() -> Any:
+    return c_function(_set_position, _OBJECT(_OBJECT, types.CPointer(_OBJECT), _SIZE))
+
+
+def position_setter(plain: Callable[[Any, Any], None], axes: int, *slots: MemberDescriptorType) -> Any:
     """A faster equal of `plain`. `slots` are a node's home and row, and a home's records and touched rows."""
-    compiled = c_function(_set_position, _OBJECT(_OBJECT, types.CPointer(_OBJECT), _SIZE))
+    compiled = _compiled()
     definition = _MethodDefinition(b"position", compiled.address, _METH_FASTCALL, None)
     python, pointer = ctypes.py_object, ctypes.c_void_p
     slot_of = ctypes.PYFUNCTYPE(pointer, python, ctypes.c_int)(("PyType_GetSlot", ctypes.pythonapi))
@@ -145,6 +154,6 @@ def position_setter(plain: Callable[[Any, Any], None], *slots: MemberDescriptorT
         ("PyCFunction_NewEx", ctypes.pythonapi)
     )
     addresses = id(plain), id(None), id(tuple), slot_of(MemberDescriptorType, _TP_DESCR_GET), *map(id, slots)
-    # All but the table are here only so that they live as long as the function.
-    bound = struct.pack(f"{len(addresses)}P", *addresses), plain, slots, definition, compiled
+    # All but the table and `axes` are here only so that they live as long as the function.
+    bound = struct.pack(f"{len(addresses)}P", *addresses), axes, plain, slots, definition, compiled
     return new_function(ctypes.addressof(definition), bound, None)

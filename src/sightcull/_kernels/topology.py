@@ -31,17 +31,20 @@ def _link(links: Any, row: int, parent: int) -> None:
 
 
 @helper
-def _join(links: Any, queue: Any, tally: Any, row: int, parent: int) -> None:
+def _join(resolved: Any, links: Any, queue: Any, tally: Any, row: int, parent: int) -> None:
     """Link a node, note when, and queue it for the next commit."""
     _link(links, row, parent)
+    if parent != NONE:
+        resolved[parent].children += 1
     links[row].joined, tally.joins = tally.joins, tally.joins + 1
     mark(links, queue, tally, row)
 
 
 @helper
-def _unlink(links: Any, row: int) -> None:
+def _unlink(resolved: Any, links: Any, row: int) -> None:
     link = links[row]
     if link.parent != NONE:
+        resolved[link.parent].children -= 1
         first = links[link.parent].first_child
         links[first if link.next == NONE else link.next].previous = link.previous
         if first == row:
@@ -88,25 +91,24 @@ def graft(
                 tally.rows_used += 1
                 resolved[row].batch = NONE
             authored[row] = records[k]
-            authored[
-                row
-            ].has_custom_bounds = False  # a record does not carry them, so this store has none yet
-            resolved[row].since = tally.commits + 1
+            # A record does not carry its bounds, so this store has none yet.
+            authored[row].has_custom_bounds = False
+            resolved[row].since, resolved[row].children = tally.commits + 1, 0
             links[row].first_child = NONE
-            _join(links, queue, tally, row, ids[start + parents[k]] & ROW_MASK if k else parent)
+            _join(resolved, links, queue, tally, row, ids[start + parents[k]] & ROW_MASK if k else parent)
             ids[start + k] = int64(resolved[row].generation) << 32 | row
 
 
 @kernel
-def reparent(links: Links, queue: Int32s, counts: Counts, row: int, parent: int) -> bool:
+def reparent(resolved: Resolved, links: Links, queue: Int32s, counts: Counts, row: int, parent: int) -> bool:
     """Make `row` the last child of `parent`, which may be NONE. False if that would close a cycle."""
     above = parent
     while above != NONE:
         if above == row:
             return False
         above = links[above].parent if links[row].first_child != NONE else NONE
-    _unlink(links, row)
-    _join(links, queue, counts[0], row, parent)
+    _unlink(resolved, links, row)
+    _join(resolved, links, queue, counts[0], row, parent)
     return True
 
 
@@ -127,7 +129,7 @@ def remove(
         top = ids[i] & ROW_MASK
         if not authored[top].kind:
             continue
-        _unlink(links, top)
+        _unlink(resolved, links, top)
         start, row = count, top
         while row != NONE:
             freed[count] = row

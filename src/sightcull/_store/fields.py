@@ -4,19 +4,21 @@ import struct
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sightcull._kernels.node_layout import AUTHORED, NONE
+from sightcull._kernels.flat_layout import AUTHORED_2D
+from sightcull._kernels.node_layout import AUTHORED, NONE, SPRITE
 
 RECORD_BYTES = AUTHORED.itemsize
 ALL_LAYERS = 2**32 - 1
 
 
 class Field:
-    __slots__ = ("_pack", "_unpack", "name", "offset")
+    __slots__ = ("_pack", "_unpack", "name", "offset", "record")
 
-    def __init__(self, name: str) -> None:
-        assert AUTHORED.fields is not None
-        dtype, self.offset = AUTHORED.fields[name][:2]
+    def __init__(self, name: str, record: np.dtype[np.void] = AUTHORED) -> None:
+        assert record.fields is not None
+        self.record, (dtype, self.offset) = record, record.fields[name][:2]
         layout = struct.Struct(dtype.base.char * (dtype.itemsize // dtype.base.itemsize))
         self.name, self._pack, self._unpack = name, layout.pack_into, layout.unpack_from
 
@@ -41,15 +43,41 @@ VISIBLE = Field("visible")
 KIND = Field("kind")
 HAS_CUSTOM_BOUNDS = Field("has_custom_bounds")
 
+POSITION_2D = Field("position", AUTHORED_2D)
+ROTATION_2D = Field("rotation", AUTHORED_2D)
+SCALE_2D = Field("scale", AUTHORED_2D)
+PHASE = Field("phase", AUTHORED_2D)
+TINT = Field("tint", AUTHORED_2D)
+FPS = Field("fps", AUTHORED_2D)
+Z_INDEX = Field("z_index", AUTHORED_2D)
+FLAGS = Field("flags", AUTHORED_2D)
 
-def _default_record(layers: int) -> bytes:
-    record = np.zeros(1, AUTHORED)
-    record["rotation"] = 0, 0, 0, 1
-    record["scale"] = record["color"] = record["size"] = record["visible"] = 1
-    record["layers"] = layers
-    record["look"] = record["template"] = NONE
+
+def _default_record(dtype: np.dtype[np.void], **values: Any) -> bytes:
+    record = np.zeros(1, dtype)
+    for name, value in {
+        "scale": 1,
+        "color": 1,
+        "visible": 1,
+        "look": NONE,
+        "template": NONE,
+        **values,
+    }.items():
+        record[name] = value
     return record.tobytes()
 
 
-DEFAULT_RECORD = _default_record(layers=1)
-ALL_LAYERS_RECORD = _default_record(layers=ALL_LAYERS)
+DEFAULT_RECORD, ALL_LAYERS_RECORD = (
+    _default_record(AUTHORED, rotation=(0, 0, 0, 1), size=1, layers=layers) for layers in (1, ALL_LAYERS)
+)
+DEFAULT_RECORD_2D, ALL_LAYERS_RECORD_2D = (
+    _default_record(AUTHORED_2D, rotation=(0, 1, 0), tint=1, size=-1, layers=layers)
+    for layers in (1, ALL_LAYERS)
+)
+
+
+def carry_animations(records: NDArray[np.void], seconds: float) -> None:
+    """Keep the sprites among `records` at their frames, under a clock that is `seconds` ahead."""
+    flats = records.view(AUTHORED_2D)
+    sprites = flats["kind"] & SPRITE != 0
+    flats["phase"][sprites] -= flats["fps"][sprites].astype(np.float64) * seconds

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sightcull._kernels import dirty, resolve, topology
+from sightcull._kernels import dirty, flat_marks, resolve, topology
 from sightcull._kernels.arrays import aligned_zeros, with_room
+from sightcull._kernels.flat_layout import AUTHORED_2D, HOLDS_3D
 from sightcull._kernels.node_layout import AUTHORED, COUNTS, LINK, NONE, RESOLVED, ROOT, ROW_MASK
-from sightcull._store.fields import HAS_CUSTOM_BOUNDS, Field
+from sightcull._store.fields import HAS_CUSTOM_BOUNDS, LAYERS, VISIBLE, Field
+from sightcull._store.marks import Marks
 from sightcull.errors import BadValueError
 from sightcull.geometry.viewpoint import GPU_ROUNDING
 
@@ -51,12 +53,15 @@ class Store(Records):
         "_tallies",
         "authored",
         "counts",
+        "flats",
         "links",
+        "marks",
         "resolved",
     )
 
     def __init__(self) -> None:
         self.touched = set()
+        self.marks: Marks | None = None  # until the first 2D node comes
         self._counts = np.zeros(1, COUNTS)
         self.counts = self._counts[0]
         self.authored = aligned_zeros(0, AUTHORED)
@@ -82,7 +87,10 @@ class Store(Records):
         ]
         self._rows = np.empty(len(grown[0]), np.int32)
         self._free = with_room(self._free, len(grown[0]) // 64 + 1)
+        if self.marks is not None:
+            self.marks.reserve(len(grown[0]))
         self.authored, self.resolved, self.links, self._queue = grown
+        self.flats = self.authored.view(AUTHORED_2D)
         self.records = self.authored.view(np.uint8).data
         self._resolved_bytes = self.resolved.view(np.uint8).data
         self._floats = self.authored.view(np.float64).reshape(len(self.authored), -1)
@@ -98,7 +106,7 @@ class Store(Records):
         return ids
 
     def reparent(self, row: int, parent: int) -> bool:
-        return topology.reparent(self.links, self._queue, self._counts, row, parent)
+        return topology.reparent(self.resolved, self.links, self._queue, self._counts, row, parent)
 
     def remove_rows(self, ids: NDArray[np.int64]) -> NDArray[np.intp]:
         """Returns the freed rows, whose authored records last until more rows are added."""
@@ -136,11 +144,34 @@ class Store(Records):
     def write_column(self, ids: NDArray[np.int64], field: Field, values: NDArray[Any]) -> None:
         """`values` has a row for each id, or one row for all."""
         if values.dtype == np.float64:
-            first = field.offset // values.itemsize
-            dirty.write_floats(self.links, self._queue, self._counts, ids, self._floats, first, values)
-        else:
-            self.authored[field.name][ids & ROW_MASK] = values
+            writing = ids, self._floats, field.offset // values.itemsize, values
+            if field.record is AUTHORED:
+                dirty.write_floats(self.links, self._queue, self._counts, *writing)
+            elif self.marks is not None:  # else there are no ids
+                flat_marks.write_floats(*self.marks.arrays, *writing)
+            return
+        column, rows = self.column(field), ids & ROW_MASK
+        if field in (VISIBLE, LAYERS) and self.marks is not None:
+            self.note_switches(rows[column[rows] != values])
+        column[rows] = values
+        self.note_edits(ids)
+
+    def column(self, field: Field) -> NDArray[Any]:
+        return (self.authored if field.record is AUTHORED else self.flats)[field.name]
+
+    def note_edits(self, ids: NDArray[np.int64]) -> None:
+        if self.marks is None:
             self._mark(ids)
+        else:
+            flat_marks.note_edits(*self.marks.arrays, self.flats, self.links, self._queue, self._counts, ids)
+
+    def note_switches(self, rows: Any) -> None:
+        """One row or an array gets a new value of something that decides why its subtree is not drawn."""
+        if self.marks is not None:
+            self.marks.switched_at[rows] = self.marks.ledger["epoch"]
+            above_3d = self.marks.marks[rows] & HOLDS_3D
+            if above_3d.any() if above_3d.ndim else above_3d:
+                self._mark(np.array(rows, np.int64, ndmin=1)[np.atleast_1d(above_3d) != 0])
 
     def _mark(self, ids: NDArray[np.int64]) -> None:
         dirty.mark_all(self.links, self._queue, self._counts, ids)
@@ -180,17 +211,21 @@ class Store(Records):
         """Resolve every change, and hand `put` the rows with their new world boxes."""
         if self.touched:
             touched, self.touched = self.touched, set()
-            self._mark(np.fromiter(touched, np.int64, len(touched)))
-        changed = self._rows[: dirty.order_changes(self.links, self._queue, self._counts, self._rows)]
+            self.note_edits(np.fromiter(touched, np.int64, len(touched)))
         state = self.authored, self.resolved, self.links, self._counts, shapes, self._custom_bounds
-        try:
-            for start in range(0, len(changed), _CHUNK):
-                rows = changed[start : start + _CHUNK]
-                resolve.resolve(*state, self._masks, self._tallies, GPU_ROUNDING, rows, self._boxes)
-                put(rows, self._boxes)
-        except BaseException:  # Ctrl-C must not lose edits
-            self._mark(changed.astype(np.int64))
-            raise
+        queue = self.links, self._queue, self._counts
+        while self.counts["queued"]:  # twice if a 3D node has come below a 2D one
+            changed = self._rows[: dirty.order_changes(*queue, self._rows)]
+            try:
+                for start in range(0, len(changed), _CHUNK):
+                    rows = changed[start : start + _CHUNK]
+                    resolve.resolve(*state, self._masks, self._tallies, GPU_ROUNDING, rows, self._boxes)
+                    put(rows, self._boxes)
+                if self.marks is not None:
+                    flat_marks.note_resolved(*self.marks.arrays, self.flats, *queue, changed)
+            except BaseException:  # Ctrl-C must not lose edits
+                self._mark(changed.astype(np.int64))
+                raise
 
     def drawables_on(self, layers: int) -> int:
         """How many shown drawables share a layer with this mask. Only a new mask costs a pass over all."""

@@ -38,6 +38,7 @@ class Table(Generic[T]):
     def release(self, number: int, users: int = 1) -> None:
         self._users[number] -= users
         if not self._users[number]:
+            self._removing(number)
             del self._numbers[self.items[number]]
             self.items[number] = None
             heapq.heappush(self._free, number)
@@ -55,3 +56,6 @@ class Table(Generic[T]):
 
     def _added(self, number: int, item: T) -> None:
         """Lets a subclass keep arrays beside the table."""
+
+    def _removing(self, number: int) -> None:
+        """And free what it kept."""

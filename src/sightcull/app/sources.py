@@ -11,6 +11,7 @@ from sightcull.errors import BadValueError, SightcullWarning
 from sightcull.formats.reading import read_document
 from sightcull.scene.camera import Camera3D
 from sightcull.scene.extents import extents
+from sightcull.scene.looks import Look
 from sightcull.scene.scene import Scene
 
 _DEMO = "demo:"
@@ -49,7 +50,7 @@ def describe_source(source: str) -> dict[str, Any]:
 
 def _summarize_scene(scene: Scene) -> Summary:
     boxes, triangles = extents(scene)
-    looks = [look for look in scene._tree.looks.items if look is not None]
+    looks = [look for look in scene._tree.looks.items if isinstance(look, Look)]
     materials = {look.material for look in looks if look.material is not None}
     textures = [texture for material in materials for texture in material._values.textures if texture]
     return Summary(

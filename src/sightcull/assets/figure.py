@@ -60,7 +60,7 @@ class Expanse(Content, Protocol):
 
 
 def patches(rects: ArrayLike, regions: ArrayLike) -> NDArray[np.void]:
-    """Upright parts that show `regions` of the first paint in `rects`. Both are rows of x, y, width, height."""
+    """Upright parts that show `regions` of paint 0 in `rects`. Both are rows of x, y, width and height."""
     where, what = (np.asarray(each, np.float64).reshape(-1, 1, 4) for each in (rects, regions))
     parts = np.zeros(len(what), PART)
     parts["corners"] = where[..., :2] + where[..., 2:] * _UNIT_CORNERS

@@ -3,9 +3,10 @@
 import io
 import threading
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Protocol
+from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
@@ -87,19 +88,37 @@ def _count_translucent(pixels: NDArray[np.uint8]) -> int:
     return int(np.count_nonzero(pixels[..., 3] < 255))
 
 
+class Watcher(Protocol):
+    def push(self, source: Hashable) -> None: ...
+
+
 class Image:
     """The identity that versions share, and that a renderer keys its copy on."""
 
-    __slots__ = ("__weakref__", "current")
+    __slots__ = ("__weakref__", "_watchers", "current")
 
     def __init__(self, first: ImageVersion) -> None:
         self.current = first
+        self._watchers: WeakSet[Watcher] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Image, (self.current,)
+
+    def watch(self, watcher: Watcher) -> None:
+        """Tell `watcher` of each change of size, for as long as it lives."""
+        with _updating:
+            if self._watchers is None:
+                self._watchers = WeakSet()
+            self._watchers.add(watcher)
 
     def replace(self, pixels: NDArray[np.uint8]) -> None:
         new = ImageVersion(pixels)
         with _updating:
             new.number = self.current.number + 1
-            self.current = new
+            old, self.current = self.current, new
+            if self._watchers is not None and new.size != old.size:
+                for watcher in self._watchers:
+                    watcher.push(self)
 
     def patch(self, pixels: NDArray[np.uint8], x: int, y: int) -> None:
         with _updating:

@@ -147,6 +147,19 @@ class Texture:
         return f"<Texture {self.size[0]}x{self.size[1]}>"
 
 
+def optional_filter(value: Any) -> Filter | None:
+    return None if value is None else checks.choice(value, "filter", ("linear", "nearest"))
+
+
+def texel_at(coordinate: float, size: int, wrap: str) -> int:
+    """The row or column that a coordinate reads, where 0 to 1 is the whole image."""
+    if wrap == "repeat":
+        coordinate %= 1
+    elif wrap == "mirror":
+        coordinate = 1 - abs(coordinate % 2 - 1)
+    return int(min(max(coordinate * size, 0), size - 1))
+
+
 def _first_version(source: Any) -> ImageVersion:
     if isinstance(source, bytes | bytearray):
         return ImageVersion(decode(bytes(source)), encoded=bytes(source))

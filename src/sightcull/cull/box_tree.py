@@ -9,6 +9,7 @@ from sightcull._kernels import box_build, box_edit, box_query, box_settle
 from sightcull._kernels.arrays import aligned_zeros, with_room
 from sightcull._kernels.box_layout import BLOCK, MAX_LEVELS, TREE
 from sightcull._kernels.lanes import WIDTH
+from sightcull.errors import SightcullError
 
 KERNELS = (box_build, box_edit, box_query, box_settle)
 
@@ -109,31 +110,40 @@ class BoxTree:
         self._blocks, self._loose, self._places, self._trees, self._tree, self._rebuild_at = built
 
     def validate(self) -> None:
-        """Assert that every link, count and bound is consistent. Slow; for tests."""
+        """Raise unless every link, count and bound is consistent. It is slow."""
         tree: Any = self._tree
         positions = np.arange(tree["loose"])
         loose_items = self._loose["entries"][positions // WIDTH, positions % WIDTH]
-        assert np.array_equal(self._places[loose_items], ~positions)
-        items = blocks = 0
-        waiting = [(int(tree["root"]), 0)] if tree["root"] else []
-        while waiting:
-            number, place = waiting.pop()
-            block = self._blocks[number]
-            count, blocks = int(block["count"]), blocks + 1
-            assert block["parent"] == place
-            assert 0 < count <= WIDTH
-            if place:
-                above, bounds = self._blocks[place // WIDTH], block["bounds"][:, :count]
-                room = above["bounds"][:, place % WIDTH, None]
-                assert above["level"] == block["level"] + 1
-                assert (room[:3] <= bounds[:3]).all()
-                assert (room[3:] >= bounds[3:]).all()
-            entries, places = block["entries"][:count], range(number * WIDTH, number * WIDTH + count)
-            if block["level"]:
-                waiting += zip(entries.tolist(), places, strict=True)
-            else:
-                assert np.array_equal(self._places[entries], places)
-                items += count
-        assert items == tree["in_tree"]
-        assert blocks == tree["blocks_used"] - tree["blocks_free"]
-        assert np.count_nonzero(self._places) == len(self)
+        require(np.array_equal(self._places[loose_items], ~positions), "a loose item's place")
+        items, blocks = checked_tree(self._blocks, self._places, int(tree["root"]))
+        require(len(items) == tree["in_tree"], "the count of items")
+        require(blocks == tree["blocks_used"] - tree["blocks_free"], "the count of blocks")
+        require(np.count_nonzero(self._places) == len(self), "an item's place")
+
+
+def require(holds: Any, what: str) -> None:
+    if not holds:
+        raise SightcullError(f"{what} is wrong in an index; this is a fault in sightcull")
+
+
+def checked_tree(blocks: NDArray[np.void], places: NDArray[np.int32], root: int) -> tuple[list[int], int]:
+    """The items of a tree whose links and boxes are consistent, and the number of its blocks."""
+    items, block_count = [], 0
+    waiting = [(root, 0)] if root else []
+    while waiting:
+        number, place = waiting.pop()
+        block = blocks[number]
+        count, block_count = int(block["count"]), block_count + 1
+        require(block["parent"] == place and 0 < count <= WIDTH, "a block's link or count")
+        if place:
+            above, bounds = blocks[place // WIDTH], block["bounds"][:, :count]
+            room = above["bounds"][:, place % WIDTH, None]
+            require(above["level"] == block["level"] + 1, "a block's level")
+            require((room[:3] <= bounds[:3]).all() and (room[3:] >= bounds[3:]).all(), "a block's box")
+        entries, lanes = block["entries"][:count], range(number * WIDTH, number * WIDTH + count)
+        if block["level"]:
+            waiting += zip(entries.tolist(), lanes, strict=True)
+        else:
+            require(np.array_equal(places[entries], lanes), "an item's place")
+            items += entries.tolist()
+    return items, block_count

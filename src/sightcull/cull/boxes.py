@@ -43,11 +43,14 @@ def cull_boxes(boxes: ArrayLike, view: View) -> NDArray[np.int64]:
     return found[: found[:count].searchsorted(len(rows))].copy()
 
 
-def checked_boxes(boxes: Any, count: int | None = None) -> NDArray[np.float64]:
-    """Finite boxes whose corners are in order, as (N, 6)."""
-    corners = checks.finite_array(boxes, "boxes", (count, 2, 3))
+def checked_boxes(boxes: Any, count: int | None = None, axes: int = 3) -> NDArray[np.float64]:
+    """Finite boxes whose corners are in order, as (N, 6). Rectangles lie at Z = 0."""
+    name = "boxes" if axes == 3 else "rects"
+    corners = checks.finite_array(boxes, name, (count, 2, axes))
     inverted = corners[:, 0] > corners[:, 1]
     if inverted.any():
         row = int(np.argmax(inverted.any(axis=1)))
-        raise BadValueError(f"boxes[{row}] has its min above its max: {corners[row].tolist()}")
+        raise BadValueError(f"{name}[{row}] has its min above its max: {corners[row].tolist()}")
+    if axes == 2:
+        corners = np.concatenate([corners, np.zeros((len(corners), 2, 1))], axis=2)
     return corners.reshape(-1, 6)

@@ -1,7 +1,7 @@
-"""A spatial index for people who have their own objects and renderer."""
+"""Spatial indexes for people who have their own objects and renderer."""
 
 import threading
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,34 +19,28 @@ from sightcull.geometry.view import View
 _NO_BOX = (1.0, 0.0, 0.0, 0.0, 0.0, 0.0)
 
 
-class Index3D:
-    """Boxes that can be added, moved and removed, and a query whose cost follows what is in view.
-
-    `boxes` has shape (N, 2, 3), min and max corners, and gets the ids 0 to N-1. Boxes are stored as float32,
-    rounded outward. A call that raises changes nothing, and any thread may make any call.
-    """
+class _Index:
+    """Ids for the boxes of a `BoxTree`."""
 
     __slots__ = ("_free", "_ids", "_lock", "_slots_used", "_tree")
 
-    def __init__(self, boxes: ArrayLike = ()) -> None:
+    _AXES: ClassVar[int]
+
+    def __init__(self, boxes: ArrayLike) -> None:
         compiler.load(*box_tree.KERNELS)
         self._tree = box_tree.BoxTree()
         self._ids = aligned_zeros(0, np.int64)  # by slot; a free slot has the complement of its next id
         self._slots_used = 0
         self._free: list[int] = []
         self._lock = threading.Lock()
-        self.add(boxes)
+        self._add(boxes)
 
     def __len__(self) -> int:
         with self._lock:
             return len(self._tree)
 
-    def __repr__(self) -> str:
-        return f"<Index3D of {len(self)} boxes>"
-
-    def add(self, boxes: ArrayLike) -> NDArray[np.int64]:
-        """Add boxes and return their ids, which are never used again."""
-        rows = checked_boxes(boxes)
+    def _add(self, boxes: ArrayLike) -> NDArray[np.int64]:
+        rows = checked_boxes(boxes, None, self._AXES)
         with self._lock:
             keep = max(0, len(self._free) - len(rows))
             reused = ~self._ids[np.array(self._free[keep:], np.int64)]
@@ -60,13 +54,12 @@ class Index3D:
             del self._free[keep:]
             return ids
 
-    def update(self, ids: ArrayLike, boxes: ArrayLike) -> None:
-        """Give each id a new box. If an id is repeated, its last box counts."""
+    def _update(self, ids: ArrayLike, boxes: ArrayLike) -> None:
         if np.isscalar(ids) and checks.numeric_array(boxes, "boxes").ndim == 2:
             boxes = np.asarray(boxes)[None]
         with self._lock:
             slots = self._slots(ids)
-            self._tree.put(slots, checked_boxes(boxes, len(slots)))
+            self._tree.put(slots, checked_boxes(boxes, len(slots), self._AXES))
 
     def remove(self, ids: ArrayLike) -> None:
         with self._lock:
@@ -77,9 +70,7 @@ class Index3D:
             self._ids[slots] = ~(old + (reusable.astype(np.int64) << 32))
             self._free += slots[reusable].tolist()
 
-    def query(self, view: View) -> NDArray[np.int64]:
-        """The ascending ids of the boxes that `view` may see, by the same test as `cull_boxes`."""
-        planes = checks.instance(view, "view", View).planes
+    def _query(self, planes: NDArray[np.float64]) -> NDArray[np.int64]:
         with self._lock:
             self._tree.tend()
             ids: NDArray[np.int64] = self._ids.take(self._tree.query(planes)[0])
@@ -102,3 +93,59 @@ class Index3D:
                 f"id {given[known.argmin()]} is not in the index: it was removed or never added"
             )
         return slots.astype(np.int32)
+
+
+class Index3D(_Index):
+    """Boxes that can be added, moved and removed, and a query whose cost follows what is in view.
+
+    `boxes` has shape (N, 2, 3), min and max corners, and gets the ids 0 to N-1. Boxes are stored as float32,
+    rounded outward. A call that raises changes nothing, and any thread may make any call.
+    """
+
+    __slots__ = ()
+    _AXES = 3
+
+    def __init__(self, boxes: ArrayLike = ()) -> None:
+        super().__init__(boxes)
+
+    def __repr__(self) -> str:
+        return f"<Index3D of {len(self)} boxes>"
+
+    def add(self, boxes: ArrayLike) -> NDArray[np.int64]:
+        """Add boxes and return their ids, which are never used again."""
+        return self._add(boxes)
+
+    def update(self, ids: ArrayLike, boxes: ArrayLike) -> None:
+        """Give each id a new box. If an id is repeated, its last box counts."""
+        self._update(ids, boxes)
+
+    def query(self, view: View) -> NDArray[np.int64]:
+        """The ascending ids of the boxes that `view` may see, by the same test as `cull_boxes`."""
+        return self._query(checks.instance(view, "view", View).planes)
+
+
+class Index2D(_Index):
+    """`Index3D` for rectangles. `rects` has shape (N, 2, 2): min and max corners."""
+
+    __slots__ = ()
+    _AXES = 2
+
+    def __init__(self, rects: ArrayLike = ()) -> None:
+        super().__init__(rects)
+
+    def __repr__(self) -> str:
+        return f"<Index2D of {len(self)} rects>"
+
+    def add(self, rects: ArrayLike) -> NDArray[np.int64]:
+        """Add rectangles and return their ids, which are never used again."""
+        return self._add(rects)
+
+    def update(self, ids: ArrayLike, rects: ArrayLike) -> None:
+        """Give each id a new rectangle. If an id is repeated, its last one counts."""
+        self._update(ids, rects)
+
+    def query(self, rect: ArrayLike) -> NDArray[np.int64]:
+        """The ascending ids of the rectangles that overlap or touch `rect`, a min and a max corner."""
+        (left, top), (right, bottom) = checks.corners(rect, "rect", 2).tolist()
+        sides = (1, 0, 0, -left), (0, 1, 0, -top), (-1, 0, 0, right), (0, -1, 0, bottom)
+        return self._query(np.array(sides, np.float64))

@@ -97,6 +97,19 @@ def numbers(value: Any, name: str, *lengths: int) -> tuple[float, ...]:
     return tuple([number(item, name) for item in _items(value, name, lengths)])
 
 
+def one_or_each(value: Any, name: str, count: int) -> tuple[float, ...]:
+    """`count` finite floats, for which one may stand."""
+    return numbers(value, name, count) if np.iterable(value) else (number(value, name),) * count
+
+
+def corners(value: Any, name: str, axes: int) -> NDArray[np.float64]:
+    """A new array of a box's min and max corners."""
+    box = finite_array(value, name, (2, axes)).copy()
+    if (box[0] > box[1]).any():
+        raise BadValueError(f"{name} has its min above its max: {box.tolist()}")
+    return box
+
+
 def pixel_size(value: Any, name: str = "size") -> tuple[int, int]:
     width, height = value if type(value) is tuple and len(value) == 2 else _items(value, name, (2,))
     return (

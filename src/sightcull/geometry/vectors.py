@@ -58,19 +58,71 @@ class Vector(tuple[float, ...]):
     __rmul__ = __mul__
 
 
-class Vec3(Vector):
+class _Point(Vector):
+    __slots__ = ()
+
+    def __getnewargs__(self) -> tuple[float, ...]:
+        return tuple(self)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}{tuple(self)}"
+
+    @property
+    def x(self) -> float:
+        return self[0]
+
+    @property
+    def y(self) -> float:
+        return self[1]
+
+    @property
+    def length(self) -> float:
+        return math.hypot(*self)
+
+    def dot(self, other: VectorLike) -> float:
+        return sum(self * other)
+
+    def normalized(self) -> Self:
+        """The same direction with length 1."""
+        return tuple.__new__(type(self), _unit(self, "a vector to normalise", len(self)))
+
+
+class Vec2(_Point):
+    """A point or direction in 2D. Its arithmetic is that of `Vec3`."""
+
+    __slots__ = ()
+
+    def __new__(cls, x: float = 0.0, y: float = 0.0) -> Self:
+        return tuple.__new__(cls, (float(x), float(y)))
+
+    def __add__(self, other: Any) -> Self:
+        if isinstance(other, tuple) and len(other) == 2:
+            return tuple.__new__(type(self), (self[0] + float(other[0]), self[1] + float(other[1])))
+        return self._combine(other, operator.add)
+
+    def __mul__(self, other: Any) -> Self:
+        if type(other) is float:
+            return tuple.__new__(type(self), (self[0] * other, self[1] * other))
+        return self._combine(other, operator.mul)
+
+    @property
+    def angle(self) -> float:
+        """From the X axis, clockwise on screen: the `rotation` of a node whose X axis points this way."""
+        return math.atan2(self[1], self[0])
+
+    def rotated(self, angle: float) -> "Vec2":
+        """Turned clockwise on screen."""
+        cos, sin = math.cos(checks.number(angle, "angle")), math.sin(angle)
+        return Vec2(cos * self[0] - sin * self[1], sin * self[0] + cos * self[1])
+
+
+class Vec3(_Point):
     """A point or direction. `+`, `-`, `*` and `/` work on each component, with numbers or sequences."""
 
     __slots__ = ()
 
     def __new__(cls, x: float = 0.0, y: float = 0.0, z: float = 0.0) -> Self:
         return tuple.__new__(cls, (float(x), float(y), float(z)))
-
-    def __getnewargs__(self) -> tuple[float, ...]:
-        return tuple(self)
-
-    def __repr__(self) -> str:
-        return f"Vec3{tuple(self)}"
 
     # `position += velocity * dt` is what behaviour does most, so these two skip the general way.
 
@@ -86,32 +138,13 @@ class Vec3(Vector):
         return self._combine(other, operator.mul)
 
     @property
-    def x(self) -> float:
-        return self[0]
-
-    @property
-    def y(self) -> float:
-        return self[1]
-
-    @property
     def z(self) -> float:
         return self[2]
-
-    @property
-    def length(self) -> float:
-        return math.hypot(*self)
-
-    def dot(self, other: VectorLike) -> float:
-        return sum(self * other)
 
     def cross(self, other: VectorLike) -> "Vec3":
         ax, ay, az = self
         bx, by, bz = vec3(other, "the other vector")
         return Vec3(ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx)
-
-    def normalized(self) -> "Vec3":
-        """The same direction with length 1."""
-        return direction(self, "a vector to normalise")
 
 
 class Quat(tuple[float, ...]):
@@ -172,6 +205,10 @@ class Quat(tuple[float, ...]):
 
     def __rmul__(self, other: Any) -> "Quat":
         return quat(other, "what multiplies a rotation")._after(self)
+
+
+def vec2(value: Any, name: str) -> Vec2:
+    return tuple.__new__(Vec2, checks.numbers(value, name, 2))
 
 
 def vec3(value: Any, name: str) -> Vec3:

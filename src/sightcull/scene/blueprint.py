@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sightcull.scene.home import assign
-from sightcull.scene.looks import Look
+from sightcull.scene.looks import AnyLook
 
 if TYPE_CHECKING:
+    from sightcull.scene.flat.skin import Skin
     from sightcull.scene.node import Node
 
 
@@ -50,6 +51,8 @@ class Blueprint(NamedTuple):
 
     records: NDArray[np.void]  # of AUTHORED; `look` and `template` are places in the lists below
     parents: NDArray[np.int32]
-    looks: list[Look]
+    looks: list[AnyLook]
     templates: list[Template]
     custom_bounds: dict[int, NDArray[np.float64]]
+    # By a polygon's place: its skin, and each bone's place, or None for a bone outside the subtree.
+    skins: "dict[int, tuple[Skin, list[int | None]]]"

@@ -1,30 +1,48 @@
 """The properties that can be read and set on many nodes at once, and the checks of their arrays."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sightcull._kernels.node_layout import COLORED, SPATIAL
+from sightcull._kernels.node_layout import COLORED, FLAT, SPATIAL, SPRITE
 from sightcull._store import fields
 from sightcull.errors import BadTypeError, BadValueError
 from sightcull.geometry import checks
 from sightcull.geometry.color import rgba_array
 from sightcull.geometry.vectors import UNIT_TOLERANCE
 
+Z_LIMIT = 2**31 - 1
+_LARGEST_SIZE = float(np.finfo(np.float32).max)
+
 
 class Column(NamedTuple):
     name: str
     field: fields.Field
-    needs: int  # the kind bit of the nodes that have this property
+    needs: int  # a node has this property if it has one of these kind bits
     dimensions: int  # of an array with a row for each node
     # From a user's value and the number of nodes, to an array with a row for each or one row for all.
     check: Callable[[Any, int], NDArray[Any]]
 
 
-def _positions(value: Any, count: int) -> NDArray[np.float64]:
-    return checks.finite_array(value, "positions", (count, 3), (3,)).reshape(-1, 3)
+def checked_layers(value: Any) -> int:
+    return checks.integer(value, "layers", low=0, high=fields.ALL_LAYERS)
+
+
+def checked_size(value: Any) -> list[float]:
+    sides = checks.one_or_each(value, "size", 2)
+    return [checks.number(side, "size", low=0, high=_LARGEST_SIZE) for side in sides]
+
+
+def _positions(axes: int, value: Any, count: int) -> NDArray[np.float64]:
+    return checks.finite_array(value, "positions", (count, axes), (axes,)).reshape(-1, axes)
+
+
+def _angles(value: Any, count: int) -> NDArray[np.float64]:
+    angles = checks.finite_array(value, "rotations", (count,), ()).reshape(-1)
+    return np.stack([angles, np.cos(angles), np.sin(angles)], axis=1)
 
 
 def _rotations(value: Any, count: int) -> NDArray[np.float64]:
@@ -41,22 +59,29 @@ def _rotations(value: Any, count: int) -> NDArray[np.float64]:
     return np.asarray(rotations / np.sqrt(squares)[:, None])
 
 
-def _scales(value: Any, count: int) -> NDArray[np.float64]:
-    scales = np.atleast_2d(checks.finite_array(value, "scales", (count, 3), (count, 1), (3,), ()))
-    return scales if scales.shape[1] == 3 else np.repeat(scales, 3, axis=1)
+def _along_axes(name: str, axes: int, value: Any, count: int) -> NDArray[np.float64]:
+    given = np.atleast_2d(checks.finite_array(value, name, (count, axes), (count, 1), (axes,), ()))
+    return given if given.shape[1] == axes else np.repeat(given, axes, axis=1)
 
 
-def _colors(value: Any, count: int) -> NDArray[np.float32]:
-    return rgba_array(value, "colors", count)
+def _sizes(value: Any, count: int) -> NDArray[np.float32]:
+    sizes = _along_axes("sizes", 2, value, count)
+    for extreme in (sizes.min(initial=0), sizes.max(initial=0)):
+        checks.number(extreme, "sizes", low=0, high=_LARGEST_SIZE)
+    return sizes.astype(np.float32)
 
 
-def _integers(value: Any, name: str, count: int, highest: int) -> NDArray[Any]:
+def _colors(name: str, value: Any, count: int) -> NDArray[np.float32]:
+    return rgba_array(value, name, count)
+
+
+def _integers(value: Any, name: str, count: int, highest: int, lowest: int = 0) -> NDArray[Any]:
     given = np.atleast_1d(checks.shaped_array(value, name, (count,), ()))
     if given.size:
         if given.dtype.kind == "f":
             raise BadTypeError(f"{name} must hold {'booleans' if highest == 1 else 'integers'}, not floats")
         for extreme in (given.min(), given.max()):
-            checks.integer(int(extreme), name, low=0, high=highest)
+            checks.integer(int(extreme), name, low=lowest, high=highest)
     return given
 
 
@@ -68,13 +93,35 @@ def _layers(value: Any, count: int) -> NDArray[np.uint32]:
     return _integers(value, "layers", count, fields.ALL_LAYERS).astype(np.uint32)
 
 
-POSITIONS = Column("positions", fields.POSITION, SPATIAL, 2, _positions)
+def _z_indexes(value: Any, count: int) -> NDArray[np.int32]:
+    return _integers(value, "z_indexes", count, Z_LIMIT, -Z_LIMIT).astype(np.int32)
+
+
+def _frames(value: Any, count: int) -> NDArray[np.int64]:
+    return _integers(value, "frames", count, Z_LIMIT).astype(np.int64)
+
+
+POSITIONS = Column("positions", fields.POSITION, SPATIAL, 2, partial(_positions, 3))
 ROTATIONS = Column("rotations", fields.ROTATION, SPATIAL, 2, _rotations)
-SCALES = Column("scales", fields.SCALE, SPATIAL, 2, _scales)
-COLORS = Column("colors", fields.COLOR, COLORED, 2, _colors)
-VISIBLE = Column("visible", fields.VISIBLE, SPATIAL, 1, _visible)
-LAYERS = Column("layers", fields.LAYERS, SPATIAL, 1, _layers)
-ALL = (POSITIONS, ROTATIONS, SCALES, COLORS, VISIBLE, LAYERS)
+SCALES = Column("scales", fields.SCALE, SPATIAL, 2, partial(_along_axes, "scales", 3))
+COLORS = Column("colors", fields.COLOR, COLORED, 2, partial(_colors, "colors"))
+VISIBLE = Column("visible", fields.VISIBLE, SPATIAL | FLAT, 1, _visible)
+LAYERS = Column("layers", fields.LAYERS, SPATIAL | FLAT, 1, _layers)
+POSITIONS_2D = Column("positions", fields.POSITION_2D, FLAT, 2, partial(_positions, 2))
+ROTATIONS_2D = Column("rotations", fields.ROTATION_2D, FLAT, 1, _angles)
+SCALES_2D = Column("scales", fields.SCALE_2D, FLAT, 2, partial(_along_axes, "scales", 2))
+TINTS = Column("tints", fields.TINT, FLAT, 2, partial(_colors, "tints"))
+Z_INDEXES = Column("z_indexes", fields.Z_INDEX, FLAT, 1, _z_indexes)
+SIZES = Column("sizes", fields.SIZE, SPRITE, 2, _sizes)
+FRAMES = Column("frames", fields.PHASE, SPRITE, 1, _frames)  # they are turned into phases to be stored
+
+_FOR_ALL = {each.name: each for each in (COLORS, VISIBLE, LAYERS, TINTS, Z_INDEXES, SIZES, FRAMES)}
+_FOR_3D = _FOR_ALL | {each.name: each for each in (POSITIONS, ROTATIONS, SCALES)}
+_FOR_2D = _FOR_ALL | {each.name: each for each in (POSITIONS_2D, ROTATIONS_2D, SCALES_2D)}
+
+
+def named(name: str, kind: int) -> Column:
+    return (_FOR_2D if kind & FLAT else _FOR_3D)[name]
 
 
 def count_rows(given: list[tuple[Column, Any]]) -> int:

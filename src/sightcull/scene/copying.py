@@ -3,12 +3,14 @@
 import numpy as np
 
 from sightcull._kernels.node_layout import AUTHORED, NONE
-from sightcull._store.fields import ALL_LAYERS, DEFAULT_RECORD, RECORD_BYTES
+from sightcull._store.fields import ALL_LAYERS, DEFAULT_RECORD, RECORD_BYTES, carry_animations
 from sightcull.assets.document import Document
 from sightcull.scene.blueprint import Blueprint, Template
 from sightcull.scene.camera import Camera3D
 from sightcull.scene.drawables import Model
-from sightcull.scene.looks import Look
+from sightcull.scene.flat.looks import FlatLook
+from sightcull.scene.flat.skin import Skin
+from sightcull.scene.looks import AnyLook, Look
 from sightcull.scene.node import Node
 from sightcull.scene.node3d import Node3D
 from sightcull.scene.nodes import Nodes
@@ -19,21 +21,29 @@ def blueprint_of_node(prototype: Node) -> Blueprint:
     below = prototype._sc_home.search(prototype._sc_row, lambda kind, name: True)
     nodes = [prototype, *Nodes._of(prototype._sc_home, below)]
     places = {id(node): place for place, node in enumerate(nodes)}
-    records, parents, looks, custom_bounds = bytearray(), [], [], {}
+    records, parents, looks, custom_bounds, skins = bytearray(), [], [], {}, {}
     for place, node in enumerate(nodes):
         check_ready(node)
         home, row = node._sc_home, node._sc_row
         records += home.records[row * RECORD_BYTES : (row + 1) * RECORD_BYTES]
         parents.append(places[id(home.parent_of(row))] if place else NONE)
-        looks.append(home.look_of(row))
+        look = home.look_of(row)
+        if isinstance(look, FlatLook) and isinstance(skin := look.content, Skin):
+            look = look._replace(content=skin.outline)
+            skins[place] = skin, [places.get(id(bone)) for bone in skin.bones]
+        elif isinstance(look, FlatLook) and (share := getattr(look.content, "share", None)):
+            share()
+        looks.append(look)
         if (bounds := home.bounds_of(row)) is not None:
             custom_bounds[place] = bounds
     authored = np.frombuffer(records, AUTHORED)
     drawn = np.array([look is not None for look in looks])
     authored["look"] = np.where(drawn, drawn.cumsum() - 1, NONE)
     authored["template"] = np.arange(len(nodes))
+    carry_animations(authored, -prototype._sc_home.clock)
     templates = [Template.of(node) for node in nodes]
-    return Blueprint(authored, np.array(parents, np.int32), [*filter(None, looks)], templates, custom_bounds)
+    above = np.array(parents, np.int32)
+    return Blueprint(authored, above, [*filter(None, looks)], templates, custom_bounds, skins)
 
 
 def blueprint_of_document(document: Document) -> Blueprint:
@@ -50,5 +60,5 @@ def blueprint_of_document(document: Document) -> Blueprint:
     for place, lens in document.cameras.items():
         records["template"][place], records["layers"][place] = len(templates), ALL_LAYERS
         templates.append(Template(Camera3D, document.names[place], {"_sc_lens": lens}))
-    looks = [Look(mesh, material) for mesh, material in document.models]
-    return Blueprint(records, np.array(document.parents, np.int32), looks, templates, {})
+    looks: list[AnyLook] = [Look(mesh, material) for mesh, material in document.models]
+    return Blueprint(records, np.array(document.parents, np.int32), looks, templates, {}, {})

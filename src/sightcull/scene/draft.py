@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from sightcull._kernels.node_layout import AUTHORED, NONE
+from sightcull._kernels.node_layout import AUTHORED, FLAT, NONE
+from sightcull._store.fields import DEFAULT_RECORD, KIND
 from sightcull.geometry.transforms import compose
 from sightcull.scene.home import Home, Wanted, assign, bury
-from sightcull.scene.looks import Look
+from sightcull.scene.looks import AnyLook
 
 if TYPE_CHECKING:
     from sightcull.scene.node import Node
@@ -27,7 +28,7 @@ class Draft(Home):
         self.node = node
         self.parent: Draft | None = None
         self.children: dict[Draft, None] = {}  # in order, and any one is quick to take out
-        self.look: Look | None = None
+        self.look: AnyLook | None = None
         self.bounds: NDArray[np.float64] | None = None
         assign(node, "_sc_home", self)
         assign(node, "_sc_row", 0)
@@ -92,10 +93,10 @@ class Draft(Home):
         for draft in self.subtree()[0]:
             bury(draft.node)
 
-    def look_of(self, row: int) -> Look | None:
+    def look_of(self, row: int) -> AnyLook | None:
         return self.look
 
-    def set_look(self, row: int, look: Look) -> None:
+    def set_look(self, row: int, look: AnyLook) -> None:
         self.look = look
 
     def bounds_of(self, row: int) -> NDArray[np.float64] | None:
@@ -105,7 +106,8 @@ class Draft(Home):
         self.bounds = bounds
 
     def world_of(self, row: int) -> tuple[float, ...]:
-        records = np.frombuffer(b"".join(draft.records for draft in [*self.lineage()][::-1]), AUTHORED)
+        chain = [draft.records for draft in self.lineage() if not KIND.read(draft.records, 0)[0] & FLAT]
+        records = np.frombuffer(b"".join(chain[::-1]) or DEFAULT_RECORD, AUTHORED)
         with np.errstate(over="ignore", invalid="ignore"):
             world, *below = compose(records["position"], records["rotation"], records["scale"])
             for local in below:

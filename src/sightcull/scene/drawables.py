@@ -13,15 +13,13 @@ from sightcull.assets.material import ALPHA_MODES, AlphaMode, Material, optional
 from sightcull.assets.mesh import Mesh
 from sightcull.assets.shapes import unit_quad
 from sightcull.assets.texture import Texture
-from sightcull.errors import BadValueError
 from sightcull.geometry import checks
 from sightcull.geometry.vectors import Vector, VectorLike
 from sightcull.scene.colored import Colored, ColoredOptions
+from sightcull.scene.columns import checked_size
 from sightcull.scene.home import read, read_short, write
 from sightcull.scene.looks import Look
 from sightcull.scene.tree import check_ready
-
-_LARGEST_SIZE = float(np.finfo(np.float32).max)
 
 
 class DrawableOptions(ColoredOptions, total=False):
@@ -42,7 +40,7 @@ class Drawable3D(Colored):
         **options: Unpack[ColoredOptions],
     ) -> None:
         if custom_bounds is not None:
-            self._sc_home.set_bounds(self._sc_row, _checked_bounds(custom_bounds))
+            self._sc_home.set_bounds(self._sc_row, checks.corners(custom_bounds, "custom_bounds", 3))
         if bounds_margin is not None:
             write(self, fields.BOUNDS_MARGIN, checks.number(bounds_margin, "bounds_margin", low=0))
         super().__init__(**options)
@@ -55,7 +53,8 @@ class Drawable3D(Colored):
 
     @custom_bounds.setter
     def custom_bounds(self, value: ArrayLike | None) -> None:
-        self._sc_home.set_bounds(self._sc_row, None if value is None else _checked_bounds(value))
+        bounds = None if value is None else checks.corners(value, "custom_bounds", 3)
+        self._sc_home.set_bounds(self._sc_row, bounds)
 
     @property
     def bounds_margin(self) -> float:
@@ -114,7 +113,7 @@ class Billboard(Drawable3D):
         alpha_mode: AlphaMode = "auto",
         **options: Unpack[DrawableOptions],
     ) -> None:
-        write(self, fields.SIZE, *_checked_size(size))
+        write(self, fields.SIZE, *checked_size(size))
         self._sc_home.set_look(self._sc_row, _billboard_look(texture, upright, alpha_mode))
         super().__init__(**options)
 
@@ -125,7 +124,7 @@ class Billboard(Drawable3D):
 
     @size.setter
     def size(self, value: VectorLike | float) -> None:
-        write(self, fields.SIZE, *_checked_size(value))
+        write(self, fields.SIZE, *checked_size(value))
 
     @property
     def texture(self) -> Texture | None:
@@ -161,7 +160,7 @@ _QUAD = unit_quad()
 def _look(node: Drawable3D) -> Look:
     check_ready(node)
     look = node._sc_home.look_of(node._sc_row)
-    assert look is not None
+    assert isinstance(look, Look)
     return look
 
 
@@ -191,15 +190,3 @@ def _billboard_settings(node: Billboard) -> dict[str, Any]:
 
 def _change_billboard(node: Billboard, **change: Any) -> None:
     node._sc_home.set_look(node._sc_row, _billboard_look(**(_billboard_settings(node) | change)))
-
-
-def _checked_size(value: Any) -> list[float]:
-    sizes = checks.numbers(value, "size", 2) if np.iterable(value) else (value, value)
-    return [checks.number(size, "size", low=0, high=_LARGEST_SIZE) for size in sizes]
-
-
-def _checked_bounds(value: Any) -> NDArray[np.float64]:
-    bounds = checks.finite_array(value, "custom_bounds", (2, 3)).copy()
-    if (bounds[0] > bounds[1]).any():
-        raise BadValueError(f"custom_bounds has its min above its max: {bounds.tolist()}")
-    return bounds

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from sightcull._kernels.node_layout import LOOK_SHIFT, NONE
 from sightcull.geometry.transforms import enclose
+from sightcull.scene.looks import Look
 from sightcull.scene.scene import Scene
 
 
@@ -30,7 +31,7 @@ def extents(scene: Scene) -> Extents:
         edges = worlds[turning, :, :2] * tree.authored["size"][rows[turning], None]
         halves[turning] = np.linalg.norm(edges, axis=(1, 2))[:, None] / 2
         boxes = np.stack([centres - halves, centres + halves], axis=1)
-        meshes = [None if look is None else look.mesh for look in tree.looks.items]
+        meshes = [look.mesh if isinstance(look, Look) else None for look in tree.looks.items]
     counts = np.array(
         [(mesh.triangle_count, len(mesh.indices)) if mesh else (0, 0) for mesh in meshes], np.int64
     )

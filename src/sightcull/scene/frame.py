@@ -9,15 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._drawlist.drawlist import DrawList
+from sightcull._drawlist.flatlist import TRIANGLE, FlatList
 from sightcull._drawlist.stage_times import StageTimes
-from sightcull._kernels.node_layout import DRAWABLE
+from sightcull._kernels.node_layout import DRAWABLE, FLAT
 from sightcull.errors import BadTypeError, BadValueError, StaleFrameError
 from sightcull.geometry import checks
-from sightcull.geometry.vectors import Vec3, VectorLike
+from sightcull.geometry.vectors import Vec2, Vec3, VectorLike, vec2
 from sightcull.geometry.view import View
+from sightcull.geometry.viewpoint import Viewpoint
 from sightcull.scene import picking
 from sightcull.scene.batching import Batched
 from sightcull.scene.culling import Reason
+from sightcull.scene.flat.flatland import Sight
+from sightcull.scene.flat.picking import hit_in
+from sightcull.scene.flat.reasons import why_not
 from sightcull.scene.home import label
 from sightcull.scene.node import Node
 from sightcull.scene.nodes import Nodes
@@ -50,17 +55,19 @@ class Moment(NamedTuple):
     nodes: int
     eligible: int
     tested: int
-    clock: tuple[float, ...]  # seconds, before and after each stage
+    seconds: tuple[float, ...]  # of each stage
 
 
 class Frame:
     """An immutable snapshot, made by `Scene.cull`. Any `Renderer` can draw it, twice or never."""
 
-    __slots__ = ("_draw_list", "_drawn", "_moment", "_sorted_ids", "_stats", "_tree")
+    __slots__ = ("_draw_list", "_flat", "_ids", "_moment", "_solid", "_sorted_ids", "_stats", "_tree")
 
-    _draw_list: DrawList
-    _drawn: Batched
+    _draw_list: DrawList | FlatList
+    _flat: Sight | None  # what a Camera2D saw, or what is fixed to a Camera3D's screen
+    _ids: NDArray[np.int64]
     _moment: Moment
+    _solid: Batched | None  # what a Camera3D saw
     _sorted_ids: NDArray[np.int64] | None
     _stats: FrameStats | None
     _tree: Tree
@@ -69,55 +76,95 @@ class Frame:
         raise BadTypeError("a Frame is made by scene.cull(camera)")
 
     @staticmethod
-    def _of(tree: Tree, drawn: Batched, draw_list: DrawList, moment: Moment) -> "Frame":
+    def _of(
+        tree: Tree, solid: Batched | None, flat: Sight | None, draw_list: DrawList | FlatList, moment: Moment
+    ) -> "Frame":
         frame = Frame.__new__(Frame)
-        frame._tree, frame._drawn, frame._draw_list, frame._moment = tree, drawn, draw_list, moment
+        frame._tree, frame._solid, frame._flat = tree, solid, flat
+        frame._draw_list, frame._moment = draw_list, moment
+        ids = [part.ids for part in (solid, flat) if part is not None]
+        frame._ids = ids[0] if len(ids) == 1 or not len(ids[1]) else np.concatenate(ids)
         frame._sorted_ids = frame._stats = None
         return frame
 
     @property
     def size(self) -> tuple[int, int]:
         """Width and height in pixels."""
-        return self._draw_list.viewpoint.size
+        draw_list = self._draw_list
+        return draw_list.size if isinstance(draw_list, FlatList) else draw_list.viewpoint.size
 
     @property
     def view(self) -> View:
-        """The camera's volume and matrix, for use with `cull_boxes` and `Index3D`."""
-        return View._of(self._draw_list.viewpoint)
+        """A 3D camera's volume and matrix, for use with `cull_boxes` and `Index3D`."""
+        return View._of(self._viewpoint("view", "rect"))
+
+    @property
+    def rect(self) -> NDArray[np.float64]:
+        """The min and max corners of the world that a 2D camera's view lies in, for use with `Index2D`."""
+        self._camera_2d("rect", "view")
+        corners = np.array([self.to_world((x, y)) for x in (0, self.size[0]) for y in (0, self.size[1])])
+        return checks.read_only(np.array([corners.min(axis=0), corners.max(axis=0)]))
+
+    def _viewpoint(self, asked: str, instead: str) -> Viewpoint:
+        if isinstance(self._draw_list, FlatList):
+            raise BadTypeError(f"the frame of a Camera2D has no {asked}; use its {instead}")
+        return self._draw_list.viewpoint
+
+    def _camera_2d(self, asked: str, instead: str) -> tuple[float, ...]:
+        if self._flat is None or self._flat.view.camera is None:
+            raise BadTypeError(f"the frame of a Camera3D has no {asked}; use its {instead}")
+        return self._flat.view.camera
+
+    def to_world(self, point: VectorLike) -> Vec2:
+        """Where in the 2D world a point of the picture is. (0, 0) is the picture's top left corner."""
+        cos, sin, right, _, _, down = self._camera_2d("to_world", "ray")
+        x, y, zoom = *(vec2(point, "point") - (right, down)), math.hypot(cos, sin)
+        return Vec2((cos / zoom * x - sin / zoom * y) / zoom, (sin / zoom * x + cos / zoom * y) / zoom)
+
+    def to_picture(self, point: VectorLike) -> Vec2:
+        """Where in the picture a point of the 2D world is."""
+        (a, b, right, c, d, down), (x, y) = self._camera_2d("to_picture", "view"), vec2(point, "point")
+        return Vec2(a * x + b * y + right, c * x + d * y + down)
 
     @property
     def visible(self) -> Nodes:
         """The drawables in this frame, in draw order."""
-        return Nodes._of(self._tree, self._drawn.ids)
+        return self._nodes(self._ids)
 
     @property
     def entered(self) -> Nodes:
         """The visible nodes that the camera's frame before this one lacked."""
-        return self._difference(self._drawn.ids, self._moment.seen_before)
+        return self._difference(self._ids, self._moment.seen_before)
 
     @property
     def exited(self) -> Nodes:
         """The nodes of the camera's frame before this one that this one lacks, apart from removed ones."""
-        left = self._difference(self._moment.seen_before, self._drawn.ids)
+        left = self._difference(self._moment.seen_before, self._ids)
         return left[~left.is_removed]
 
     def _difference(self, ids: NDArray[np.int64], without: NDArray[np.int64]) -> Nodes:
-        return Nodes._of(self._tree, ids[~_among(ids, np.sort(without))])
+        return self._nodes(ids[~_among(ids, np.sort(without))])
+
+    def _nodes(self, ids: NDArray[np.int64]) -> Nodes:
+        return Nodes._of(self._tree, ids, FLAT if self._solid is None else 0)
 
     @property
     def stats(self) -> FrameStats:
         if self._stats is None:
-            moment, drawn = self._moment, len(self._drawn.ids)
-            times = zip(("update", "cull", "batch"), moment.clock, moment.clock[1:], strict=False)
+            moment, drawn = self._moment, len(self._ids)
+            batches = () if self._solid is None else self._solid.batches
+            triangles = sum([each.mesh.triangle_count * (each.stop - each.start) for each in batches])
+            if self._flat is not None:
+                forms = self._flat.draw_list.pieces["form"]
+                triangles += len(forms) + int(np.count_nonzero(forms != TRIANGLE))
+            times = zip(("update", "cull", "batch"), moment.seconds, strict=True)
             self._stats = FrameStats(
                 nodes=moment.nodes,
                 tested=moment.tested,
                 drawn=drawn,
                 culled_frustum=moment.eligible - drawn,
-                triangles=sum(
-                    [each.mesh.triangle_count * (each.stop - each.start) for each in self._drawn.batches]
-                ),
-                ms=StageTimes({stage: (end - start) * 1e3 for stage, start, end in times}),
+                triangles=triangles,
+                ms=StageTimes({stage: seconds * 1e3 for stage, seconds in times}),
             )
         return self._stats
 
@@ -126,18 +173,23 @@ class Frame:
 
         Raises `StaleFrameError` for a node that is not in it and was since added, shown, hidden or put on
         other layers, once the scene has taken that in.
+        A 2D node that a clip may have hidden must not have moved either.
         """
         checks.instance(node, "node", Node)._sc_home.check()
         tree, row = self._tree, node._sc_row
         if node._sc_home is not tree:
             raise BadValueError(f"{label(node)} is not in this frame's scene")
         if not node._sc_kind & DRAWABLE:
-            raise BadTypeError(f"{label(node)} draws nothing itself; ask about a Model or Billboard")
+            raise BadTypeError(
+                f"{label(node)} draws nothing itself; ask about a drawable, such as a Sprite or Model"
+            )
         if self._sorted_ids is None:
-            self._sorted_ids = np.sort(self._drawn.ids)
+            self._sorted_ids = np.sort(self._ids)
         if _among(tree.id_of(row), self._sorted_ids):
             return Reason.DRAWN
         with tree.lock:
+            if node._sc_kind & FLAT:
+                return why_not(tree, node, self._flat, self._moment.commit)
             state = tree.resolved[row]
             if state["since"] > self._moment.commit:
                 raise StaleFrameError(
@@ -145,30 +197,40 @@ class Frame:
                 )
             if not state["shown"]:
                 return Reason.HIDDEN
+            if self._solid is None:
+                return Reason.OTHER_LAYER
             return Reason.OUTSIDE if state["layers"] & self._moment.layers else Reason.OTHER_LAYER
 
     def ray(self, pixel: VectorLike) -> tuple[Vec3, Vec3]:
         """The origin and unit direction of the ray through the centre of a pixel. (0, 0) is the top left."""
         x, y = checks.numbers(pixel, "pixel", 2)
-        origin, direction = self._draw_list.viewpoint.ray(math.floor(x) + 0.5, math.floor(y) + 0.5)
+        origin, direction = self._viewpoint("ray", "to_world").ray(math.floor(x) + 0.5, math.floor(y) + 0.5)
         return origin, direction.normalized()
 
     def pick(self, pixel: VectorLike) -> picking.Hit | None:
         """What this frame shows at a pixel, or None."""
-        viewpoint = self._draw_list.viewpoint
-        (x, y), (width, height), lens = checks.numbers(pixel, "pixel", 2), viewpoint.size, viewpoint.lens
+        (x, y), (width, height) = checks.numbers(pixel, "pixel", 2), self.size
         if self._tree.closed or not (0 <= x < width and 0 <= y < height):
             return None
+        if self._flat is not None:
+            centre = Vec2(math.floor(x) + 0.5, math.floor(y) + 0.5)
+            in_world = self.to_world(centre) if self._solid is None else centre
+            if (hit := hit_in(self._tree, self._flat, centre, in_world)) is not None:
+                return hit
+        if self._solid is None:
+            return None
+        viewpoint = self._viewpoint("ray", "to_world")
+        lens = viewpoint.lens
         origin, direction = self.ray(pixel)
         depth_step = -direction.dot(viewpoint.back)
         reach = _PICK_PIXELS * 2 * lens.half_extents(viewpoint.size)[1] / height
         radius, spread = (0.0, reach * depth_step) if lens.ortho_height is None else (reach, 0.0)
         ray = picking.Ray(origin, direction, lens.near / depth_step, lens.far / depth_step, radius, spread)
         with self._tree.lock:
-            return picking.first_hit(self._tree, self._drawn, ray, viewpoint.right, viewpoint.up)
+            return picking.first_hit(self._tree, self._solid, ray, viewpoint.right, viewpoint.up)
 
     def __repr__(self) -> str:
-        return f"<Frame {self.size[0]}x{self.size[1]}, {len(self._drawn.ids)} drawn>"
+        return f"<Frame {self.size[0]}x{self.size[1]}, {len(self._ids)} drawn>"
 
 
 def _among(ids: NDArray[np.int64] | int, ascending: NDArray[np.int64]) -> NDArray[np.bool_]:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from sightcull._store.fields import Field
 from sightcull._store.store import Records
 from sightcull.errors import RemovedNodeError
-from sightcull.scene.looks import Look
+from sightcull.scene.looks import AnyLook
 
 if TYPE_CHECKING:
     from sightcull.scene.node import Node
@@ -44,8 +44,16 @@ class Home(Records, ABC):
 
     __slots__ = ()
 
+    clock = 0.0  # the seconds that animations have run for
+
     def check(self) -> None:
         """Only a removed node's home objects."""
+
+    def note_switch(self, row: int) -> None:
+        """Something that can decide why a 2D node or its descendants are not drawn has changed."""
+
+    def refresh_look(self, row: int) -> None:
+        """The figure of a 2D node's content has changed."""
 
     @abstractmethod
     def parent_of(self, row: int) -> "Node | None": ...
@@ -64,10 +72,10 @@ class Home(Records, ABC):
     def remove(self, row: int) -> None: ...
 
     @abstractmethod
-    def look_of(self, row: int) -> Look | None: ...
+    def look_of(self, row: int) -> AnyLook | None: ...
 
     @abstractmethod
-    def set_look(self, row: int, look: Look) -> None: ...
+    def set_look(self, row: int, look: AnyLook) -> None: ...
 
     @abstractmethod
     def bounds_of(self, row: int) -> NDArray[np.float64] | None: ...

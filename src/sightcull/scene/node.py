@@ -113,7 +113,8 @@ class Node(Handle):
         except TypeError:
             raise BadTypeError(f"find_all needs a node class, not {checks.describe(type)}") from None
         home = self._sc_home
-        return Nodes._of(home, home.search(self._sc_row, lambda kind, _: issubclass(kind, wanted)))
+        found = home.search(self._sc_row, lambda kind, _: issubclass(kind, wanted))
+        return Nodes._of(home, found, getattr(wanted, "_sc_kind", 0))
 
     def __reduce_ex__(self, protocol: object) -> NoReturn:
         raise BadTypeError("a node cannot be copied or pickled; scene.add_many(node, count=1) makes a copy")

@@ -1,6 +1,5 @@
 """Nodes that have a place in 3D space."""
 
-from functools import cache
 from math import copysign
 from typing import Any, Unpack
 
@@ -8,15 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sightcull._kernels.node_layout import ALIVE, SPATIAL
-from sightcull._kernels.setter import position_setter
 from sightcull._store import fields
-from sightcull._store.store import Records
 from sightcull.errors import BadValueError
 from sightcull.geometry import checks
 from sightcull.geometry.decomposition import decompose
 from sightcull.geometry.transforms import look_axes, rotation_of
 from sightcull.geometry.vectors import Quat, Vec3, VectorLike, quat, vec3
-from sightcull.scene.home import Handle, label, read, write
+from sightcull.scene.columns import checked_layers
+from sightcull.scene.home import label, read, write
 from sightcull.scene.node import Node, NodeOptions
 
 
@@ -62,7 +60,7 @@ class Node3D(Node):
         if rotation is not None:
             write(self, fields.ROTATION, *quat(rotation, "rotation"))
         if scale is not None:
-            write(self, fields.SCALE, *_checked_scale(scale))
+            write(self, fields.SCALE, *checks.one_or_each(scale, "scale", 3))
         if visible is not None:
             write(self, fields.VISIBLE, checks.flag(visible, "visible"))
         if layers is not None:
@@ -94,7 +92,7 @@ class Node3D(Node):
 
     @scale.setter
     def scale(self, value: VectorLike | float) -> None:
-        write(self, fields.SCALE, *_checked_scale(value))
+        write(self, fields.SCALE, *checks.one_or_each(value, "scale", 3))
 
     @property
     def visible(self) -> bool:
@@ -146,29 +144,7 @@ class Node3D(Node):
         write(self, fields.ROTATION, *rotation_of(np.array(axes).T * (y * z, y, z)))
 
 
-_PLAIN_POSITION = vars(Node3D)["position"]
 _IDENTITY = tuple(np.eye(3, 4).ravel().tolist())
-
-
-@cache
-def load_position_setter() -> None:
-    """Put the compiled setter in front of the plain one. Only the speed changes."""
-    slots = (
-        vars(Handle)["_sc_home"],
-        vars(Handle)["_sc_row"],
-        vars(Records)["records"],
-        vars(Records)["touched"],
-    )
-    compiled = _PLAIN_POSITION.setter(position_setter(_PLAIN_POSITION.fset, *slots))
-    Node3D.position = compiled  # type: ignore[method-assign]
-
-
-def checked_layers(value: Any) -> int:
-    return checks.integer(value, "layers", low=0, high=fields.ALL_LAYERS)
-
-
-def _checked_scale(value: Any) -> tuple[float, ...]:
-    return checks.numbers(value, "scale", 3) if np.iterable(value) else (checks.number(value, "scale"),) * 3
 
 
 def _world_matrix(node: Node) -> NDArray[np.float64]:

@@ -2,16 +2,18 @@
 
 import operator
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from typing import TYPE_CHECKING, Any, NoReturn, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sightcull._kernels.node_layout import ALIVE, AUTHORED, NONE, ROOT, ROW_MASK, SPATIAL
+from sightcull._kernels.node_layout import ALIVE, FLAT, NONE, ROOT, ROW_MASK, SPATIAL
+from sightcull._store import fields
 from sightcull.errors import BadIndexError, BadTypeError, BadValueError, RemovedNodeError
 from sightcull.geometry import checks
 from sightcull.scene import columns, home
+from sightcull.scene.flat import bulk, placing
 from sightcull.scene.tree import Tree
 
 if TYPE_CHECKING:
@@ -21,8 +23,11 @@ if TYPE_CHECKING:
 class _Bulk:
     """A property of `Nodes`. It reads as a read-only array, and takes a row for each node or one for all."""
 
-    def __init__(self, column: columns.Column, doc: str) -> None:
-        self._column, self.__doc__ = column, doc
+    def __init__(self, doc: str) -> None:
+        self.__doc__ = doc
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
 
     @overload
     def __get__(self, nodes: None, owner: type) -> Self: ...
@@ -31,12 +36,25 @@ class _Bulk:
     def __get__(self, nodes: "Nodes | None", owner: type) -> Any:
         if nodes is None:
             return self
-        values = nodes._read(self._column)
+        column = columns.named(self._name, nodes._first_kind())
+        with nodes._checked(column.needs, column.name):
+            values = nodes._read(column.field)
+            if column is columns.SIZES:
+                values = bulk.sizes(nodes, values)
+            elif column is columns.FRAMES:
+                values = bulk.frames(nodes, values)
+        if column is columns.ROTATIONS_2D:
+            values = values[:, 0].copy()
         # Signed, so that `layers & ~bit` works as it does on one node's.
-        return columns.snapshot(values.astype(np.int64) if self._column is columns.LAYERS else values)
+        return columns.snapshot(values.astype(np.int64) if column is columns.LAYERS else values)
 
     def __set__(self, nodes: "Nodes", value: ArrayLike) -> None:
-        nodes._write(self._column, self._column.check(value, len(nodes)))
+        column = columns.named(self._name, nodes._first_kind())
+        if not (len(nodes) or nodes._kinds):  # with no node to ask, the value may be for either space
+            with suppress(BadValueError):
+                columns.named(self._name, FLAT).check(value, 0)
+                return
+        nodes._write(column, column.check(value, len(nodes)))
 
 
 class Nodes(Sequence["Node"]):
@@ -49,12 +67,16 @@ class Nodes(Sequence["Node"]):
     # `_members` holds ids in `_tree`; or, with no tree, places in `_listed`, for nodes not all in one scene.
     __slots__ = ("_checked_at", "_kinds", "_listed", "_members", "_tree")
 
-    positions = _Bulk(columns.POSITIONS, "(N, 3), relative to each node's parent.")
-    rotations = _Bulk(columns.ROTATIONS, "(N, 4) XYZW quaternions. They are normalised when set.")
-    scales = _Bulk(columns.SCALES, "(N, 3). It also takes (N, 1) or one number, for uniform scales.")
-    colors = _Bulk(columns.COLORS, "(N, 4) sRGB and alpha. It also takes (N, 3).")
-    visible = _Bulk(columns.VISIBLE, "(N,) booleans: each node's own switch.")
-    layers = _Bulk(columns.LAYERS, "(N,) bit masks.")
+    positions = _Bulk("(N, 3), or (N, 2) in 2D, relative to each node's parent.")
+    rotations = _Bulk("(N, 4) XYZW quaternions, which are normalised when set, or (N,) angles in 2D.")
+    scales = _Bulk("(N, 3), or (N, 2) in 2D. It also takes (N, 1) or one number, for uniform scales.")
+    colors = _Bulk("(N, 4) sRGB and alpha. It also takes (N, 3).")
+    visible = _Bulk("(N,) booleans: each node's own switch.")
+    layers = _Bulk("(N,) bit masks.")
+    tints = _Bulk("(N, 4), of 2D nodes. It also takes (N, 3).")
+    z_indexes = _Bulk("(N,) integers, of 2D nodes.")
+    sizes = _Bulk("(N, 2), of sprites. It also takes (N, 1) or one number, for squares.")
+    frames = _Bulk("(N,) integers: the frame that each sprite shows.")
 
     def __init__(self, nodes: Iterable["Node"] = ()) -> None:
         if not isinstance(nodes, Iterable):
@@ -78,11 +100,24 @@ class Nodes(Sequence["Node"]):
         return self
 
     @staticmethod
-    def _of(place: home.Home, members: home.Members) -> "Nodes":
+    def _of(place: home.Home, members: home.Members, kinds: int = 0) -> "Nodes":
+        """`kinds` are bits that all are known to have. They tell an empty sequence which space it is in."""
         if isinstance(members, list):
-            return Nodes(members)
-        assert isinstance(place, Tree)
-        return Nodes.__new__(Nodes)._fill(place, members, [])
+            nodes = Nodes(members)
+        else:
+            assert isinstance(place, Tree)
+            nodes = Nodes.__new__(Nodes)._fill(place, members, [])
+        nodes._kinds = kinds
+        return nodes
+
+    def _first_kind(self) -> int:
+        if self._kinds & (FLAT | SPATIAL) or not len(self._members):
+            return self._kinds
+        first, tree = int(self._members[0]), self._tree
+        if tree is None:
+            return self._listed[first]._sc_kind
+        with self._checked(ALIVE, "kind"):
+            return int(fields.KIND.read(tree.records, first & ROW_MASK)[0])
 
     def __len__(self) -> int:
         return len(self._members)
@@ -113,6 +148,9 @@ class Nodes(Sequence["Node"]):
     def _part(self, members: NDArray[np.int64]) -> "Nodes":
         part = Nodes.__new__(Nodes)._fill(self._tree, members, self._listed)
         part._checked_at, part._kinds = self._checked_at, self._kinds
+        if not len(members):
+            with suppress(RemovedNodeError):
+                part._kinds = self._first_kind()
         return part
 
     def _node(self, member: int) -> "Node":
@@ -173,7 +211,14 @@ class Nodes(Sequence["Node"]):
 
     @property
     def world_positions(self) -> NDArray[np.float64]:
-        """(N, 3), read-only."""
+        """(N, 3), or (N, 2) in 2D. It is read-only."""
+        if self._first_kind() & FLAT:
+            with self._checked(FLAT, "world_positions"):
+                if self._tree is None or not len(self):
+                    flat = np.array([placing.world_of(node) for node in self]).reshape(-1, 7)
+                else:
+                    flat = placing.worlds_in(self._tree, self._members)
+                return columns.snapshot(flat[:, 2:6:3].copy())
         with self._checked(SPATIAL, "world_positions"):
             if self._tree is None:
                 worlds = np.array([node._sc_home.world_of(node._sc_row) for node in self]).reshape(-1, 3, 4)
@@ -195,27 +240,35 @@ class Nodes(Sequence["Node"]):
                 if not isinstance(node._sc_home, home.Gone):  # it may have gone with an ancestor
                     node._sc_home.remove(node._sc_row)
 
-    def _read(self, column: columns.Column) -> NDArray[Any]:
-        with self._checked(column.needs, column.name):
-            if self._tree is not None:
-                return np.asarray(self._tree.authored[column.field.name][self._members & ROW_MASK])
-            dtype = AUTHORED[column.field.name]
-            values = np.array([home.read(node, column.field) for node in self], dtype.base)
-            return values.reshape(len(self), *dtype.shape)
+    def _read(self, field: fields.Field) -> NDArray[Any]:
+        """The caller has `_checked` the nodes."""
+        if self._tree is not None:
+            return np.asarray(self._tree.column(field)[self._members & ROW_MASK])
+        dtype = field.record[field.name]
+        return np.array([home.read(node, field) for node in self], dtype.base).reshape(
+            len(self), *dtype.shape
+        )
 
     def _write(self, column: columns.Column, values: NDArray[Any]) -> None:
         with self._checked(column.needs, column.name):
+            if column is columns.FRAMES:
+                values = bulk.phases(self, values)
             if self._tree is not None:
                 self._tree.write_column(self._members, column.field, values)
                 return
             rows = values.reshape(len(values), -1).tolist() if len(values) else []
             for place, node in enumerate(self):
-                home.write(node, column.field, *rows[place % len(rows)])
+                new = tuple(rows[place % len(rows)])
+                if column.field in (fields.VISIBLE, fields.LAYERS) and home.read(node, column.field) != new:
+                    node._sc_home.note_switch(node._sc_row)
+                home.write(node, column.field, *new)
 
     def _checked(self, needs: int, operation: str) -> Any:
         """Raises unless every node is alive and of the needed kind. Returns the lock to hold."""
         if self._tree is None:  # this checks them, and finds the fast way if a scene has them all by now
+            kinds = self._kinds
             self._gather(list(self))
+            self._kinds = kinds
         tree = self._tree
         if tree is not None and len(self):
             if self._checked_at != tree.removals or not self._kinds & needs:
@@ -228,7 +281,10 @@ class Nodes(Sequence["Node"]):
                 return tree.lock
         for place, node in enumerate(self):
             if not node._sc_kind & needs:
-                raise BadTypeError(f"nodes[{place}], {home.label(node)}, has no {operation}")
+                space = (
+                    {FLAT: "2D ", SPATIAL: "3D "}.get(needs, "") if node._sc_kind & (FLAT | SPATIAL) else ""
+                )
+                raise BadTypeError(f"nodes[{place}], {home.label(node)}, has no {space}{operation}")
         return nullcontext() if tree is None else tree.lock
 
     def _refuse(self, place: int) -> NoReturn:

@@ -12,6 +12,7 @@ from sightcull._drawlist.drawlist import CELL_METRES, Batch, Facing
 from sightcull._kernels import rays
 from sightcull._kernels.node_layout import ROW_MASK
 from sightcull.assets.patchwork import Region
+from sightcull.assets.texture import texel_at
 from sightcull.geometry.transforms import enclose, look_axes
 from sightcull.geometry.vectors import Vec3
 from sightcull.geometry.viewpoint import level_right
@@ -26,10 +27,13 @@ _FAINTEST_ALPHA = 1 / 255
 
 @dataclass(frozen=True, kw_only=True)
 class Hit:
-    """Where a ray met a node. `normal` is that of the flat triangle, on the ray's side, in world space."""
+    """Where a ray met a node. `normal` is that of the flat triangle, on the ray's side, in world space.
+
+    For a 2D node `position` is a `Vec2` in the node's world, `normal` is +Z and `distance` is 0.
+    """
 
     node: Any
-    position: Vec3
+    position: Any
     normal: Vec3
     distance: float
 
@@ -153,14 +157,6 @@ def _is_solid(batch: Batch, corners: NDArray[Any], weights: NDArray[Any], alpha:
         uv = (0, 0) if uvs is None else weights @ uvs[corners]
         u, v = np.reshape(values.texture._uv_matrix, (2, 3)) @ (*uv, 1)
         sampling = values.texture._sampling
-        x, y = _texel(u, image.size[0], sampling.wrap_u), _texel(v, image.size[1], sampling.wrap_v)
+        x, y = texel_at(u, image.size[0], sampling.wrap_u), texel_at(v, image.size[1], sampling.wrap_v)
         alpha *= next(image.read([Region(x, y, 1, 1)]))[0, 0, 3] / 255
     return bool(alpha >= (values.alpha_cutoff if values.alpha_mode == "mask" else _FAINTEST_ALPHA))
-
-
-def _texel(coordinate: float, size: int, wrap: str) -> int:
-    if wrap == "repeat":
-        coordinate %= 1
-    elif wrap == "mirror":
-        coordinate = 1 - abs(coordinate % 2 - 1)
-    return int(min(max(coordinate * size, 0), size - 1))

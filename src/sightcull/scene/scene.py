@@ -6,10 +6,8 @@ import warnings
 from time import perf_counter
 from typing import Any, Self, TypeVar
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from sightcull._drawlist.drawlist import DrawList
 from sightcull._kernels import compiler
 from sightcull._kernels.node_layout import NONE, ROOT, ROW_MASK
 from sightcull._store import fields, store
@@ -17,22 +15,26 @@ from sightcull.cull import box_tree
 from sightcull.errors import BadTypeError, BadValueError, ClosedError, SightcullWarning
 from sightcull.geometry import checks
 from sightcull.geometry.color import ColorLike, rgba
-from sightcull.geometry.vectors import Vector, VectorLike, vec3
+from sightcull.geometry.vectors import Vector, VectorLike, vec2, vec3
 from sightcull.geometry.vectors import direction as unit_vector
 from sightcull.geometry.view import DEFAULT_SIZE
 from sightcull.scene import batching, columns, picking
-from sightcull.scene.camera import Camera3D, viewpoint_of
+from sightcull.scene.camera import Camera3D
 from sightcull.scene.copying import blueprint_of_document, blueprint_of_node
 from sightcull.scene.culling import Culling
 from sightcull.scene.draft import Draft
-from sightcull.scene.frame import Frame, Moment
+from sightcull.scene.flat import bulk, inspection
+from sightcull.scene.flat.camera import Camera2D
+from sightcull.scene.flat.properties import sheet_of
+from sightcull.scene.frame import Frame
 from sightcull.scene.home import label, read
-from sightcull.scene.lights import lighting
 from sightcull.scene.node import Node, attach
-from sightcull.scene.node3d import Node3D, checked_layers, load_position_setter
+from sightcull.scene.node3d import Node3D
 from sightcull.scene.nodes import Nodes
+from sightcull.scene.setters import load_position_setters
 from sightcull.scene.sights import Sights
 from sightcull.scene.tree import Tree
+from sightcull.scene.viewing import Request, flat_frame, pick_in_world, solid_frame
 
 N = TypeVar("N", bound=Node)
 
@@ -62,7 +64,7 @@ class Scene:
         self._stepping = False
         self._sights = Sights()
         compiler.load(*store.KERNELS, *box_tree.KERNELS, *batching.KERNELS, *picking.KERNELS)
-        load_position_setter()
+        load_position_setters()
         self._tree = Tree()
         self._root = Node(name="root")
         assert isinstance(self._root._sc_home, Draft)
@@ -121,6 +123,10 @@ class Scene:
         colors: ArrayLike | None = None,
         visible: ArrayLike | None = None,
         layers: ArrayLike | None = None,
+        tints: ArrayLike | None = None,
+        z_indexes: ArrayLike | None = None,
+        sizes: ArrayLike | None = None,
+        frames: ArrayLike | None = None,
         parent: Node | None = None,
     ) -> Nodes:
         """Add copies of `prototype` and its subtree, which itself stays where it is.
@@ -130,20 +136,24 @@ class Scene:
         """
         tree = self._open_tree()
         blueprint = blueprint_of_node(checks.instance(prototype, "prototype", Node))
-        arrays = (positions, rotations, scales, colors, visible, layers)
-        given = [
-            (column, value) for column, value in zip(columns.ALL, arrays, strict=True) if value is not None
-        ]
+        arrays = {"positions": positions, "rotations": rotations, "scales": scales, "colors": colors}
+        arrays |= {"visible": visible, "layers": layers, "tints": tints, "z_indexes": z_indexes}
+        arrays |= {"sizes": sizes, "frames": frames}
+        kind = prototype._sc_kind
+        given = [(columns.named(name, kind), value) for name, value in arrays.items() if value is not None]
         count = columns.count_rows(given) if count is None else checks.integer(count, "count", low=0)
         for column, _ in given:
-            if not prototype._sc_kind & column.needs:
+            if not kind & column.needs:
                 raise BadTypeError(f"a {type(prototype).__name__} has no {column.name}")
-        checked = [(column.field, column.check(value, count)) for column, value in given]
+        checked = {column: column.check(value, count) for column, value in given}
+        if frames is not None:
+            bulk.check_frames(sheet_of(prototype), checked[columns.FRAMES])
         with tree.lock:
-            ids = tree.plant(blueprint, self._parent_row(parent), count)
-            for field, values in checked:
-                tree.write_column(ids, field, values)
-        return Nodes._of(tree, ids)
+            nodes = Nodes._of(tree, tree.plant(blueprint, self._parent_row(parent), count), kind)
+            nodes._checked_at = tree.removals
+            for column, values in checked.items():
+                nodes._write(column, values)
+        return nodes
 
     def load(self, path: str | os.PathLike[str], *, parent: Node | None = None) -> Node3D:
         """Add the contents of a glTF or GLB file, and return the node that holds them.
@@ -161,13 +171,16 @@ class Scene:
             return checks.instance(self._tree.node_at(top & ROW_MASK), "a file's root", Node3D)
 
     def step(self, dt: float) -> None:
-        """Call `process(dt)`, in tree order, on each node that overrides it and was there at the start."""
+        """Advance animations, and call `process(dt)` in tree order on each node that overrides it.
+
+        A node that is added during the step is first called in the next.
+        """
         tree, dt = self._open_tree(), checks.number(dt, "dt", low=0)
         if self._stepping:
             raise BadValueError("step() cannot be called while a step is running")
         self._stepping = True
         try:
-            moves = tree.moves
+            moves, tree.clock = tree.moves, tree.clock + dt
             for node in tree.processing_order():
                 if node._sc_home is tree and (tree.moves == moves or tree.is_in_tree(node._sc_row)):
                     node.process(dt)
@@ -176,7 +189,7 @@ class Scene:
 
     def cull(
         self,
-        camera: Camera3D,
+        camera: Camera2D | Camera3D,
         *,
         size: tuple[int, int] = DEFAULT_SIZE,
         culling: Culling | None = None,
@@ -189,41 +202,30 @@ class Scene:
         """
         started = perf_counter()
         tree = self._open_tree()
-        (layers,) = read(checks.instance(camera, "camera", Camera3D), fields.LAYERS)
+        if not isinstance(camera, Camera2D | Camera3D):
+            raise BadTypeError(f"camera must be a Camera2D or Camera3D, not {checks.describe(camera)}")
+        (layers,) = read(camera, fields.LAYERS)
         if camera._sc_home is not tree and not isinstance(camera._sc_home, Draft):
             raise BadValueError(f"{label(camera)} is in another scene")
         size, passive = checks.pixel_size(size), checks.flag(passive, "passive")
         culling = self._culling if culling is None else checks.instance(culling, "culling", Culling)
+        request = Request(
+            size, layers, culling, passive, self._background, self._sights.last(camera), started
+        )
         with tree.lock:
             tree.commit()
-            viewpoint = viewpoint_of(camera, size)
-            if culling.frustum and culling.hierarchy and not passive:
-                tree.index.tend()
-            updated = perf_counter()
-
-            rows_used, _, _, _, commit, in_tree, _ = tree.counts.item()
-            if culling.frustum:
-                rows, tested = tree.index.query(viewpoint.planes(padded=True), hierarchy=culling.hierarchy)
-            else:  # straight from the store, so that this is a check on the index too
-                rows, tested = np.arange(rows_used, dtype=np.int32), 0
-            culled = perf_counter()
-
-            drawn = batching.batch(tree, rows, layers, viewpoint)
-            light = lighting(tree, self._ambient, viewpoint, layers)
-            eligible = tree.drawables_on(layers)
-        seen = self._sights.last(camera)
+            if isinstance(camera, Camera2D):
+                frame = flat_frame(tree, camera, request)
+            else:
+                frame = solid_frame(tree, camera, self._ambient, request)
         if not passive:
-            self._sights.remember(camera, drawn.ids)
-        draw_list = DrawList(viewpoint, self._background, light, drawn.instances, drawn.rows, drawn.batches)
-        clock = started, updated, culled, perf_counter()
-        return Frame._of(
-            tree, drawn, draw_list, Moment(commit, layers, seen, in_tree - 1, eligible, tested, clock)
-        )
+            self._sights.remember(camera, frame._ids)
+        return frame
 
     def pick(
         self,
         origin: VectorLike,
-        direction: VectorLike,
+        direction: VectorLike | None = None,
         *,
         max_distance: float = math.inf,
         layers: int = fields.ALL_LAYERS,
@@ -231,9 +233,12 @@ class Scene:
     ) -> picking.Hit | None:
         """The first shown surface that a ray meets, or None.
 
-        Billboards face the ray. Points and lines count as hit within `tolerance` metres.
+        Billboards face the ray. Points and lines count as hit within `tolerance` metres. With no `direction`,
+        it finds the topmost 2D node at the point `origin` of the world.
         """
-        tree, layers = self._open_tree(), checked_layers(layers)
+        tree, layers = self._open_tree(), columns.checked_layers(layers)
+        if direction is None:
+            return pick_in_world(tree, vec2(origin, "a point to pick with no direction"), layers)
         if not (isinstance(max_distance, float) and max_distance == math.inf):
             max_distance = checks.number(max_distance, "max_distance", low=0)
         radius = checks.number(tolerance, "tolerance", low=0)
@@ -246,6 +251,22 @@ class Scene:
             near_ray = batching.batch(tree, tree.index.query(ray.planes())[0], layers, None)
             right, up, _ = ray.axes
             return picking.first_hit(tree, near_ray, ray, right, up)
+
+    def validate(self) -> None:
+        """Take in all edits and check every cached bound. It is slow, and raises if it finds a fault."""
+        tree = self._open_tree()
+        with tree.lock:
+            tree.commit()
+            tree.index.validate()
+            inspection.validate(tree)
+
+    def dump(self, node: Node | None = None, *, max_children: int | None = 50) -> str:
+        """The tree, or that below `node`, as text: names, the cached 2D bounds, and `*` for a dirty one."""
+        tree, row = self._open_tree(), self._parent_row(node, "node")
+        limit = None if max_children is None else checks.integer(max_children, "max_children", low=0)
+        with tree.lock:
+            tree.commit()
+            return inspection.dump(tree, row, limit)
 
     def close(self) -> None:
         """End every node, detached ones too, and free the scene's memory. Its frames can still be drawn."""
@@ -265,11 +286,11 @@ class Scene:
             raise ClosedError("this scene is closed")
         return self._tree
 
-    def _parent_row(self, parent: Node | None) -> int:
+    def _parent_row(self, parent: Node | None, name: str = "parent") -> int:
         tree = self._open_tree()
         if parent is None:
             return ROOT
-        checks.instance(parent, "parent", Node)._sc_home.check()
+        checks.instance(parent, name, Node)._sc_home.check()
         if parent._sc_home is not tree:
-            raise BadValueError(f"the parent, {label(parent)}, must be added to this scene first")
+            raise BadValueError(f"the {name}, {label(parent)}, must be added to this scene first")
         return parent._sc_row

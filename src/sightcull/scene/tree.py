@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 from sightcull._kernels.node_layout import (
     AUTHORED,
     DRAWABLE,
+    FLAT,
     LIGHT,
     NONE,
     PROCESSING,
     ROOT,
     ROW_MASK,
+    SPRITE,
 )
 from sightcull._store import fields
 from sightcull._store.store import Store
@@ -22,8 +24,11 @@ from sightcull.cull.box_tree import BoxTree
 from sightcull.errors import BadValueError
 from sightcull.scene.blueprint import Blueprint, Template
 from sightcull.scene.draft import Draft
+from sightcull.scene.flat.flatland import Flatland
+from sightcull.scene.flat.looks import FlatLook
+from sightcull.scene.flat.skin import Skin
 from sightcull.scene.home import Home, Wanted, assign, bury, label
-from sightcull.scene.looks import Look, Looks
+from sightcull.scene.looks import AnyLook, Looks
 
 if TYPE_CHECKING:
     from sightcull.scene.node import Node
@@ -37,17 +42,32 @@ class Tree(Store, Home):
         self.closed = False
         self.removals = 0  # while this stands still, ids that were valid are valid
         self.moves = 0  # reparentings and detachments
+        self.clock = 0.0
         self._start_empty()
 
     def _start_empty(self) -> None:
         Store.__init__(self)
         self.index = BoxTree()
         self.looks = Looks()
+        self.flat: Flatland | None = None
         self._templates: Table[Template] = Table()
         self._nodes: dict[int, Node] = {}  # by row, for the nodes that have an object
         self.lights: dict[int, Node] = {}
         self._processors: set[int] = set()
         self._processing_order: list[Node] | None = []
+
+    def flatland(self) -> Flatland:
+        """The first call loads the 2D kernels, which a scene of 3D alone never waits for."""
+        if self.flat is None:
+            self.flat = Flatland(self)
+        return self.flat
+
+    def _prepare(self, records: NDArray[np.void], kinds: int) -> None:
+        """Get ready for new records that have these kind bits among them."""
+        if kinds & FLAT:
+            self.flatland()
+        if kinds & SPRITE and self.clock:
+            fields.carry_animations(records, self.clock)
 
     def node_at(self, row: int) -> "Node":
         node = self._nodes.get(row)
@@ -78,12 +98,15 @@ class Tree(Store, Home):
     def adopt(self, top: Draft, parent: int) -> None:
         """Move a free subtree in, below `parent` or with none."""
         drafts, parents = top.subtree()
+        kinds = 0
         for draft in drafts:
             check_ready(draft.node)
+            kinds |= draft.node._sc_kind
         with self.lock:
             for draft in drafts:
                 fields.LOOK.write(draft.records, 0, self.looks.acquire(draft.look) if draft.look else NONE)
             records = np.frombuffer(bytearray().join([draft.records for draft in drafts]), AUTHORED)
+            self._prepare(records, kinds)
             ids = self.add_rows(records, np.array(parents, np.int32), parent)
             top.detach(0)
             for draft, node_id in zip(drafts, ids.tolist(), strict=True):
@@ -91,6 +114,8 @@ class Tree(Store, Home):
                 if draft.bounds is not None:
                     self.set_custom_bounds(node_id & ROW_MASK, draft.bounds)
                 draft.children.clear()  # so that the drafts are freed at once, not by the cycle collector
+            if self.flat is not None:
+                self.flat.welcome(draft.node for draft in drafts)
 
     def plant(self, blueprint: Blueprint, parent: int, copies: int) -> NDArray[np.int64]:
         """Add copies of a subtree, and return the ids of their tops."""
@@ -98,6 +123,7 @@ class Tree(Store, Home):
             return np.zeros(0, np.int64)
         records = blueprint.records.copy()
         with self.lock:
+            self._prepare(records, int(np.bitwise_or.reduce(records["kind"])))
             self.reserve(len(records) * copies)
             tables: dict[str, tuple[Table[Any], list[Any]]] = {
                 "look": (self.looks, blueprint.looks),
@@ -113,7 +139,17 @@ class Tree(Store, Home):
                 self.set_custom_bounds(ids[:, place] & ROW_MASK, bounds)
             for node_id in ids[:, records["kind"] & (LIGHT | PROCESSING) != 0].ravel().tolist():
                 self.node_at(node_id & ROW_MASK)  # the engine itself needs these objects
+            for place, (skin, bones) in blueprint.skins.items():
+                for rows in (ids & ROW_MASK).tolist():
+                    self._copy_skin(skin, rows[place], [None if at is None else rows[at] for at in bones])
             return np.ascontiguousarray(ids[:, 0])
+
+    def _copy_skin(self, skin: Skin, row: int, bone_rows: list[int | None]) -> None:
+        pairs, look = zip(skin.bones, bone_rows, strict=True), self.look_of(row)
+        bones = [bone if at is None else self.node_at(at) for bone, at in pairs]
+        assert isinstance(look, FlatLook)
+        copy = Skin(self.node_at(row), skin.outline, bones, skin.weights, skin.binds)
+        self.set_look(row, look._replace(content=copy))
 
     def export(self, top: int) -> Draft:
         """Turn a subtree into free nodes."""
@@ -123,6 +159,8 @@ class Tree(Store, Home):
             for row, node in [(row, self.node_at(row)) for row in rows]:
                 draft = drafts[row] = Draft(node, self.authored[row].tobytes())
                 draft.look, draft.bounds = self.look_of(row), self.custom_bounds(row)
+                if node._sc_kind & SPRITE:
+                    fields.carry_animations(np.frombuffer(draft.records, AUTHORED), -self.clock)
                 if row != top:
                     drafts[int(self.links["parent"][row])].take(draft)
             self.remove_all(np.array([top], np.int64))
@@ -217,16 +255,27 @@ class Tree(Store, Home):
             kept[numbers == NONE] = [wanted(type(node), node._sc_name) for node in nodes]
             return self.ids_of(rows[kept])
 
-    def look_of(self, row: int) -> Look | None:
+    def look_of(self, row: int) -> AnyLook | None:
         (number,) = fields.LOOK.read(self.records, row)
         return None if number == NONE else self.looks.items[number]
 
-    def set_look(self, row: int, look: Look) -> None:
+    def set_look(self, row: int, look: AnyLook) -> None:
         with self.lock:
             (old,) = fields.LOOK.read(self.records, row)
             fields.LOOK.write(self.records, row, self.looks.acquire(look))
-            self.looks.release(old)
+            if old != NONE:
+                self.looks.release(old)
             self.touched.add(row)
+
+    def refresh_look(self, row: int) -> None:
+        with self.lock:
+            (number,) = fields.LOOK.read(self.records, row)
+            self.looks.flat.install(number, self.looks.items[number])
+            self.touched.add(row)
+
+    def note_switch(self, row: int) -> None:
+        with self.lock:
+            self.note_switches(row)
 
     def bounds_of(self, row: int) -> NDArray[np.float64] | None:
         return self.custom_bounds(row)

@@ -1,0 +1,155 @@
+"""The index that each 2D parent keeps of its children. All are trees of `box_layout` in one pool of blocks.
+
+`tree.root` is the root of whichever index is being worked on.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from sightcull._kernels.affine import grown, rect_at
+from sightcull._kernels.arrays import int64
+from sightcull._kernels.box_build import add_to_level, order_points, raise_levels, set_point
+from sightcull._kernels.box_edit import leave_tree, tighten
+from sightcull._kernels.box_layout import (
+    LARGEST,
+    STILL_AFTER,
+    Box,
+    holds,
+    read_box,
+    round_down,
+    same,
+    union,
+    write_box,
+)
+from sightcull._kernels.box_settle import girth, insert
+from sightcull._kernels.compiler import helper
+from sightcull._kernels.flat_layout import MISPLACED
+
+# A mover's entry has room for this many frames of travel, so that most frames leave the index alone.
+_FRAMES_AHEAD = 16
+# That room adds at most twice its girth, and an entry that is looser than this is made anew.
+_LOOSEST = 4
+
+
+@helper
+def box_of(rect: Any) -> Box:
+    """Rounded outward. What float32 cannot hold, or is NaN, is endless."""
+    zero, endless = np.float32(0), np.float32(math.inf)
+    if not abs(rect[0]) + abs(rect[1]) + abs(rect[2]) + abs(rect[3]) < LARGEST:
+        return -endless, -endless, zero, endless, endless, zero
+    return round_down(rect[0]), round_down(rect[1]), zero, -round_down(-rect[2]), -round_down(-rect[3]), zero
+
+
+@helper
+def rect_of(box: Box) -> Any:
+    return rect_at((box[0], box[1], box[3], box[4]))
+
+
+@helper
+def _entry(branches: Any, item: int) -> Box:
+    at, zero = branches[item >> 1].boxes[item & 1], np.float32(0)
+    return at[0], at[1], zero, at[2], at[3], zero
+
+
+@helper
+def take_out(blocks: Any, places: Any, tree: Any, holder: Any, item: int) -> None:
+    tree.root = holder.roots[item & 1]
+    leave_tree(blocks, places, tree, int64(places[item]))
+    holder.roots[item & 1], places[item] = tree.root, 0
+    holder.held[item & 1] -= 1
+
+
+@helper
+def _grow_in_place(blocks: Any, place: int, box: Box) -> None:
+    write_box(blocks[place >> 4], place & 15, box)
+    place = int64(blocks[place >> 4].parent)
+    while place and not holds(read_box(blocks[place >> 4], place & 15), box):
+        block = blocks[place >> 4]
+        write_box(block, place & 15, union(read_box(block, place & 15), box))
+        place = int64(block.parent)
+
+
+@helper
+def _with_room_to_move(box: Box, old: Box, frames: int) -> Box:
+    shift = max(abs(box[0] + box[3] - old[0] - old[3]), abs(box[1] + box[4] - old[1] - old[4])) * 0.5
+    room = min(shift * _FRAMES_AHEAD / max(frames, 1), girth(box) * 0.5)
+    return box_of(grown(rect_of(box), room, room)) if room > 0 else box
+
+
+@helper
+def set_entry(
+    blocks: Any,
+    places: Any,
+    tree: Any,
+    branches: Any,
+    marks: Any,
+    item: int,
+    box: Box,
+    misplaced: bool,
+    may_stray: bool,
+) -> bool:
+    """Give an item its box, or make it wait for `admit`. False if the holder's index is as it was.
+
+    Finding a new place costs ten times what a write does. So a mover that `may_stray` stays in its block and
+    is marked MISPLACED, until its turn comes or it stops.
+    """
+    branch, track = branches[item >> 1], item & 1
+    holder, place = branches[branch.holder - 1], int64(places[item])
+    stays = False
+    if place:
+        old, age = _entry(branches, item), tree.clock - branch.moved_at
+        moving = age < STILL_AFTER
+        if same(old, box) or (moving and holds(old, box) and girth(old) < _LOOSEST * girth(box)):
+            if not misplaced:
+                return False
+            box = old
+        else:
+            box, branch.moved_at = _with_room_to_move(box, old, age) if moving else box, tree.clock
+            above = int64(blocks[place >> 4].parent)
+            if not misplaced and (not above or holds(read_box(blocks[above >> 4], above & 15), box)):
+                write_box(blocks[place >> 4], place & 15, box)
+                tighten(blocks, place >> 4)
+                stays = True
+            elif moving and may_stray:
+                _grow_in_place(blocks, place, box)
+                marks[item >> 1] |= MISPLACED
+                stays = True
+        if not stays:
+            take_out(blocks, places, tree, holder, item)
+    at = branch.boxes[track]
+    at[0], at[1], at[2], at[3] = box[0], box[1], box[3], box[4]
+    if not stays:
+        branch.next_waiting[track], holder.first_waiting[track] = holder.first_waiting[track], item
+        holder.waiting[track] += 1
+    return True
+
+
+@helper
+def admit(
+    blocks: Any, places: Any, tree: Any, branches: Any, row: int, track: int, points: Any, stack: Any
+) -> None:
+    """Take in the waiting items: one by one, or if they are the greater part, by building the index anew."""
+    holder = branches[row]
+    waiting, held = int64(holder.waiting[track]), int64(holder.held[track])
+    tree.root, item = holder.roots[track], int64(holder.first_waiting[track])
+    for i in range(waiting):
+        if waiting > held:
+            set_point(points[i], item, _entry(branches, item))
+        else:
+            insert(blocks, places, tree, item, _entry(branches, item), int64(0))
+        item = int64(branches[item >> 1].next_waiting[track])
+    if waiting > held:
+        for i in range(waiting, waiting + held):
+            number = tree.root
+            while blocks[number].level:
+                number = blocks[number].entries[0]
+            item = int64(blocks[number].entries[0])
+            set_point(points[i], item, _entry(branches, item))
+            leave_tree(blocks, places, tree, int64(places[item]))
+        order_points(points, waiting + held, stack)
+        for i in range(waiting + held):
+            add_to_level(blocks, places, tree, points, i, int64(0), _entry(branches, int64(points[i].item)))
+        raise_levels(blocks, places, tree, points, waiting + held)
+    holder.roots[track], holder.held[track], holder.waiting[track] = tree.root, waiting + held, 0

@@ -1,0 +1,104 @@
+"""Noting edits to 2D nodes. Unlike in 3D, a mark climbs to the ancestors and never descends."""
+
+from typing import Any
+
+from sightcull._kernels.arrays import Int32s, Int64s, Int64sIn, Table64, Table64In, int64
+from sightcull._kernels.compiler import helper, kernel
+from sightcull._kernels.dirty import copy_floats, mark
+from sightcull._kernels.flat_layout import (
+    DIRTY,
+    EPOCH_SHIFT,
+    FOLLOWED,
+    HOLDS_3D,
+    KNOWN,
+    STALE,
+    Flats,
+    Ledgers,
+)
+from sightcull._kernels.node_layout import FLAT, NONE, ROW_MASK, SPATIAL, Counts, Links
+
+_BITS = (1 << EPOCH_SHIFT) - 1
+
+
+@helper
+def make_dirty(marks: Any, queue: Any, ledger: Any, row: int) -> None:
+    if not marks[row] & DIRTY:
+        marks[row] |= DIRTY | KNOWN
+        queue[ledger.queued] = row
+        ledger.queued += 1
+
+
+@helper
+def _note(marks: Any, queue: Any, stirred: Any, ledger: Any, row: int) -> None:
+    if marks[row] >> EPOCH_SHIFT != ledger.epoch:
+        ledger.edits += 1
+        if marks[row] & FOLLOWED:
+            stirred[ledger.stirred] = row
+            ledger.stirred += 1
+    marks[row] = ledger.epoch << EPOCH_SHIFT | marks[row] & _BITS | STALE
+    make_dirty(marks, queue, ledger, row)
+
+
+@kernel
+def write_floats(
+    marks: Int64s,
+    queue: Int32s,
+    stirred: Int32s,
+    ledgers: Ledgers,
+    ids: Int64sIn,
+    records: Table64,
+    first: int,
+    values: Table64In,
+) -> None:
+    for i in range(len(ids)):
+        row = ids[i] & ROW_MASK
+        copy_floats(records, row, first, values, i)
+        _note(marks, queue, stirred, ledgers[0], row)
+
+
+@kernel
+def note_edits(
+    marks: Int64s,
+    queue: Int32s,
+    stirred: Int32s,
+    ledgers: Ledgers,
+    nodes: Flats,
+    links: Links,
+    queue_3d: Int32s,
+    counts: Counts,
+    ids: Int64sIn,
+) -> None:
+    """Mark each node in the way of its kind."""
+    for i in range(len(ids)):
+        row = ids[i] & ROW_MASK
+        if nodes[row].kind & FLAT:
+            _note(marks, queue, stirred, ledgers[0], row)
+        else:
+            mark(links, queue_3d, counts[0], row)
+
+
+@kernel
+def note_resolved(
+    marks: Int64s,
+    queue: Int32s,
+    stirred: Int32s,
+    ledgers: Ledgers,
+    nodes: Flats,
+    links: Links,
+    queue_3d: Int32s,
+    counts: Counts,
+    rows: Int32s,
+) -> None:
+    """Take in the rows of a 3D commit, which has all that came, went or got a new parent."""
+    for i in range(len(rows)):
+        row = int64(rows[i])
+        if nodes[row].kind & FLAT or marks[row] & KNOWN:
+            ledgers[0].joins += 1
+            _note(marks, queue, stirred, ledgers[0], row)
+        if nodes[row].kind & SPATIAL or marks[row] & HOLDS_3D:
+            above = int64(links[row].parent)
+            while above != NONE and not marks[above] & HOLDS_3D:
+                marks[above] |= HOLDS_3D
+                if nodes[above].kind & FLAT:  # 3D has not been told of its `visible` so far
+                    mark(links, queue_3d, counts[0], above)
+                above = int64(links[above].parent)

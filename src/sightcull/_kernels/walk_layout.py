@@ -1,0 +1,73 @@
+"""The records of one walk of the 2D tree."""
+
+from typing import Annotated, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sightcull._kernels.arrays import array_type
+from sightcull._kernels.piece_layout import CLIP
+
+# What a walk is asked.
+LOOKOUT = np.dtype(
+    [
+        ("camera", np.float64, 6),  # from the world to the picture
+        ("size", np.float64, 2),
+        ("layers", np.int64),
+        ("tally", np.int64),  # the first column of the tallies for these layers
+        ("sees_world", np.bool_),  # or else only what is fixed to the screen
+        ("of_camera", np.bool_),  # or else there is no parallax, and nothing fixed to the screen
+        ("frustum", np.bool_),
+        ("hierarchy", np.bool_),
+    ],
+    align=True,
+)
+
+# What it counts. `eligible` are the shown drawables on the lookout's layers, or with `hierarchy` only those
+# that are fixed to the screen. `pieces` leaves out those of expanses.
+_FINDINGS = ("seen", "on_screen", "pieces", "expanses", "clips", "tested", "eligible")
+FINDINGS = np.dtype([(name, np.int64) for name in _FINDINGS], align=True)
+
+# What the children of one node inherit, and how far the walk has got among them.
+LEVEL = np.dtype(
+    [
+        ("matrix", np.float64, 6),
+        ("region", np.float64, 4),
+        ("tint", np.float64, 4),
+        ("sorter_y", np.float64, 3),  # the row that gives Y in the space of the outermost sorter
+        ("z", np.int64),
+        ("stratum", np.int64),  # the parts of the order key that are not z
+        *[(name, np.int32) for name in ("clip", "cursor", "first_hit", "last_hit", "first_member")],
+        ("before", np.int32),  # the sighting that this node's block follows
+        ("behind_after", np.int32),  # the one that its next child with `behind_parent` will follow
+        ("by_links", np.bool_),  # the cursor is a row, and not a place among the hits
+        ("inside", np.bool_),  # all that moves with it is in the region
+        ("blind", np.bool_),  # nothing that moves with it is
+        ("seen_into", np.bool_),  # the lookout sees the space that it is in
+        ("in_2d", np.bool_),  # it or an ancestor is a 2D node
+        ("behind", np.bool_),
+        ("sorts", np.bool_),
+        ("ends_sort", np.bool_),
+    ],
+    align=True,
+)
+
+# A drawable in view. Sightings are a linked list in draw order, apart from `key`, and the first is its head.
+# `first` and `last` bound an expanse's pieces.
+SIGHTING = np.dtype(
+    [
+        ("matrix", np.float64, 6),
+        ("key", np.int64),
+        *[(name, np.int32) for name in ("row", "next", "clip", "first", "last")],
+        ("color", np.uint32),
+    ],
+    align=True,
+)
+# A key is ON_SCREEN, then z, then the number of the top-level node that the drawable moves with.
+ON_SCREEN, Z_SHIFT = 1 << 62, 30
+
+Lookouts: TypeAlias = Annotated[NDArray[np.void], array_type(LOOKOUT)]
+Findings: TypeAlias = Annotated[NDArray[np.void], array_type(FINDINGS)]
+Levels: TypeAlias = Annotated[NDArray[np.void], array_type(LEVEL)]
+Sightings: TypeAlias = Annotated[NDArray[np.void], array_type(SIGHTING)]
+Clips: TypeAlias = Annotated[NDArray[np.void], array_type(CLIP)]

@@ -1,0 +1,110 @@
+"""The cached bounds of a 2D tree, and when they are worth their upkeep."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sightcull._kernels import box_build, box_query, flat_marks, flat_refit
+from sightcull._kernels.arrays import aligned_zeros, with_room
+from sightcull._kernels.box_layout import BLOCK, MAX_LEVELS, TREE
+from sightcull._kernels.flat_layout import BRANCH, DIRTY, KNOWN, RECOUNT
+from sightcull._store.marks import Marks
+from sightcull._store.store import Store
+
+KERNELS = (flat_marks, flat_refit)
+
+# Refitting an edited node costs about as much as walking four, so beyond this share a plain walk wins.
+_MASS_CHANGE = 1 / 4
+# Fewer edits than this cost less than the Python around them.
+_FEW_EDITS = 256
+# Catching up after a mass change costs about this many plain walks. Each time the bounds are spoiled sooner,
+# they are left alone for twice as many calm culls.
+_PAYBACK_CULLS = 64
+_WATCHED_MASKS = 16
+
+
+class Hierarchy:
+    """The owner loads `KERNELS`, and commits the store before each call."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.marks = store.marks = Marks(len(store.authored))
+        self.branches = aligned_zeros(0, BRANCH)
+        self.places = aligned_zeros(0, np.int32)
+        self.blocks = aligned_zeros(1, BLOCK)
+        self.trees = np.zeros(1, TREE)
+        self.masks = np.zeros(0, np.int64)
+        self.tallies = np.zeros((0, 0), np.int32)
+        self.stack = np.empty(max(box_query.STACK_SIZE, box_build.STACK_SIZE), np.int64)
+        self._columns: dict[int, int] = {}  # by layer mask
+        self._culls, self._patience, self._resume_at = 0, 1, -_PAYBACK_CULLS
+
+    def is_worth_it(self, *, passive: bool) -> bool:
+        """Whether this cull should use bounds. It counts culls and edits, never time."""
+        _, _, _, edits, joins = self.marks.ledger.item()
+        # Newcomers are likely to stay.
+        restless = edits > max(_FEW_EDITS, 2 * joins) and edits > self.store.counts["in_tree"] * _MASS_CHANGE
+        if passive:
+            return not restless and self._culls + 1 >= self._resume_at
+        self._culls += 1
+        if edits:
+            self.marks.ledger["edits"] = self.marks.ledger["joins"] = 0
+        if restless:
+            if self._culls > self._resume_at:
+                wasted = self._culls - self._resume_at < _PAYBACK_CULLS
+                self._patience = min(self._patience * 2, _PAYBACK_CULLS) if wasted else 1
+            self._resume_at = self._culls + self._patience
+        return self._culls >= self._resume_at
+
+    def tally_column(self, layers: int) -> int:
+        """Where `refit` counts the drawables that share a layer with this mask. A new mask costs a pass."""
+        column = self._columns.get(layers)
+        if column is None:
+            masks = [*self._columns, layers][-_WATCHED_MASKS:]
+            tallies = np.zeros((len(self.branches), 4 * len(masks)), np.int32)
+            rows = np.flatnonzero(self.marks.marks & KNOWN)
+            self.marks.queue[: len(rows)], self.marks.ledger["queued"] = rows, len(rows)
+            self.marks.marks[rows] |= DIRTY | RECOUNT
+            columns = {mask: 4 * place for place, mask in enumerate(masks)}
+            self.masks, self.tallies, self._columns = np.array(masks, np.int64), tallies, columns
+            column = columns[layers]
+        return column
+
+    def mark_ancestors(self) -> int:
+        """Returns how many dirty rows have children."""
+        rows, marks = len(self.store.authored), self.marks
+        if len(self.tallies) < rows:
+            self.branches, self.places = with_room(self.branches, rows), with_room(self.places, 2 * rows)
+            tallies = np.zeros((rows, self.tallies.shape[1]), np.int32)
+            tallies[: len(self.tallies)] = self.tallies
+            self.tallies = tallies
+        return flat_refit.mark_ancestors(
+            self.store.links, self.branches, marks.marks, marks.queue, marks.ledgers
+        )
+
+    def refit(self, looks: NDArray[np.void]) -> None:
+        marks = self.marks
+        if not marks.ledger["queued"]:
+            return
+        parents, dirty = self.mark_ancestors(), int(marks.ledger["queued"])
+        # The most that can be needed: an insert splits a block on each level at worst, and a block that
+        # was split is half empty. Blocks that are never touched take no memory.
+        used = int(self.trees[0]["blocks_used"])
+        needed = used + min(2 * dirty * MAX_LEVELS, 2 * used + dirty // 3 + 4 * parents) + 2 * MAX_LEVELS
+        if len(self.blocks) < needed:
+            self.blocks = with_room(self.blocks[: used + 1], needed * 5 // 4)
+        flat_refit.refit(
+            self.store.flats,
+            self.store.links,
+            looks,
+            self.branches,
+            marks.marks,
+            marks.queue,
+            marks.ledgers,
+            self.blocks,
+            self.places,
+            self.trees,
+            self.masks,
+            self.tallies,
+            np.empty(2 * dirty, box_build.POINT),
+            self.stack,
+        )

@@ -1,0 +1,92 @@
+"""Where 2D nodes are in the world. No world matrix is cached, so each answer costs the node's depth."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sightcull._kernels import flat_pose
+from sightcull._kernels.flat_layout import TOP_LEVEL
+from sightcull._kernels.node_layout import FLAT, NONE
+from sightcull._store import fields
+from sightcull.scene.draft import Draft
+from sightcull.scene.flat.looks import FlatLook
+from sightcull.scene.home import Gone, Handle, Home
+
+if TYPE_CHECKING:
+    from sightcull.scene.tree import Tree
+
+
+def is_flat(home: Home, row: int) -> bool:
+    return bool(fields.KIND.read(home.records, row)[0] & FLAT)
+
+
+def is_free(home: Home, row: int) -> bool:
+    """Whether a node inherits visibility only."""
+    look = home.look_of(row)
+    fixed = isinstance(look, FlatLook) and look.screen_fixed
+    return is_flat(home, row) and bool(fixed or fields.FLAGS.read(home.records, row)[0] & TOP_LEVEL)
+
+
+def lineage(tree: "Tree", row: int) -> list[int]:
+    """A row and the ancestors that it moves with, the top last."""
+    rows, parents = [row], tree.links["parent"]
+    while not is_free(tree, row) and (row := int(parents[row])) != NONE:
+        rows.append(row)
+    return rows
+
+
+def _moving_with(draft: Draft) -> Iterator[Draft]:
+    for each in draft.lineage():
+        if is_flat(each, 0):
+            yield each
+        if is_free(each, 0):
+            return
+
+
+def worlds_in(tree: Any, ids: NDArray[np.int64]) -> NDArray[np.float64]:
+    """For each node, two rows of its world matrix and the sum of the angles that make it."""
+    worlds = np.empty((len(ids), 7))
+    with tree.lock:
+        flat_pose.world_matrices(tree.flats, tree.links, tree.looks.flat.records, ids, worlds)
+    return worlds
+
+
+def world_of(node: Handle) -> list[float]:
+    """A row of `worlds_in`, for a node in any home."""
+    home = node._sc_home
+    home.check()
+    if not isinstance(home, Draft):
+        return list(worlds_in(home, np.array([node._sc_row], np.int64))[0].tolist())
+    a, b, x, c, d, y, total = 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0
+    for draft in _moving_with(home):
+        (angle, cos, sin), (wide, tall) = (
+            field.read(draft.records, 0) for field in (fields.ROTATION_2D, fields.SCALE_2D)
+        )
+        e, f, g, h = cos * wide, -sin * tall, sin * wide, cos * tall
+        right, down = fields.POSITION_2D.read(draft.records, 0)
+        a, b, c, d = e * a + f * c, e * b + f * d, g * a + h * c, g * b + h * d
+        x, y, total = e * x + f * y + right, g * x + h * y + down, total + angle
+    return [a, b, x, c, d, y, total]
+
+
+def world_matrix(node: Handle) -> NDArray[np.float64]:
+    return np.array([*world_of(node)[:6], 0, 0, 1], np.float64).reshape(3, 3)
+
+
+def inverse(matrix: NDArray[np.float64]) -> NDArray[Any] | None:
+    """None if the scale is zero or has overflowed."""
+    try:
+        back = np.linalg.inv(matrix)
+    except np.linalg.LinAlgError:
+        return None
+    return back if np.isfinite(back).all() else None
+
+
+def are_together(one: Handle, other: Handle) -> bool:
+    """Whether two nodes are in one scene, or in one tree that no scene has seen."""
+    first, second = one._sc_home, other._sc_home
+    if isinstance(first, Draft) and isinstance(second, Draft):
+        return [*first.lineage()][-1] is [*second.lineage()][-1]
+    return first is second and not isinstance(first, Gone)

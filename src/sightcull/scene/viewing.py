@@ -1,0 +1,77 @@
+"""The order of one cull, for each kind of camera. Callers hold the tree's lock and have committed it."""
+
+from time import perf_counter
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sightcull._drawlist.drawlist import DrawList
+from sightcull.geometry.vectors import Vec2, Vector
+from sightcull.scene import batching
+from sightcull.scene.camera import Camera3D, viewpoint_of
+from sightcull.scene.culling import Culling
+from sightcull.scene.flat.camera import Camera2D, world_to_picture
+from sightcull.scene.flat.flatland import FlatView
+from sightcull.scene.flat.picking import hit_in
+from sightcull.scene.frame import Frame, Moment
+from sightcull.scene.lights import lighting
+from sightcull.scene.picking import Hit
+from sightcull.scene.tree import Tree
+
+
+class Request(NamedTuple):
+    size: tuple[int, int]
+    layers: int
+    culling: Culling
+    passive: bool
+    background: Vector
+    seen_before: NDArray[np.int64]
+    started: float
+
+
+def flat_frame(tree: Tree, camera: Camera2D, request: Request) -> Frame:
+    size, layers, culling, passive, background, seen_before, started = request
+    view = FlatView(world_to_picture(camera, size), size, layers)
+    sight = tree.flatland().see(view, culling, background, passive=passive)
+    _, _, _, _, commit, in_tree, _ = tree.counts.item()
+    seconds = sight.updated - started, sight.culled - sight.updated, perf_counter() - sight.culled
+    moment = Moment(commit, layers, seen_before, in_tree - 1, sight.eligible, sight.tested, seconds)
+    return Frame._of(tree, None, sight, sight.draw_list, moment)
+
+
+def solid_frame(tree: Tree, camera: Camera3D, ambient: Vector | None, request: Request) -> Frame:
+    size, layers, culling, passive, background, seen_before, started = request
+    viewpoint = viewpoint_of(camera, size)
+    if culling.frustum and culling.hierarchy and not passive:
+        tree.index.tend()
+    updated = perf_counter()
+
+    rows_used, _, _, _, commit, in_tree, _ = tree.counts.item()
+    if culling.frustum:
+        rows, tested = tree.index.query(viewpoint.planes(padded=True), hierarchy=culling.hierarchy)
+    else:  # straight from the store, so that this is a check on the index too
+        rows, tested = np.arange(rows_used, dtype=np.int32), 0
+    eligible, sight, overlay = tree.drawables_on(layers), None, None
+    if tree.flat is not None:
+        sight = tree.flat.see(FlatView(None, size, layers), culling, background, passive=passive)
+        eligible, tested = eligible + sight.eligible, tested + sight.tested
+        overlay = sight.draw_list if len(sight.ids) else None
+    culled = perf_counter()
+
+    drawn = batching.batch(tree, rows, layers, viewpoint)
+    light = lighting(tree, ambient, viewpoint, layers)
+    draw_list = DrawList(viewpoint, background, light, drawn.instances, drawn.rows, drawn.batches, overlay)
+    seconds = updated - started, culled - updated, perf_counter() - culled
+    moment = Moment(commit, layers, seen_before, in_tree - 1, eligible, tested, seconds)
+    return Frame._of(tree, drawn, sight, draw_list, moment)
+
+
+def pick_in_world(tree: Tree, point: Vec2, layers: int) -> Hit | None:
+    """It looks through a picture of one pixel, and takes the lock itself."""
+    with tree.lock:
+        if tree.flat is None:
+            return None
+        tree.commit()
+        view = FlatView((1.0, 0.0, -point[0], 0.0, 1.0, -point[1]), (1, 1), layers, of_camera=False)
+        return hit_in(tree, tree.flat.see(view, Culling(), (0.0,) * 4, passive=True), Vec2(), point)
