@@ -1,20 +1,13 @@
 """What a frame costs, and what one edit costs."""
 
-import statistics
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import sightcull as sc
 from benchmarks import ours, panda, world
-from benchmarks.measure import Row, medians, seconds
+from benchmarks.measure import Row, medians, seconds, short_run
 
 _ROUNDS = 7
-_FRAMES_A_ROUND = 20
-
-
-def _run(frame: Callable[[], float]) -> Callable[[], float]:
-    """Milliseconds for the median frame of a short run."""
-    return lambda: statistics.median(frame() for _ in range(_FRAMES_A_ROUND)) * 1e3
 
 
 def measure() -> Iterator[Row]:
@@ -36,11 +29,11 @@ def measure() -> Iterator[Row]:
         contenders = [partial(small.scene_time, moving), partial(large.scene_time, moving)]
         contenders += [partial(peer.scene_time, bool(moving))]
         contenders += [partial(small.scene_time, "single")] if moving else []
-        mine, larger, theirs, *singly = medians(_ROUNDS, *map(_run, contenders))
+        mine, larger, theirs, *singly = medians(_ROUNDS, *map(short_run, contenders))
         for how, time in zip((" set in bulk", " set one by one"), (mine, *singly), strict=False):
             yield Row(f"scene time, {name}{how if moving else ''}", time, "Panda3D", theirs, "ms", faster=30)
         yield Row(f"1,000,000 objects, {name}", larger, "100,000", mine, "ms", within=1.5)
-        wholes = medians(3, _run(partial(whole_frame, moving)), _run(partial(peer_whole_frame, bool(moving))))
+        wholes = medians(3, short_run(partial(whole_frame, moving)), short_run(partial(peer_whole_frame, bool(moving))))
         yield Row(f"whole frame, {name}", wholes[0], "Panda3D", wholes[1], "ms")
 
     yield from _setting_positions(small, peer)

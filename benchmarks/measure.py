@@ -47,6 +47,11 @@ def medians(rounds: int, *contenders: Callable[[], float]) -> list[float]:
     return [statistics.median(column) for column in zip(*samples, strict=True)]
 
 
+def short_run(frame: Callable[[], float], frames: int = 20) -> Callable[[], float]:
+    """A contender that gives the milliseconds of its median frame."""
+    return lambda: statistics.median(frame() for _ in range(frames)) * 1e3
+
+
 def in_new_process(module: str, *arguments: str) -> Any:
     """What `python -m module` prints last, as JSON."""
     command = [sys.executable, "-m", module, *arguments]

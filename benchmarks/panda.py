@@ -9,7 +9,7 @@ import numpy as np
 from panda3d import core
 
 import sightcull as sc
-from benchmarks import world
+from benchmarks import sprite_world, world
 
 core.load_prc_file_data("", "load-display p3headlessgl\ntransform-cache 0\nsync-video 0\nnotify-level error")
 
@@ -44,18 +44,18 @@ def z_up(positions: Any) -> list[tuple[float, ...]]:
 
 
 class Engine:
-    def __init__(self, layout: world.World, boxes_a_leaf: int = LEAF_FOR_STILLS) -> None:
+    def __init__(self, layout: Any, boxes_a_leaf: int = LEAF_FOR_STILLS) -> None:
         self.layout = layout
         self.root = core.NodePath("root")
         depth = round(math.log(len(layout.positions) / boxes_a_leaf, 4))
-        cells = ((layout.positions[:, ::2] / layout.side + 0.5) * 2**depth).astype(int)
+        cells = ((self._on_ground(layout.positions) / layout.side + 0.5) * 2**depth).astype(int)
 
         @cache
         def branch(level: int, x: int, y: int) -> Any:
             return branch(level - 1, x // 2, y // 2).attach_new_node("") if level else self.root
 
-        box, self.nodes = _box(), []
-        for (x, y), position in zip(cells.tolist(), z_up(layout.positions), strict=True):
+        box, self.nodes = self._shape(), []
+        for (x, y), position in zip(cells.tolist(), self._points(layout.positions), strict=True):
             node = box.copy_to(branch(depth, x, y))
             node.set_pos(position)
             self.nodes.append(node)
@@ -64,13 +64,26 @@ class Engine:
         self.frames = 0
         self._cull_seconds = 0.0
 
-    def open_view(self) -> None:
+    _shape, _points = staticmethod(_box), staticmethod(z_up)
+
+    @staticmethod
+    def _on_ground(positions: Any) -> Any:
+        return positions[:, ::2]
+
+    def _camera(self) -> Any:
         lens = core.PerspectiveLens()
         half_width = math.tan(world.FOV_Y / 2) * world.SIZE[0] / world.SIZE[1]
         lens.set_fov(math.degrees(2 * math.atan(half_width)), math.degrees(world.FOV_Y))
         lens.set_near_far(world.NEAR, world.FAR)
-        self.camera = self.root.attach_new_node(core.Camera("camera", lens))
-        self.camera.set_z(world.EYE_HEIGHT)
+        camera = self.root.attach_new_node(core.Camera("camera", lens))
+        camera.set_z(world.EYE_HEIGHT)
+        return camera
+
+    def _move_camera(self) -> None:
+        self.camera.set_h(math.degrees(world.heading(self.frames)))
+
+    def open_view(self) -> None:
+        self.camera = self._camera()
         _buffer().remove_all_display_regions()
         region = _buffer().make_display_region()
         region.camera = self.camera
@@ -94,9 +107,9 @@ class Engine:
     def scene_time(self, moving: bool) -> float:
         """Seconds for one frame's edits, bounds update and culling. The frame is drawn too, but not timed."""
         self.frames += 1
-        positions = z_up(self.layout.mover_positions(self.frames))
+        positions = self._points(self.layout.mover_positions(self.frames))
         start = time.perf_counter()
-        self.camera.set_h(math.degrees(world.heading(self.frames)))
+        self._move_camera()
         if moving:
             self.move_one_by_one(positions)
         self.root.get_bounds()
@@ -104,3 +117,34 @@ class Engine:
         _buffer().engine.render_frame()
         self.whole_frame_seconds = time.perf_counter() - start
         return edited - start + self._cull_seconds
+
+
+class SpriteEngine(Engine):
+    """Cards in the XZ plane, with the state of Panda3D's own 2D scene graph."""
+
+    @staticmethod
+    def _shape() -> Any:
+        card, half = core.CardMaker("sprite"), sprite_world.SIDE / 2
+        card.set_frame(-half, half, -half, half)
+        return core.NodePath(card.generate())
+
+    @staticmethod
+    def _points(positions: Any) -> list[tuple[float, ...]]:
+        return [(x, 0.0, -y) for x, y in positions.tolist()]
+
+    @staticmethod
+    def _on_ground(positions: Any) -> Any:
+        return positions
+
+    def _camera(self) -> Any:
+        self.root.set_depth_test(False)
+        self.root.set_depth_write(False)
+        self.root.set_bin("unsorted", 0)
+        lens = core.OrthographicLens()
+        lens.set_film_size(*world.SIZE)
+        lens.set_near_far(-1000, 1000)
+        return self.root.attach_new_node(core.Camera("camera", lens))
+
+    def _move_camera(self) -> None:
+        x, y = sprite_world.camera_position(self.frames)
+        self.camera.set_pos(x, 0, -y)
