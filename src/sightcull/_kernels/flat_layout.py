@@ -9,7 +9,7 @@ from sightcull._kernels.arrays import array_type
 from sightcull._kernels.node_layout import AUTHORED
 
 assert AUTHORED.fields is not None
-_SHARED = ("color", "size", "look", "template", "layers", "visible", "kind")
+_SHARED = ("color", "size", "look", "template", "layers", "visible", "kind", "flags")
 _FIELDS: Any = {
     "position": ((np.float64, 2), 0),
     "rotation": ((np.float64, 3), 16),  # the angle, its cosine and its sine
@@ -19,7 +19,6 @@ _FIELDS: Any = {
     "fps": (np.float32, 80),
     "z_index": (np.int32, 84),
     **{name: AUTHORED.fields[name] for name in _SHARED},  # a sprite that has no size of its own has -1
-    "flags": (np.uint8, AUTHORED.itemsize - 1),
 }
 # Another view of the authored records, for the rows whose kind is FLAT.
 AUTHORED_2D = np.dtype(_FIELDS)

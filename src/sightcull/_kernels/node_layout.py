@@ -35,6 +35,7 @@ AUTHORED = np.dtype(
         ("visible", np.bool_),
         ("kind", np.uint8),
         ("has_custom_bounds", np.bool_),
+        ("flags", np.uint8),  # of a 2D node; NumPy would not copy this byte if it were padding
     ],
     align=True,
 )
