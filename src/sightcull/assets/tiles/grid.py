@@ -14,7 +14,7 @@ from sightcull._kernels.piece_layout import PART, PIECE
 from sightcull._kernels.tile_layout import SCAN, SHIFT, SIDE
 from sightcull.assets.figure import Figure, Matrix, Rect, paint_of
 from sightcull.assets.texture import Filter
-from sightcull.assets.tiles.cells import ALL_BITS, FIRST, LAST
+from sightcull.assets.tiles.cells import ALL_BITS, FIRST, LAST, checked_cell
 from sightcull.assets.tiles.chunks import Chunks
 from sightcull.assets.tiles.layout import Layout
 from sightcull.assets.tiles.palette import NOWHERE, Palette, union
@@ -82,12 +82,13 @@ class TileGrid:
         return other
 
     def get(self, column: int, row: int) -> int:
-        cell: int = self._palette.cells.item(self._chunks.get(*self._locate(column, row)))
+        kind = self._chunks.get(*self.layout.to_line(*checked_cell(column, row)))
+        cell: int = self._palette.cells.item(kind)
         return cell
 
     def set(self, column: int, row: int, cell: int) -> bool:
         """Write one cell, and tell whether that changed the figure."""
-        place, line = self._locate(column, row)
+        place, line = self.layout.to_line(*checked_cell(column, row))
         before = self._rect, len(self._palette.textures)
         kind = self._palette.kind(checks.integer(cell, "the tile", low=0, high=ALL_BITS))
         if bool(self._chunks.set(place, line, kind)) != bool(kind):
@@ -154,10 +155,6 @@ class TileGrid:
         cells = scan, chunks.keys[: len(chunks)], chunks.slots, chunks.pool, palette.kinds, palette.parts
         pieces = np.empty(tile_pieces.place_tiles(*cells, _NO_PIECES), PIECE)
         return pieces[: tile_pieces.place_tiles(*cells, pieces)] if len(pieces) else pieces
-
-    def _locate(self, column: int, row: int) -> tuple[int, int]:
-        column = checks.integer(column, "the column", low=FIRST, high=LAST)
-        return self.layout.to_line(column, checks.integer(row, "the row", low=FIRST, high=LAST))
 
     def _blocks(self, column: int, row: int, columns: int, rows: int) -> Iterator[tuple[Any, Any, Any]]:
         """Slices that divide a rectangle, with the places and the lines of the cells in each."""

@@ -37,7 +37,7 @@ class Layout:
         render_order: RenderOrder = "right-down",
         stagger_axis: StaggerAxis = "y",
         stagger_index: StaggerIndex = "odd",
-        hex_side: int = 0,
+        hex_side: int | None = None,
         origin: tuple[float, float] = (0, 0),
     ) -> None:
         self.cell_size = width, height = checks.pixel_size(cell_size, "cell_size")
@@ -47,6 +47,9 @@ class Layout:
         self.stagger_index: StaggerIndex = checks.choice(
             stagger_index, "stagger_index", get_args(StaggerIndex)
         )
+        if hex_side is None:  # as in a regular hexagon, which may be squashed
+            length = width if stagger_axis == "x" else height
+            hex_side = length - 2 * (length // 4) if orientation == "hexagonal" else 0
         self.hex_side = checks.integer(hex_side, "hex_side", low=0, high=2**31 - 1)
         self.origin = origin
 
