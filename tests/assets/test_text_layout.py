@@ -156,10 +156,10 @@ def test_every_line_end_is_one(end):
     assert np.array_equal(painted(text(f"a{end}b")), painted(text("a\nb")))
 
 
-def test_tabs_stop_every_four_spaces():
-    tab = 4 * int(pillow_font(None, 16).getlength(" "))
-    lines = [(0, 0, "i"), (tab, 0, "j"), (0, 20, "W"), (2 * tab, 20, "j"), (2 * tab, 40, "j")]
-    assert_as_pillow(text("i\tj\nW\tj\n\t\tj"), lines)
+def test_tabs_stop_every_four_digits_and_leave_a_gap():
+    tab = 4 * int(pillow_font(None, 16).getlength("0"))
+    lines = [(0, 0, "i"), (tab, 0, "j"), (0, 20, "000ii"), (2 * tab, 20, "j"), (2 * tab, 40, "j")]
+    assert_as_pillow(text("i\tj\n000ii\tj\n\t\tj"), lines)
 
 
 def test_the_box_does_not_follow_the_ink():

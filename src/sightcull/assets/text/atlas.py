@@ -21,12 +21,13 @@ Color: TypeAlias = tuple[int, ...]  # RGBA bytes
 _DIGITS = frozenset("0123456789")
 # With more pages than this, and than twice what one text has needed, an atlas starts afresh.
 _MOST_PAGES = 4
+_LARGEST_FIRST_SIDE = 512
 
 
 class Ink(NamedTuple):
-    outline: float = 0
-    outline_color: Color = (0, 0, 0, 255)
-    fill_color: Color = (255, 255, 255, 255)
+    outline: float
+    outline_color: Color
+    fill_color: Color
 
 
 class _Glyphs:
@@ -49,7 +50,7 @@ class Atlas:
         self._adding = threading.Lock()
 
     def parts(
-        self, units: Sequence[str], pens: NDArray[np.float64], filter: Filter
+        self, units: Sequence[str], pens: NDArray[np.float64], filter: Filter | None
     ) -> tuple[NDArray[np.void], tuple[Paint, ...]]:
         """New parts that show each unit at its row of `pens`, and their paints. All outlines come first."""
         glyphs = self._glyphs
@@ -101,7 +102,7 @@ class Atlas:
         for y, x in product(range(0, height, LONGEST_SIDE), range(0, width, LONGEST_SIDE)):
             tile = pixels[y : y + LONGEST_SIDE, x : x + LONGEST_SIDE]
             while not pages or (place := pages[-1].add(tile)) is None:
-                pages.append(Page(4 * self.face.height))
+                pages.append(Page(min(4 * self.face.height, _LARGEST_FIRST_SIDE)))
             size = tile.shape[1], tile.shape[0]
             part = patches((mask.left - 1 + x, mask.top - 1 + y, *size), (*place, *size))
             part["paint"] = len(pages) - 1

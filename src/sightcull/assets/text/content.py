@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -11,12 +12,14 @@ from sightcull.assets.text.atlas import Atlas, Ink, shared_atlas
 from sightcull.assets.text.face import PIXEL
 from sightcull.assets.text.font import DEFAULT_FONT, Font, checked_font
 from sightcull.assets.text.lines import Line, set_lines
-from sightcull.assets.texture import Filter
+from sightcull.assets.texture import Filter, optional_filter
 from sightcull.geometry import checks
 from sightcull.geometry.color import rgba
 from sightcull.geometry.vectors import Vector
 
 Align: TypeAlias = Literal["left", "center", "right", "justify"]
+
+WHITE_FILL = (1.0, 1.0, 1.0)
 
 # Text of another size is drawn at the nearer of these and scaled. At 512, ASCII takes 40 MB.
 _SMALLEST_DRAWN, _LARGEST_DRAWN = 4, 512
@@ -33,7 +36,8 @@ class Style(NamedTuple):
     line_spacing: float = 1.0
     outline: float = 0.0
     outline_color: Vector = Vector((0.0, 0.0, 0.0, 1.0))
-    filter: Filter = "linear"
+    filter: Filter | None = None
+    fill: tuple[float, ...] = WHITE_FILL  # the RGB of the letters in the atlas
 
     def changed(self, **values: Any) -> Self:
         """A copy with these values, which come from a user."""
@@ -51,18 +55,19 @@ _CHECKS: dict[str, Callable[[Any, str], Any]] = {
     "line_spacing": lambda value, name: checks.number(value, name, low=0, high=_HUGE),
     "outline": lambda value, name: checks.number(value, name, low=0, high=_WIDEST_OUTLINE),
     "outline_color": rgba,
-    "filter": lambda value, name: checks.choice(value, name, ("linear", "nearest")),
+    "filter": lambda value, name: optional_filter(value),
 }
 
 
 class Text:
     """It never changes. It is laid out when it is made, so a bad font raises there and not in a frame."""
 
-    __slots__ = ("_atlas", "_figure", "size", "style", "text")
+    __slots__ = ("_atlas", "_figure", "_hash", "size", "style", "text")
 
     def __init__(self, text: str, style: Style) -> None:
         self.text = checks.instance(text, "text", str)
         self.style = style
+        self._hash = hash((text, style))
         drawn_size = min(max(style.font_size, _SMALLEST_DRAWN), _LARGEST_DRAWN)
         scale = style.font_size / drawn_size
         self._atlas = shared_atlas(style.font, drawn_size, _ink(style, scale))
@@ -75,7 +80,7 @@ class Text:
         return isinstance(other, Text) and self.text == other.text and self.style == other.style
 
     def __hash__(self) -> int:
-        return hash((self.text, self.style))
+        return self._hash
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Text, (self.text, self.style)
@@ -83,7 +88,12 @@ class Text:
 
 def _ink(style: Style, scale: float) -> Ink:
     width = round(_unscaled(style.outline, scale, _WIDEST_OUTLINE) * PIXEL) / PIXEL if style.outline else 0
-    return Ink(width, tuple([round(channel * 255) for channel in style.outline_color])) if width else Ink()
+    return Ink(width, _as_bytes(style.outline_color) if width else (), _as_bytes((*style.fill, 1)))
+
+
+@lru_cache(64)
+def _as_bytes(color: tuple[float, ...]) -> tuple[int, ...]:
+    return tuple([round(channel * 255) for channel in color])
 
 
 def _unscaled(length: float, scale: float, most: float) -> float:

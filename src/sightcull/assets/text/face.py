@@ -102,7 +102,7 @@ class _Ruler(NamedTuple):
     def advance(self, unit: str) -> int:
         if unit in ZERO_WIDTH:
             return 0
-        return self._length(" " if unit == "\t" or (unit == "\xa0" and not self.shapes) else unit)
+        return self._length(" " if unit == "\xa0" and not self.shapes else unit)
 
     def kerning(self, left: str, right: str) -> int | None:
         for unit in (left, right):

@@ -16,7 +16,7 @@ from sightcull.assets.text.clusters import (
 )
 from sightcull.assets.text.face import Face
 
-_TAB_SPACES = 4
+_TAB_DIGITS = 4
 _LONGEST_LIGATURE = 4
 
 
@@ -57,7 +57,7 @@ def _measured(characters: str, face: Face, limit: int | None) -> _Paragraph:
         if face.shapes:
             units, levels = _with_words(units, levels, face, limit)
     units, kerning, levels = _with_ligatures(units, levels, face)
-    tab = max(_TAB_SPACES * face.advance(" "), 1)
+    tab = max(_TAB_DIGITS * face.advance("0"), 1)
     return _Paragraph(units, list(map(face.advance, units)), kerning, levels, base_level, tab)
 
 
@@ -142,7 +142,7 @@ def _fitting(paragraph: _Paragraph, start: int, limit: int) -> tuple[int, bool]:
     for place in range(start, len(units)):
         unit = units[place]
         if unit == "\t":
-            pen += tab - pen % tab
+            pen += _to_tab_stop(pen, tab)
         else:
             pen += advances[place] + (kerning[place - 1] if place > start else 0)
             if pen > limit and place > start and unit not in SPACES:
@@ -165,11 +165,17 @@ def _line(paragraph: _Paragraph, start: int, stop: int, stretched_to: int | None
     return Line(units, [0, *accumulate(steps)], paragraph.base_level == 1)
 
 
+def _to_tab_stop(pen: int, tab: int) -> int:
+    """A stop less than half a digit away would leave no gap to see, so it is passed."""
+    least = tab // (2 * _TAB_DIGITS)
+    return least + -(pen + least) % tab
+
+
 def _reach_tab_stops(units: Sequence[str], steps: list[int], tab: int) -> None:
     pen = 0
     for place, unit in enumerate(units):
         if unit == "\t":
-            steps[place] = tab - pen % tab
+            steps[place] = _to_tab_stop(pen, tab)
         pen += steps[place]
 
 
