@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 from sightcull.assets.figure import Rect
 from sightcull.assets.text.content import Align
 from sightcull.assets.texture import Texture
+from sightcull.assets.tiles.cells import ALL_BITS, NUMBER
 from sightcull.assets.tiles.grid import TileGrid
 from sightcull.assets.tiles.tileset import Tileset
 from sightcull.geometry import checks
@@ -56,7 +57,7 @@ class MapTileset(Tileset):
         return self._notes.collision(number) if (number := self._checked(tile)) else ()
 
     def _checked(self, tile: int) -> int:
-        if number := checks.integer(tile, "tile", low=0):
+        if number := checks.integer(tile, "tile", low=0, high=ALL_BITS) & NUMBER:
             self._tile(number)
         return number
 

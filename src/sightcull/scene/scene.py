@@ -155,17 +155,25 @@ class Scene:
                 nodes._write(column, values)
         return nodes
 
-    def load(self, path: str | os.PathLike[str], *, parent: Node | None = None) -> Node3D:
-        """Add the contents of a glTF or GLB file, and return the node that holds them.
+    def load(self, path: str | os.PathLike[str], *, parent: Node | None = None) -> Any:
+        """Add the contents of a file, and return the node that holds them.
 
-        What the file has and sightcull passes over is told in a `SightcullWarning`.
+        That is a `Node3D` for glTF or GLB, and a `Node2D` for a Tiled map or world. What the file has and
+        sightcull passes over is told in a `SightcullWarning`.
         """
-        from sightcull.formats.reading import read_document  # here, because generated scenes need no reader
+        # Here, because generated scenes need no reader.
+        from sightcull.assets.document2d import Document2D
+        from sightcull.formats.reading import read_document
+        from sightcull.scene.flat.loading import nodes_of
 
         self._parent_row(parent)
         document = read_document(path)
         for warning in document.warnings:
             warnings.warn(f"{os.fspath(path)}: {warning}", SightcullWarning, stacklevel=2)
+        if isinstance(document, Document2D):
+            root = nodes_of(document)
+            attach(self.root if parent is None else parent, root)
+            return root
         with self._tree.lock:
             (top,) = self._tree.plant(blueprint_of_document(document), self._parent_row(parent), 1).tolist()
             return checks.instance(self._tree.node_at(top & ROW_MASK), "a file's root", Node3D)

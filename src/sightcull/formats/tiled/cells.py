@@ -45,8 +45,7 @@ def _csv(text: str) -> NDArray[np.uint32]:
     if strays := text.encode().translate(None, b"0123456789, \t\r\n"):
         raise FormatError(f"the CSV data holds {quoted(strays.decode()[0])}, which is no part of a tile's id")
     numbers = text.replace(",", " ").strip()
-    # As floats, so that a number of any length is still too large.
-    cells = np.fromstring(numbers, np.float64, sep=" ")
+    cells = np.fromstring(numbers, np.int64, sep=" ")  # a number that overflows becomes the largest
     if (cells > _LARGEST).any():
         raise FormatError("the CSV data holds a number that does not fit in 32 bits")
     return cells.astype(np.uint32)
