@@ -8,7 +8,8 @@ The rules, beside those of `FlatList` and `PIECE`:
 - Linear filtering weights colour by alpha.
 - A REPEATED piece does not wrap along an axis on which its UVs stay within the image.
 - A texel of mipmap level L is the mean of an aligned block of 2**L texels a side, and the last of a row or
-  column takes the remainder too. Only those that lie wholly within a patch are read.
+  column takes the remainder too. Only those that lie wholly within a patch are read. The nearest filter
+  reads a level only if they fill the patch.
 """
 
 from types import SimpleNamespace
@@ -133,7 +134,7 @@ def covered(corners, centres):
     if not np.isfinite(corners).all():
         return np.zeros(centres.shape[:-1], bool)
     a, b, c, d = _snapped(corners)
-    return _in_triangle(a, b, c, centres) | _in_triangle(b, c, d, centres)
+    return (_in_triangle(a, b, c, centres) | _in_triangle(b, c, d, centres)) & (_cross(b - a, c - a) != 0)
 
 
 def _snapped(corners):
@@ -159,8 +160,6 @@ def _texels(piece, paint, centres):
     if paint.version is None:
         return 1.0
     corners, uvs = _snapped(piece["corners"]), piece["uvs"].astype(float)
-    if _cross(corners[1] - corners[0], corners[2] - corners[0]) == 0:
-        return 0.0
     slopes = np.linalg.solve(corners[1:3] - corners[0], uvs[1:] - uvs[0])  # a row for X and one for Y
     level = np.rint(32 * np.log2(max(*np.hypot(*slopes.T), 1))) / 32
     linear = (paint.sampling.minify if level > 0 else paint.sampling.magnify) == "linear"
@@ -198,7 +197,7 @@ def _blocks(axis, level):
 def _can_read(axis, level, linear):
     if linear:
         return level < 16 and bool(_blocks(axis, level))
-    return axis.first % 2**level == 0 and axis.stop % 2**level == 0
+    return len(_blocks(axis, level)) * 2**level == axis.stop - axis.first and axis.stop % 2**level == 0
 
 
 def _halved(pixels):

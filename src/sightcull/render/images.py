@@ -91,6 +91,10 @@ class Images(AssetCache[ImageCopy]):
             self._uploaded.pop().drop_decoded()
         super().end_picture()
 
+    def destroy(self) -> None:
+        super().destroy()
+        self._sheets.destroy()
+
     def _warn_of_size(self, image: Image, version: ImageVersion) -> None:
         if image not in self._warned:
             self._warned.add(image)

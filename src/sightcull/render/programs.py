@@ -8,6 +8,7 @@ import wgpu
 
 from sightcull._drawlist.drawlist import CELL_METRES
 from sightcull.assets.texture import Sampling
+from sightcull.render.flat.layout import SAMPLER_BINDING
 from sightcull.render.flat.sheets import SHEET_FORMAT
 from sightcull.render.shaders import shader_source
 from sightcull.render.variants import ATTRIBUTES, MeshLayout, Variant
@@ -30,6 +31,7 @@ class Programs:
     def __init__(self, device: wgpu.GPUDevice, *, gl: bool, software: bool) -> None:
         self._device = device
         self._device_features = {"GL_DEPTH"} if gl else set()
+        self.software = software
         self._anisotropy = 1 if software else 8  # in software it costs several times the rest of a pixel
         self.surface = cache(self._surface)
         self.screen = cache(self._screen)
@@ -114,10 +116,12 @@ class Programs:
         )
 
     def _flat_layout(self, bindings: tuple[int, ...]) -> wgpu.GPUBindGroupLayout:
-        words = {"visibility": "FRAGMENT", "texture": {"sample_type": "uint"}}
-        return self._device.create_bind_group_layout(
-            entries=[{"binding": each, **words} for each in bindings]
-        )
+        words, gathering = {"texture": {"sample_type": "uint"}}, {"sampler": {"type": "non-filtering"}}
+        entries = [
+            {"binding": each, "visibility": "FRAGMENT", **(gathering if each == SAMPLER_BINDING else words)}
+            for each in bindings
+        ]
+        return self._device.create_bind_group_layout(entries=entries)
 
     def _material_layout(self, maps: tuple[int, ...]) -> wgpu.GPUBindGroupLayout:
         entries = [_UNIFORMS]

@@ -14,9 +14,9 @@ from sightcull.render.flat.records import Records
 
 # A shader is made for one of these numbers of sheets. In software a pixel pays for each, read or not.
 SLOT_COUNTS = (0, 1, 2, 4, 8)
-# A run of pieces that need the same gets its own draw call if it has this many pixels and this share of all.
+# A run that needs less than the whole list gets its own draw call if it has this many pixels and this share.
 _HEAVY_PIXELS = 1 << 15
-_HEAVY_SHARE = 1 / 16
+_HEAVY_SHARE = 1 / 8
 
 
 class Batch(NamedTuple):
@@ -32,8 +32,7 @@ def batch(records: Records) -> list[Batch]:
     run_starts = np.concatenate([[0], np.flatnonzero(kinds[1:] != kinds[:-1]) + 1, [len(kinds)]])
     run_kinds = kinds[run_starts[:-1]]
     sheets = run_kinds >> len(layout.FEATURES)
-    pixels = np.add.reduceat(records.pixels, run_starts[:-1], dtype=np.int64)
-    heavy = np.flatnonzero(pixels >= max(_HEAVY_PIXELS, _HEAVY_SHARE * pixels.sum())).tolist()
+    heavy = _heavy_runs(run_kinds, np.add.reduceat(records.pixels, run_starts[:-1], dtype=np.int64))
     cuts = sorted({0, len(sheets), *heavy, *(run + 1 for run in heavy)})
 
     batches = []
@@ -46,6 +45,14 @@ def batch(records: Records) -> list[Batch]:
         batches.append(Batch(int(run_starts[start]), int(run_starts[stop]), tuple(used.tolist()), needs))
     records.words[:, layout.LOOK] = records.looks | np.repeat(slots << layout.SLOT_SHIFT, np.diff(run_starts))
     return batches
+
+
+def _heavy_runs(kinds: Ints, pixels: NDArray[np.int64]) -> list[int]:
+    heavy = pixels >= max(_HEAVY_PIXELS, _HEAVY_SHARE * pixels.sum())
+    all_needs = kinds.max() | np.bitwise_or.reduce(kinds & layout.NEEDS)
+    if not ((kinds >= 0) & (kinds < all_needs & ~layout.NEEDS)).any():  # the list has one sheet at most
+        heavy &= kinds != all_needs
+    return list(map(int, np.flatnonzero(heavy)))
 
 
 def _fitting(sheets: Ints, start: int, stop: int) -> Iterator[tuple[int, int, NDArray[np.intp]]]:

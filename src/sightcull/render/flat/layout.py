@@ -16,4 +16,6 @@ NEEDS_LINEAR, NEEDS_MIPMAPS, NEEDS_WRAPS, NEEDS_SPANS = (1 << bit for bit in ran
 NEEDS = (1 << len(FEATURES)) - 1
 WRAP_U_SHIFT, WRAP_V_SHIFT, LEVEL_SHIFT, SLOT_SHIFT = 4, 6, 8, 20  # slots count from 1, and 0 is plain white
 
-SPANS_A_ROW = 8192  # as in flat_fragment.wgsl
+# As in flat_fragment.wgsl. The sheet of slot n is at binding n.
+SPANS_A_ROW = 8192
+SPANS_BINDING, SAMPLER_BINDING = 0, 9

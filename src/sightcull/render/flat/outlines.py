@@ -83,14 +83,16 @@ def spans(corners: Floats, rows: Rows, width: int) -> Boxes:
         # From the top down, so that outlines that share an edge round it alike.
         ends = corners[:, [one, other]]
         ends = np.where(ends[1, 0] < ends[1, 1], ends, ends[:, ::-1])
-        (top_x, bottom_x), (top, bottom) = ends.take(rows.box, axis=2)
-        crosses = (top <= centre) & (centre < bottom)
-        x = top_x + (centre - top) * (bottom_x - top_x) / np.where(crosses, bottom - top, np.nan)
+        (top_x, top), (run, drop) = (
+            each.take(rows.box, axis=1) for each in (ends[:, 0], ends[:, 1] - ends[:, 0])
+        )
+        below_top = centre - top
+        x = top_x + below_top * run / np.where((below_top >= 0) & (below_top < drop), drop, np.nan)
         np.fmin(left, x, out=left)
         np.fmax(right, x, out=right)
     return Boxes(_next_pixel(left, width)[None], _next_pixel(right, width)[None])
 
 
-def paired(values: NDArray[np.integer]) -> NDArray[np.uint32]:
+def paired(values: Ints) -> NDArray[np.uint32]:
     """Two rows of numbers below 65,536 as one row of words, as the shaders' `unpair` reads them."""
-    return np.asarray(values[0] | values[1] << 16).astype(np.uint32)
+    return np.asarray(values[0] | values[1] << 16).view(np.uint32)

@@ -7,6 +7,7 @@ import wgpu
 from numpy.typing import NDArray
 
 from sightcull._drawlist.flatlist import FlatList
+from sightcull.assets.texture import Sampling
 from sightcull.errors import GpuError
 from sightcull.render.device import Gpu
 from sightcull.render.flat import layout
@@ -20,6 +21,8 @@ from sightcull.render.images import Images
 from sightcull.render.programs import bind_group, color_attachment
 from sightcull.render.targets import Target, Targets
 from sightcull.render.uploader import Uploader
+
+_GATHERING = Sampling("nearest", "nearest", None, "clamp", "clamp")
 
 
 class FlatDraw(NamedTuple):
@@ -93,10 +96,15 @@ class FlatPainter:
         slots = next(count for count in SLOT_COUNTS if count >= len(each.sheets))
         resources = {1 + slot: sheets[each.sheets[slot % len(each.sheets)]].view for slot in range(slots)}
         if each.needs & layout.NEEDS_SPANS:
-            resources[0] = spans
+            resources[layout.SPANS_BINDING] = spans
         features = {name for bit, name in enumerate(layout.FEATURES) if each.needs >> bit & 1}
         features |= {f"SLOTS_{count}" for count in SLOT_COUNTS if count <= slots}
-        programs, bindings = self._gpu.programs, tuple(resources)
+        programs = self._gpu.programs
+        # In software one gather is twice as fast as four loads. It cannot wrap in a sheet or choose a level.
+        if programs.software and each.needs & ~layout.NEEDS_SPANS == layout.NEEDS_LINEAR:
+            features.add("GATHER")
+            resources[layout.SAMPLER_BINDING] = programs.sampler(_GATHERING)
+        bindings = tuple(resources)
         pipeline = programs.flat(frozenset(features), bindings, target_format)
         return pipeline, bind_group(self._gpu.device, programs.flat_layout(bindings), resources)
 

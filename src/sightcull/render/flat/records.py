@@ -11,7 +11,10 @@ from sightcull.render.flat.mapping import doubled_areas, write_mapping
 from sightcull.render.flat.outlines import Boxes, Floats, Ints, paired, pixel_boxes, snapped, upright
 from sightcull.render.flat.paints import Paints
 
-_PIECES_AT_ONCE = 4096  # so that the temporary arrays stay in the CPU's cache
+# The temporary arrays stay in the CPU's cache, where rows of a power of two would evict one another.
+_PIECES_AT_ONCE = 4000
+# Mesa 22's rasteriser overflows on a triangle that reaches twice as far left of and above the picture.
+_LOWEST = -1024
 
 
 class Viewport(NamedTuple):
@@ -81,16 +84,18 @@ def _write_outlines(
     slanted, offsets = clips.slanted.take(clip), clips.offsets.take(clip)
     half = viewport.side / 2
     middle = np.array([viewport.x + half, viewport.y + half])[:, None, None]
-    placed = corners - middle
-    if max(-placed.min(), placed.max()) > half:
+    lowest, highest = np.maximum(middle - half, _LOWEST), middle + half
+    if ((corners < lowest) | (corners > highest)).any():
         # An upright piece is cut to size. Any other is drawn through spans, which are exact at any size.
-        huge, simple = (abs(placed) > half).any(axis=(0, 1)), upright(corners)
-        placed = np.where(huge & simple, placed.clip(-half, half), placed)
-        others = np.flatnonzero(huge & ~simple)
+        cut = corners.clip(lowest, highest)
+        others = np.flatnonzero((cut != corners).any(axis=(0, 1)) & ~upright(corners))
         if len(others):
-            offsets[others], covers = clips.add(corners[..., others], boxes.at(others), clip[others])
-            placed[..., others], slanted[others] = covers - middle, True
-    placed *= np.array([1 / half, -1 / half])[:, None, None]
+            offsets[others], cut[..., others] = clips.add(
+                corners[..., others], boxes.at(others), clip[others]
+            )
+            slanted[others] = True
+        corners = cut
+    placed = (corners - middle) * np.array([1 / half, -1 / half])[:, None, None]
     words.view(np.float32)[layout.CORNERS] = placed.reshape(8, -1)
     words[layout.CLIP_FIRST], words[layout.CLIP_STOP] = paired(boxes.first), paired(boxes.stop)
     words[layout.SPANS] = offsets

@@ -9,7 +9,8 @@ import wgpu
 
 SHEET_FORMAT = "r32uint"
 _SHARED_SIDE = 2048
-_LARGEST_SHARED = 256  # a larger image would waste too much of its square cell
+_LARGEST_SHARED = 1024
+_ALWAYS_SHARED = 256  # a larger image must fill half of its square cell
 
 _Corner: TypeAlias = tuple[int, int]
 
@@ -55,31 +56,34 @@ class Cell(NamedTuple):
     sheet: Sheet
     corner: _Corner
     side: int
-    shared: list[Sheet]  # the sheets that have room for others
+    shared: list[Sheet]  # all the sheets that images share
 
     def destroy(self) -> None:
         self.sheet.give_back(self.corner, self.side)
-        if self.sheet.empty:
+        # The last is kept, or a small image that is replaced for each picture would cost a sheet each time.
+        if self.sheet.empty and self.shared != [self.sheet]:
             if self.sheet in self.shared:
                 self.shared.remove(self.sheet)
             self.sheet.texture.destroy()
 
 
 class Sheets:
-    """A sheet lives as long as one of its cells."""
-
     def __init__(self, device: wgpu.GPUDevice) -> None:
         self._device = device
         self._shared: list[Sheet] = []
 
     def new_cell(self, size: tuple[int, int], mipmaps: bool) -> Cell:
-        side = max(size)
-        if side > _LARGEST_SHARED:
+        side = 1 << (max(size) - 1).bit_length()
+        sheets = self._shared
+        if side > (_LARGEST_SHARED if 2 * size[0] * size[1] >= side * side else _ALWAYS_SHARED):
+            side = max(size)
             sheets = [Sheet(self._device, size, side.bit_length() if mipmaps else 1)]
-        else:
-            sheets, side = self._shared, 1 << (side - 1).bit_length()
         for sheet in sheets:
             if (corner := sheet.take(side)) is not None:
                 return Cell(sheet, corner, side, self._shared)
         self._shared.append(Sheet(self._device, (_SHARED_SIDE, _SHARED_SIDE), _LARGEST_SHARED.bit_length()))
         return self.new_cell(size, mipmaps)
+
+    def destroy(self) -> None:
+        while self._shared:
+            self._shared.pop().texture.destroy()

@@ -11,6 +11,7 @@
 @group(0) @binding(6) var sheet_6: texture_2d<u32>;
 @group(0) @binding(7) var sheet_7: texture_2d<u32>;
 @group(0) @binding(8) var sheet_8: texture_2d<u32>;
+@group(0) @binding(9) var gathering: sampler;
 
 const REPEAT = vec2u(1u);
 const MIRROR = vec2u(2u);
@@ -33,25 +34,34 @@ fn premultiplied(word: u32) -> vec4u {
     return vec4u(word & 255u, (word >> 8u) & 255u, (word >> 16u) & 255u, 255u) * (word >> 24u);
 }
 
-fn texel(slot: u32, place: vec2i, level: i32) -> vec4u {
-    var word = 0xFFFFFFFFu;
+// The texel at `place`, four times over, or with GATHER the four that start there.
+fn fetch(sheet: texture_2d<u32>, place: vec2i, level: u32) -> vec4u {
+#if GATHER
+    return textureGather(0, sheet, gathering, vec2f(place + 1) / vec2f(textureDimensions(sheet)));
+#else
+    return textureLoad(sheet, place, i32(level)).xxxx;
+#endif
+}
+
+fn words_at(slot: u32, place: vec2i, level: u32) -> vec4u {
+    var words = vec4u(0xFFFFFFFFu);
 #if SLOTS_1
-    if slot == 1u { word = textureLoad(sheet_1, place, level).x; }
+    if slot == 1u { words = fetch(sheet_1, place, level); }
 #endif
 #if SLOTS_2
-    if slot == 2u { word = textureLoad(sheet_2, place, level).x; }
+    if slot == 2u { words = fetch(sheet_2, place, level); }
 #endif
 #if SLOTS_4
-    if slot == 3u { word = textureLoad(sheet_3, place, level).x; }
-    if slot == 4u { word = textureLoad(sheet_4, place, level).x; }
+    if slot == 3u { words = fetch(sheet_3, place, level); }
+    if slot == 4u { words = fetch(sheet_4, place, level); }
 #endif
 #if SLOTS_8
-    if slot == 5u { word = textureLoad(sheet_5, place, level).x; }
-    if slot == 6u { word = textureLoad(sheet_6, place, level).x; }
-    if slot == 7u { word = textureLoad(sheet_7, place, level).x; }
-    if slot == 8u { word = textureLoad(sheet_8, place, level).x; }
+    if slot == 5u { words = fetch(sheet_5, place, level); }
+    if slot == 6u { words = fetch(sheet_6, place, level); }
+    if slot == 7u { words = fetch(sheet_7, place, level); }
+    if slot == 8u { words = fetch(sheet_8, place, level); }
 #endif
-    return premultiplied(word);
+    return words;
 }
 
 fn between(one: vec4u, other: vec4u, share: u32) -> vec4u {
@@ -103,15 +113,24 @@ fn filtered(reading: Reading, position: vec2i, level: u32, texels: vec4i) -> vec
     let here = position >> vec2u(level);
 #if LINEAR
     let corner = select(here & vec2i(-256), here - 128, reading.smoothly);
-    let share = vec2u(corner & vec2i(255));
     let low = bounded(reading, corner >> vec2u(8u), texels);
     let high = bounded(reading, (corner >> vec2u(8u)) + 1, texels);
-    let slot = reading.slot;
-    let above = between(texel(slot, low, i32(level)), texel(slot, vec2i(high.x, low.y), i32(level)), share.x);
-    let below = between(texel(slot, vec2i(low.x, high.y), i32(level)), texel(slot, high, i32(level)), share.x);
+    let share = select(vec2u(corner & vec2i(255)), vec2u(0u), low == high);
+#if GATHER
+    let words = words_at(reading.slot, low, level).wzxy;
+#else
+    let words = vec4u(
+        words_at(reading.slot, low, level).x,
+        words_at(reading.slot, vec2i(high.x, low.y), level).x,
+        words_at(reading.slot, vec2i(low.x, high.y), level).x,
+        words_at(reading.slot, high, level).x,
+    );
+#endif
+    let above = between(premultiplied(words.x), premultiplied(words.y), share.x);
+    let below = between(premultiplied(words.z), premultiplied(words.w), share.x);
     return between(above, below, share.y);
 #else
-    return texel(reading.slot, bounded(reading, here >> vec2u(8u), texels), i32(level));
+    return premultiplied(words_at(reading.slot, bounded(reading, here >> vec2u(8u), texels), level).x);
 #endif
 }
 
