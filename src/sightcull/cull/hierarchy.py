@@ -83,7 +83,8 @@ class Hierarchy:
 
     def refit(self, looks: NDArray[np.void]) -> None:
         marks = self.marks
-        if not marks.ledger["queued"]:
+        # A walk also reads the branches of the root and of 3D nodes, which come with no 2D edit.
+        if not marks.ledger["queued"] and len(self.tallies) >= len(self.store.authored):
             return
         parents, dirty = self.mark_ancestors(), int(marks.ledger["queued"])
         # The most that can be needed: an insert splits a block on each level at worst, and a block that
