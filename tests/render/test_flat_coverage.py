@@ -168,3 +168,11 @@ def test_a_picture_may_be_as_wide_as_the_device_allows_and_no_wider(renderer):
     assert_exact(renderer, flat_list(pieces, size=(width, 3)))
     with pytest.raises(GpuError, match=f"{width + 1}x3 is too large"):
         drawn(renderer, pieces, size=(width + 1, 3))
+
+
+def test_more_rows_of_rotated_clips_than_the_device_holds_are_refused(renderer, monkeypatch):
+    monkeypatch.setattr(renderer._driver.gpu, "max_texture_size", 16)
+    piece, clips = quads((0, 0, 16, 16), clip=0), clips_of([(0, 0, 16, 16)] * 9000, angle=1)
+    with pytest.raises(GpuError, match="rotated clips of this picture have 144001 rows"):
+        drawn(renderer, piece, size=(16, 16), clips=clips)
+    assert_exact(renderer, flat_list(piece, size=(16, 16), clips=clips[:8000]))

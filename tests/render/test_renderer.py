@@ -141,8 +141,9 @@ def test_wgpu_is_imported_on_first_use_and_an_unclosed_renderer_exits_in_silence
         print("wgpu" in sys.modules)
         renderer, shown = Renderer(), frame(group())
         print(renderer.render(shown).min(), "XDG_RUNTIME_DIR" in os.environ)
+        print("sightcull.render.flat.painter" in sys.modules)
     """
-    assert run(program, XDG_RUNTIME_DIR=None).split() == ["False", "255", "False"]
+    assert run(program, XDG_RUNTIME_DIR=None).split() == ["False", "255", "False", "False"]
 
 
 def test_a_host_program_can_use_wgpu_too(backend):

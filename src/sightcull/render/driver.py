@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import wgpu
@@ -16,12 +16,14 @@ from sightcull.errors import BadValueError, ClosedError
 from sightcull.render.canvas import Canvas
 from sightcull.render.device import choose_adapter, open_gpu
 from sightcull.render.finishing import Finisher
-from sightcull.render.flat.painter import FlatDraw
 from sightcull.render.lock import discard, using_gpu
 from sightcull.render.native import Draw
 from sightcull.render.painter import OPAQUE_FLAT_FORMAT, TRANSLUCENT_FORMAT, Background, Painter
 from sightcull.render.stats import RenderStats
 from sightcull.render.targets import Target
+
+if TYPE_CHECKING:
+    from sightcull.render.flat.painter import FlatDraw
 
 
 class _Plan(NamedTuple):
@@ -30,7 +32,7 @@ class _Plan(NamedTuple):
     size: tuple[int, int]
     background: Background
     draws: list[Draw] | None  # None in a 2D picture
-    flat_draws: list[FlatDraw]
+    flat_draws: list["FlatDraw"]
     flat_format: str
 
     @property

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import wgpu
@@ -12,7 +12,6 @@ from sightcull._drawlist.flatlist import FlatList
 from sightcull.errors import GpuError
 from sightcull.geometry.color import to_linear
 from sightcull.render.device import Gpu
-from sightcull.render.flat.painter import FlatPainter
 from sightcull.render.images import Images
 from sightcull.render.instances import Instances
 from sightcull.render.materials import Materials
@@ -23,6 +22,9 @@ from sightcull.render.targets import Target, Targets
 from sightcull.render.uploader import Uploader
 from sightcull.render.variants import Variant
 from sightcull.render.view_uniforms import VIEW_BYTES, view_uniforms
+
+if TYPE_CHECKING:
+    from sightcull.render.flat.painter import FlatPainter
 
 # Bytes are the finished picture where alpha stays 1, but too coarse to be divided by a small alpha.
 OPAQUE_FORMAT = "rgba8unorm-srgb"
@@ -62,8 +64,18 @@ class Painter:
         self._meshes = Meshes(self.uploader)
         self._images = Images(gpu, self.uploader)
         self._materials = Materials(gpu, self.uploader, self._images)
-        self.flat = FlatPainter(gpu, self.uploader, self._images, self.targets)
+        self._flat: FlatPainter | None = None
         self._view = gpu.device.create_buffer(size=VIEW_BYTES, usage="UNIFORM|COPY_DST")
+
+    @property
+    def flat(self) -> "FlatPainter":
+        if self._flat is None:
+            from sightcull.render.flat.painter import (
+                FlatPainter,
+            )  # here, so that 3D alone does not wait for it
+
+            self._flat = FlatPainter(self._gpu, self.uploader, self._images, self.targets)
+        return self._flat
 
     @contextmanager
     def preparing(self, size: tuple[int, int]) -> Iterator[None]:
@@ -142,5 +154,6 @@ class Painter:
     def destroy(self) -> None:
         for part in (self._materials, self._images, self._meshes, self._instances, self.targets, self._view):
             part.destroy()
-        self.flat.destroy()
+        if self._flat is not None:
+            self._flat.destroy()
         self._view = None

@@ -56,12 +56,8 @@ def records_of(
         shows = cut.filled() & (doubled_areas(corners) != 0)
         if not shows.all():
             kept = np.flatnonzero(shows)
-            part, corners, boxes, cut = (
-                part.take(kept),
-                corners.take(kept, axis=2),
-                boxes.at(kept),
-                cut.at(kept),
-            )
+            part, corners = part.take(kept), corners.take(kept, axis=2)
+            boxes, cut = boxes.at(kept), cut.at(kept)
         if len(part):
             columns = np.empty((layout.WORDS, len(part)), np.uint32)
             paint = paints.columns(part["paint"])
@@ -90,10 +86,8 @@ def _write_outlines(
         cut = corners.clip(lowest, highest)
         others = np.flatnonzero((cut != corners).any(axis=(0, 1)) & ~upright(corners))
         if len(others):
-            offsets[others], cut[..., others] = clips.add(
-                corners[..., others], boxes.at(others), clip[others]
-            )
-            slanted[others] = True
+            offsets[others], covers = clips.add(corners[..., others], boxes.at(others), clip[others])
+            cut[..., others], slanted[others] = covers, True
         corners = cut
     placed = (corners - middle) * np.array([1 / half, -1 / half])[:, None, None]
     words.view(np.float32)[layout.CORNERS] = placed.reshape(8, -1)

@@ -92,7 +92,7 @@ fn wrapped(reading: Reading, position: vec2i) -> vec2i {
     return select(start + rest, position, reading.wrap == vec2u(0u));
 }
 
-// The first and last texel of a level that are made of readable ones alone. An image's last takes its remainder.
+// The first and last texel of a level that are made of readable ones alone (see flat_mipmap.wgsl).
 fn texels_at(reading: Reading, level: u32) -> vec4i {
     let shift = vec2u(level);
     let first = -(-reading.first >> shift);
