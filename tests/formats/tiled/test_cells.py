@@ -74,6 +74,10 @@ def test_a_tile_that_no_tileset_has_is_left_out_with_a_warning(shop):
     ]
 
 
+def test_an_old_layer_may_start_at_another_cell(shop):
+    assert shop.cells(tmx(layer([[5, 6]], x=1, y=1))) == [[0, 0, 0], [0, 5, 6]]
+
+
 def test_a_layer_without_data_warns(shop):
     assert shop.read(tmx(tag("layer", id=4))).warnings == ["layer 4: it has no data, so it is empty"]
 

@@ -150,6 +150,7 @@ LAUGHS = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10 if n else "ha"}">' for n i
         (tmx(orientation="spherical"), "orientation must be one of"),
         (tmx(orientation="hexagonal", tilewidth=1), "at least 2x2"),
         (tmx(backgroundcolor="red-ish"), 'backgroundcolor: "red-ish" is neither'),
+        (tmx(layer(CELLS, x=2**31)), 'layer "ground": x and y: expected `int` <='),
         (tmx(layer(CELLS, offsetx="nan")), 'layer "ground": offsetx: expected'),
         (tmx(objects(tag("object", id=7, x="1,5"))), 'layer "things": object 7: x: expected `float`'),
         (tmx(objects(tag("object", tag("polygon", points="0,0 1")))), "polygon[1].y"),

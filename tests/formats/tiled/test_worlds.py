@@ -56,9 +56,10 @@ def test_a_world_without_maps_warns(shop):
     ]
 
 
-def test_a_map_listed_again_and_again_counts_each_time(shop, refused, monkeypatch):
+@pytest.mark.parametrize("inside", ["<object/>" * 300, " " * 3000], ids=["objects", "padding"])
+def test_a_map_listed_again_and_again_counts_each_time(shop, refused, monkeypatch, inside):
     monkeypatch.setattr("sightcull.formats.allowance.BASE_BYTES", 2**20)
-    shop.save(tmx(objects("<object/>" * 300)), "a.tmx")
+    shop.save(tmx(objects(inside)), "a.tmx")
     refused("past the limit", path=shop.save({"maps": [{"fileName": "a.tmx"}] * 300}, "all.world"))
 
 

@@ -24,13 +24,16 @@ def read_grid(
     layer: schema.Layer, map: schema.Map, tiles: Numbering, layout: Layout, place: Place
 ) -> TileGrid:
     grid = TileGrid(tiles.tileset, layout)
+    # Early versions let a layer start at another cell.
+    with place.at("x and y"):
+        left, top = (schema.typed(int(start), schema.Cell) for start in (layer.x, layer.y))
     near: dict[tuple[int, int], list[Block]] = {}
     for chunk in _chunks(layer, map, place):
         with place.at(f"the chunk at ({chunk.x}, {chunk.y})" if layer.chunks else ""):
             cells = _cells(chunk, layer, place)
         if cells.any():
             square = chunk.x // _GATHERED_SIDE, chunk.y // _GATHERED_SIDE
-            near.setdefault(square, []).append((chunk.x + int(layer.x), chunk.y + int(layer.y), cells))
+            near.setdefault(square, []).append((left + chunk.x, top + chunk.y, cells))
     known = {0}
     for blocks in near.values():
         for column, row, cells in _gathered(blocks, grid):

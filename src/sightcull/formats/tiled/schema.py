@@ -25,6 +25,7 @@ Count: TypeAlias = Annotated[int, Meta(ge=0, le=2**24)]
 Side: TypeAlias = Annotated[int, Meta(ge=1, le=2**16)]
 # These bounds also keep out NaN and infinity.
 Real: TypeAlias = Annotated[float, Meta(ge=-(2**31), le=2**31)]
+Short: TypeAlias = Annotated[str, Meta(max_length=200)]
 Cells: TypeAlias = list[Id] | str | None
 
 Alignment: TypeAlias = Literal[
@@ -71,9 +72,9 @@ class Point(Part, frozen=True, kw_only=True):
 
 class Text(Part, frozen=True, kw_only=True):
     text: str = ""
-    fontfamily: str = "sans-serif"
+    fontfamily: Short = "sans-serif"
     pixelsize: Annotated[float, Meta(ge=1, le=2**10)] = 16
-    color: str = "#000000"
+    color: Short = "#000000"
     wrap: bool = False
     bold: bool = False
     italic: bool = False

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from sightcull.assets.document2d import Pair, ShapeKind
 from sightcull.errors import FormatError
 from sightcull.formats.tiled import schema
@@ -11,12 +13,11 @@ from sightcull.formats.tiled.properties import read_properties
 from sightcull.formats.tiled.source import Place
 
 _SHAPE_KEYS = ("ellipse", "capsule", "point", "polygon", "polyline", "text")
-_OF_THE_INSTANCE = ("id", "x", "y", "properties", "propertytypes")
 _POINT_BYTES = 200
 
 
 class Template(NamedTuple):
-    values: schema.Raw
+    object: schema.Object
     properties: dict[str, Any]
     tileset: schema.Raw | None  # not read until it is needed, since its collision shapes may lead back here
     place: Place
@@ -36,15 +37,13 @@ def filled(raw: schema.Raw, place: Place) -> Filled:
         return Filled(own, own.class_name or own.type, properties, None)
     template = place.read("template", own.template, _template)
     place.spend(8 * len(template.properties), "its properties")
-    # As in Tiled, an empty name, class, size or tile overrides nothing.
-    empty = [key for key in ("name", "type", "width", "height", "gid") if not getattr(own, key)]
-    values = {key: value for key, value in raw.items() if key not in empty}
-    reshaped = any(getattr(own, key) not in (None, False) for key in _SHAPE_KEYS)
-    for key, value in template.values.items():
-        if not (reshaped and key in _SHAPE_KEYS):
-            values.setdefault(key, value)
-    whole = schema.typed(values, schema.Object)
-    class_name = own.class_name or own.type or template.values.get("class") or whole.type
+    # As in Tiled, an empty name, size or tile overrides nothing.
+    given = [key for key in ("name", "width", "height", "gid") if getattr(own, key)]
+    given += [key for key in ("rotation", "opacity", "visible") if key in raw]
+    if any(getattr(own, key) not in (None, False) for key in _SHAPE_KEYS):
+        given += _SHAPE_KEYS
+    whole = replace(template.object, **{key: getattr(own, key) for key in ("id", "x", "y", *given)})
+    class_name = own.class_name or own.type or whole.class_name or whole.type
     return Filled(whole, class_name, template.properties | properties, None if own.gid else template)
 
 
@@ -55,9 +54,7 @@ def _template(tree: schema.Raw, place: Place) -> Template:
         raise FormatError("a template cannot be made from a template")
     if checked.gid and template.tileset is None:
         raise FormatError("its object shows a tile, but it names no tileset")
-    inherited = set(schema.Object.__struct_encode_fields__).difference(_OF_THE_INSTANCE)
-    values = {key: value for key, value in template.object.items() if key in inherited}
-    return Template(values, read_properties(checked, place), template.tileset, place)
+    return Template(checked, read_properties(checked, place), template.tileset, place)
 
 
 def outline(shape: schema.Object, place: Place) -> tuple[ShapeKind, list[Pair]]:

@@ -15,15 +15,22 @@ from sightcull.formats.tiled.properties import read_properties
 from sightcull.formats.tiled.source import Place
 from sightcull.formats.wording import quoted
 
+_REPEAT_COST = 16  # bytes of the allowance for each byte of the file
+
 
 def add_world(tree: schema.Raw, root: Item, items: list[Item], links: list[Link], place: Place) -> Rect:
     """Append `root` and all below it, and return the rectangle that holds the cells of all its maps."""
     world = schema.typed(tree, schema.World)
     items.append(root)
     rects: list[Rect] = []
+    seen: set[MapReader] = set()
     for entry in [*world.maps, *_matched(world.patterns, place)]:
         name = PurePosixPath(place.path_to(entry.file_name)).stem
         reader = place.read("map", entry.file_name, MapReader)
+        if reader in seen:  # its layers are read again, which takes time even if they hold little
+            size = len(place.source.resources.fetch(place.path_to(entry.file_name)))
+            place.spend(_REPEAT_COST * size, f"repeating {quoted(entry.file_name)}")
+        seen.add(reader)
         left, top, right, bottom = reader.add(Item(name, 0, (entry.x, entry.y)), items, links).cells
         rects.append((left + entry.x, top + entry.y, right + entry.x, bottom + entry.y))
     if not rects:
