@@ -3,6 +3,7 @@ import os
 from typing import NamedTuple
 
 import pytest
+from app.maps import load_kernels
 from formats.builder import Builder
 
 import sightcull as sc
@@ -23,7 +24,7 @@ class Outcome(NamedTuple):
 def sightcull(capsys, tmp_path, monkeypatch):
     """Runs a command in this process, in an empty folder."""
     monkeypatch.chdir(tmp_path)
-    sc.Scene().close()  # so that no command is the one that prints the kernels' progress line
+    load_kernels()  # so that no command is the one that prints the kernels' progress line
 
     def run(*arguments):
         capsys.readouterr()

@@ -1,6 +1,7 @@
 """A virtual X display, and programs that are driven on it."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -10,8 +11,6 @@ from contextlib import contextmanager
 
 import numpy as np
 from PIL import ImageGrab
-
-from sightcull.app.viewer.state import HELP
 
 PATIENCE = 120
 
@@ -83,4 +82,4 @@ class Program:
     def outcome(self):
         """The exit code, stdout, and what stderr holds besides the list of controls."""
         out, err = self.process.communicate(timeout=PATIENCE)
-        return self.process.returncode, out, err.replace(f"{HELP}\n", "")
+        return self.process.returncode, out, re.sub(r"(?m)^drag.*\n1: .*\nR: .*Esc: close\n", "", err)

@@ -36,14 +36,16 @@ def in_a_process(*arguments, stdout=subprocess.PIPE, **environment):
         ("blank.glb", "empty"),
         ("damaged.glb", "cut short"),
         ("notes.txt", "not supported"),
+        ("torn.tmx", "XML"),
         ("models", "folder"),
-        ("demo:moon", "there is demo:field"),
+        ("demo:moon", "there are demo:field, demo:sprites"),
     ],
 )
 def test_a_bad_source_is_one_line_with_its_name_and_the_cause(sightcull, grid, command, source, cause):
     Path("blank.glb").touch()
     Path("damaged.glb").write_bytes(grid().read_bytes()[:200])
     Path("notes.txt").write_text("hello")
+    Path("torn.tmx").write_text("<map width=")
     Path("models").mkdir()
     outcome = sightcull(*command, source)
     assert_refused(outcome, source, cause)

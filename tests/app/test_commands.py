@@ -102,6 +102,7 @@ def test_verify_passes_when_culling_changes_nothing(sightcull, grid):
     assert (outcome.code, outcome.err) == (0, "")
     result = outcome.json
     assert result.pop("drawn") + result.pop("culled") == 9 * 64
+    assert result.pop("drawn_triangles") + result.pop("culled_triangles") == 9 * 64
     assert result == {
         "frames": 9,
         "differing_pixels": 0,

@@ -6,9 +6,9 @@ import pytest
 from app import pictures
 
 import sightcull as sc
-from sightcull.app.framing import default_camera, subject_box
+from sightcull.app.cameras import default_camera, tour
+from sightcull.app.solid.framing import subject_box
 from sightcull.app.sources import open_source
-from sightcull.app.tour import tour
 from sightcull.scene.extents import extents
 
 

@@ -2,10 +2,13 @@ import importlib.util
 import json
 
 import numpy as np
+import pytest
 from app import pictures
+from PIL import Image
 
 import sightcull as sc
 from sightcull.app.demos import DEMOS
+from sightcull.scene.flat.label import Label
 
 TOWN = "gltf/godot/truck_town/town_model.gltf"
 
@@ -64,3 +67,65 @@ def test_the_field_verifies_while_it_moves(sightcull):
     outcome = sightcull("verify", "demo:field", "--frames", 3, "--size", "96x54", "--json")
     assert (outcome.code, outcome.json["differing_pixels"]) == (0, 0)
     assert outcome.json["culled"] > 100_000
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "tiled-examples/desert.tmx",
+        "tiled-examples/hexagonal-mini.tmx",
+        "tiled-examples/sticker-knight/ui/title.json",
+        "pytiled_parser/test_data/layer_tests/infinite_map/map.tmx",
+        "pytiled_parser/test_data/map_tests/no_layers/map.json",
+        "pytiled_parser/test_data/world_tests/both/world.world",
+    ],
+)
+def test_a_real_map_is_drawn_as_tiled_draws_it_and_verifies(sightcull, data, name):
+    path = data / "tiled" / name
+    assert sightcull("render", path, "-o", "out.png").code == 0
+    with Image.open(data / "tiled" / "reference" / f"{name}.png") as theirs, Image.open("out.png") as ours:
+        one, other = (np.asarray(each.convert("RGBA").convert("RGBa"), int) for each in (ours, theirs))
+    assert one.shape == other.shape
+    assert abs(one - other).max() <= 2
+    outcome = sightcull("verify", path, "--size", "97x54", "--json")
+    assert (outcome.code, outcome.json["differing_pixels"]) == (0, 0)
+
+
+def test_the_island_has_300_000_sprites_of_which_4_000_move():
+    scene = DEMOS["sprites"]()
+    (camera,) = scene.root.find_all(sc.Camera2D)
+    sprites = scene.root.find_all(sc.Sprite)
+    places, frames = np.array(sprites.positions), np.array(sprites.frames)
+    scene.step(0.2)
+    assert len(sprites) == 300_000
+    assert (sprites.positions != places).any(axis=1).sum() == 4_000
+    assert (sprites.frames != frames).sum() == 4_250
+    frame = scene.cull(camera)
+    assert 1_000 < frame.stats.drawn < 2_000
+    assert {"ground", "fir", "oak", "bush", "house", "mill", "sheep", "duck", "cloud"} <= {
+        node.name for node in frame.visible
+    }
+    standing = [node.position.y for node in frame.visible if node.parent.name == "land" and not node.z_index]
+    assert standing == sorted(standing)
+    assert isinstance(frame.visible[-1], Label)
+    scene.validate()
+
+
+def test_inspect_describes_the_island_with_the_keys_of_a_map(sightcull, data):
+    result = sightcull("inspect", "demo:sprites", "--json").json
+    assert list(result) == list(sightcull("inspect", data / "tiled/tiled-examples/desert.tmx", "--json").json)
+    assert (result["format"], result["sprites"], result["labels"], result["textures"]) == (
+        "demo",
+        300_000,
+        1,
+        2,
+    )
+    assert result["tile_layers"] == [{"name": "ground", "tiles": 512**2}]
+    assert result["triangles"] == 2 * (300_000 + 512**2)
+    np.testing.assert_allclose(result["bounds"], [(-8192, -8192), (8192, 8192)], atol=170)
+
+
+def test_the_island_verifies_while_it_moves(sightcull):
+    outcome = sightcull("verify", "demo:sprites", "--frames", 3, "--size", "160x90", "--json")
+    assert (outcome.code, outcome.json["differing_pixels"]) == (0, 0)
+    assert outcome.json["culled"] > 890_000

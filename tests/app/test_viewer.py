@@ -3,13 +3,11 @@ import math
 import numpy as np
 import pytest
 from app import pictures
+from app.hands import BOUNDS, LEFT, MIDDLE, OUTLINE, RIGHT, SIZE, drag, press, send, shows
 
 import sightcull as sc
 from sightcull.app.viewer.state import Viewer
 
-SIZE = (200, 100)
-LEFT, RIGHT, MIDDLE = 1, 2, 3
-BOUNDS, OUTLINE = (255, 225, 77, 255), (255, 77, 225, 255)
 PIVOT, NEARER, BESIDE = (0, 0, 0), (0, 0, 2), (2, 0, 0)
 
 
@@ -34,24 +32,6 @@ def viewer(request):
     return Viewer(scene, camera, SIZE)
 
 
-def send(viewer, event_type, **fields):
-    viewer.handle({"event_type": event_type, **fields}, SIZE[1])
-
-
-def drag(viewer, button, dx, dy, modifiers=()):
-    send(viewer, "pointer_down", x=50, y=50, buttons=(button,), modifiers=modifiers)
-    send(viewer, "pointer_move", x=50 + dx, y=50 + dy, buttons=(button,), modifiers=modifiers)
-
-
-def press(viewer, *keys, seconds=0.0):
-    for key in keys:
-        send(viewer, "key_down", key=key)
-    picture = viewer.advance(seconds, SIZE)
-    for key in keys:
-        send(viewer, "key_up", key=key)
-    return picture
-
-
 def pixel_of(viewer, point):
     """From the middle of the picture, to the right and down."""
     camera = viewer.camera
@@ -59,11 +39,6 @@ def pixel_of(viewer, point):
     x, y, z = np.subtract(point, world[:3, 3]) @ (world[:3, :3] / np.linalg.norm(world[:3, :3], axis=0))
     seen_height = camera.ortho_height or 2 * -z * math.tan(camera.fov_y / 2)
     return np.array([x, -y]) * SIZE[1] / seen_height
-
-
-def shows(picture, color):
-    with sc.Renderer() as renderer:
-        return (renderer.render(picture) == color).all(axis=2).any()
 
 
 def test_dragging_orbits_what_is_in_the_middle_and_its_near_side_follows_the_pointer(viewer):
@@ -202,6 +177,19 @@ def test_the_viewers_own_camera_can_zoom_close_without_clipping():
         send(viewer, "wheel", dy=-1500)
     with sc.Renderer() as renderer:
         assert pictures.covered(renderer.render(viewer.advance(0, SIZE)))[50:].all()
+
+
+def test_a_3d_scene_keeps_its_overlay_and_orbits_what_is_behind_it():
+    scene = row_of_boxes()
+    scene.add(sc.Sprite(size=10, color=(0, 1, 0), screen_fixed=True, anchor=(0.5, 0.5)))
+    scene.add(sc.Camera3D(position=(0, 0, 10), fov_y=0.9))
+    viewer = Viewer(scene, None, SIZE)
+    drag(viewer, LEFT, 40, 30)
+    np.testing.assert_allclose(pixel_of(viewer, PIVOT), 0, atol=0.1)
+    press(viewer, "f", "b")
+    with sc.Renderer() as renderer:
+        green = (renderer.render(viewer.advance(0, (300, 260))) == (0, 255, 0, 255)).all(axis=2)
+    assert green.sum() == green[45:55, 95:105].sum() == 100
 
 
 def test_an_empty_scene_takes_every_control():

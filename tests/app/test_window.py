@@ -3,9 +3,8 @@ import shutil
 import signal
 
 import pytest
+from app.maps import layer, load_kernels, save_map
 from app.screen import Program, virtual_display
-
-import sightcull as sc
 
 RED, BLUE, BOUNDS = (255, 0, 0), (0, 0, 255), (255, 225, 77)
 
@@ -19,6 +18,22 @@ THREE_BOXES = """
     camera = sc.Camera3D(position=(0, 0, 10), ortho_height=16)
     sc.show(scene, camera, size=(240, 160), title="boxes", antialias=False)
     print([round(value, 2) for value in camera.position])
+"""
+
+# The camera rides on a player, who steps 30 pixels to the right once the user has turned the camera.
+THREE_SPRITES = """
+    import sightcull as sc
+
+    class Player(sc.Node2D):
+        def process(self, dt):
+            if camera.rotation:
+                self.position, camera.rotation = (30, 0), 0
+
+    scene = sc.Scene(background=(0, 0, 1))
+    scene.add_many(sc.Sprite(size=40, color=(1, 0, 0)), positions=[(-500, 0), (0, 0), (500, 0)])
+    camera = scene.add(Player()).add(sc.Camera2D())
+    sc.show(scene, size=(240, 160), title="sprites")
+    print([round(value, 2) for value in camera.world_position])
 """
 
 ONE_AFTER_ANOTHER = """
@@ -59,7 +74,7 @@ def start():
     """Starts Python with these arguments on a display of its own."""
     if not (shutil.which("Xvfb") and shutil.which("xdotool")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Xvfb or xdotool is not installed")
-    sc.Scene().close()  # so that the program finds its kernels compiled, and prints no progress line
+    load_kernels()  # so that the program finds its kernels compiled, and prints no progress line
     programs = []
     with virtual_display() as display:
         yield lambda *arguments: programs.append(Program(display, arguments)) or programs[-1]
@@ -90,6 +105,42 @@ def test_the_window_shows_the_scene_and_obeys_mouse_keys_and_resizing(start, bac
     program.wait_for_patch(RED, lambda edges: edges == (130, 90, 190, 150))
     program.xdotool("mousemove 60 60 mousedown 2 mousemove 90 60 mouseup 2 key Escape")
     assert program.outcome() == (0, "[-2.0, 0.0, 10.0]\n", "")
+
+
+def test_the_window_pans_zooms_and_freezes_a_2d_scene_and_follows_its_camera(start, backend):
+    program = start("-c", THREE_SPRITES)
+    program.wait_for_title("sprites", "1 drawn", "2 culled")
+    program.wait_for_patch(RED, lambda edges: edges == (100, 60, 140, 100))
+
+    program.xdotool("mousemove 50 50 mousedown 1 mousemove 80 70 mouseup 1")
+    program.wait_for_patch(RED, lambda edges: edges == (130, 80, 170, 120))
+    program.xdotool("mousemove 130 80 click --repeat 2 --delay 1 4")
+    program.wait_for_patch(RED, lambda edges: edges == (130, 80, 183, 133))
+    program.xdotool("key r mousedown 3 mousemove 140 80 mouseup 3")
+    program.wait_for_patch(RED, lambda edges: edges == (70, 60, 110, 100))
+    program.xdotool("key f mousemove 120 80 click --repeat 16 --delay 1 5 key b")
+    program.wait_for_patch(BOUNDS, lambda edges: edges[2] - edges[0] < 6)
+    program.wait_for_title("1 drawn", "frozen", "bounds")
+    program.xdotool("key b key f")
+    program.wait_for_title("3 drawn", "0 culled")
+
+    program.xdotool("key r")
+    program.on_window("windowsize 320 240")
+    program.wait_for_patch(RED, lambda edges: edges == (110, 100, 150, 140))
+    program.xdotool("keydown a")
+    program.wait_for_title("0 drawn")
+    program.xdotool("keyup a key r key Escape")
+    assert program.outcome() == (0, "[30.0, 0.0]\n", "")
+
+
+def test_the_view_command_frames_a_map_on_its_background(start, tmp_path):
+    path = save_map(tmp_path, layer([[1, 1], [1, 1]]), size=(2, 2), backgroundcolor="#0000ff")
+    program = start("-m", "sightcull", "view", path, "--size", "200x120")
+    program.wait_for_title("map.tmx", "1 drawn")
+    program.wait_for_patch(RED, lambda edges: edges == (40, 0, 160, 120))
+    program.wait_for_patch(BLUE, lambda edges: edges == (0, 0, 200, 120))
+    program.xdotool("mousemove 10 10 key Escape")
+    assert program.outcome() == (0, "", "")
 
 
 def test_show_passes_on_errors_and_ctrl_c_and_can_be_called_again(start, backend):

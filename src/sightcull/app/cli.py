@@ -15,17 +15,18 @@ from rich.progress import track
 
 from sightcull import __version__
 from sightcull.app import reports, verifying
-from sightcull.app.framing import default_camera
+from sightcull.app.cameras import is_flat, tour
+from sightcull.app.drawing import draw
 from sightcull.app.output import check_png_path, print_error, print_result, print_warnings, write_png
 from sightcull.app.show import show
-from sightcull.app.sources import describe_source, open_source
-from sightcull.app.tour import tour
+from sightcull.app.sources import Opened, describe_source, open_source
 from sightcull.errors import BadValueError, SightcullError
 from sightcull.formats.wording import one_line
 from sightcull.render.renderer import Renderer
 
 app = typer.Typer(
-    help="View, draw and check scenes. A SOURCE is a .gltf or .glb file, or the generated scene demo:field.",
+    help="View, draw and check scenes. A SOURCE is a glTF file (.gltf, .glb), a Tiled map "
+    "(.tmx, .tmj, .json) or world (.world), or one of the generated scenes demo:field and demo:sprites.",
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
@@ -33,7 +34,7 @@ app = typer.Typer(
 
 Source = Annotated[str, typer.Argument(metavar="SOURCE", help="A file, or demo:NAME.", show_default=False)]
 Size = Annotated[str, typer.Option(metavar="WxH", help="The picture's size in pixels.")]
-Antialias = Annotated[bool, typer.Option(help="Smooth the edges.")]
+Antialias = Annotated[bool | None, typer.Option(help="Smooth the edges of a 3D scene.", show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
 # Typer does not export this class, and which package it comes from depends on Typer's version.
@@ -56,45 +57,44 @@ def _options(
 
 
 @app.command()
-def view(source: Source, size: Size = "1280x720", antialias: Antialias = True) -> None:
+def view(source: Source, size: Size = "1280x720", antialias: Antialias = None) -> None:
     """Open a window to move about in."""
     with _errors_reported(source, as_json=False):
         pixels = _parse_size(size)
-        scene, warnings = open_source(source)
-        print_warnings(source, warnings)
-        show(scene, size=pixels, title=Path(source).name, antialias=antialias)
+        scene = _open(source, antialias).scene
+        show(scene, size=pixels, title=Path(source).name, antialias=antialias is not False)
 
 
 @app.command()
 def render(
     source: Source,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.png", help="The picture to write.")],
-    size: Size = "1280x720",
+    size: Annotated[
+        str | None,
+        typer.Option(
+            metavar="WxH", help="The picture's size in pixels.  [default: a map's own, or 1280x720]"
+        ),
+    ] = None,
     steps: Annotated[int, typer.Option(min=0, help="Run this many steps of 1/60 s first.")] = 0,
-    antialias: Antialias = False,
+    antialias: Antialias = None,
     as_json: AsJson = False,
 ) -> None:
     """Draw one picture.
 
-    It is seen from the scene's first camera, or from one that frames the scene.
+    It is seen from the scene's first camera, or from one that frames the scene. A map with no --size is drawn
+    whole, 1:1, on transparency.
     """
     with _errors_reported(source, as_json):
-        pixels = _parse_size(size)
+        asked = None if size is None else _parse_size(size)
         check_png_path(output)
-        scene, warnings = open_source(source)
-        print_warnings(source, warnings)
-        camera = default_camera(scene, pixels)
-        with Renderer(antialias=antialias) as renderer:
-            frame = scene.cull(camera, size=pixels)
-            if steps:
-                renderer.render(frame)  # so that the last frame's times leave out compiling and uploading
-            for _ in range(steps):
-                scene.step(verifying.STEP_SECONDS)
-                frame = scene.cull(camera, size=pixels)
-            write_png(output, renderer.render(frame))
-        result = vars(frame.stats) | vars(renderer.stats) | {"ms": {**frame.stats.ms, **renderer.stats.ms}}
-        result |= {"output": str(output), "size": pixels, "adapter": renderer.adapter, "warnings": warnings}
-        print_result(result, reports.rendered(result, frame.stats.ms, renderer.stats.ms), as_json)
+        opened = _open(source, antialias)
+        with Renderer(antialias=bool(antialias)) as renderer:
+            pixels, culling, drawing = draw(opened, asked, steps, renderer)
+        write_png(output, pixels)
+        result = vars(culling) | vars(drawing) | {"ms": {**culling.ms, **drawing.ms}}
+        result |= {"output": str(output), "size": pixels.shape[1::-1], "adapter": renderer.adapter}
+        text = reports.rendered(result, culling.ms, drawing.ms)
+        print_result(result | {"warnings": opened.warnings}, text, as_json)
 
 
 @app.command()
@@ -123,8 +123,7 @@ def verify(
     with _errors_reported(source, as_json):
         pixels = _parse_size(size)
         check_png_path(output)
-        scene, warnings = open_source(source)
-        print_warnings(source, warnings)
+        scene, warnings, _ = _open(source)
         console = Console(stderr=True)
         stops = itertools.islice(tour(scene, pixels), frames)
         cameras = track(
@@ -138,6 +137,14 @@ def verify(
         print_result(result | {"warnings": warnings}, reports.verified(result), as_json)
     if verdict.differing_pixels:
         raise typer.Exit(1)
+
+
+def _open(source: str, antialias: bool | None = None) -> Opened:
+    opened = open_source(source)
+    if antialias and is_flat(opened.scene):
+        raise BadValueError("--antialias smooths 3D edges only, and this scene is 2D")
+    print_warnings(source, opened.warnings)
+    return opened
 
 
 @contextmanager

@@ -3,9 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
+from sightcull.formats.wording import one_line
+
 
 def _stages(ms: Mapping[str, float]) -> str:
     return f"{sum(ms.values()):.2f} ms ({', '.join(f'{stage} {time:.2f}' for stage, time in ms.items())})"
+
+
+def _share(culled: int, drawn: int) -> str:
+    return f"{culled / max(1, culled + drawn):.1%}"
 
 
 def _table(rows: Mapping[str, str]) -> str:
@@ -17,12 +23,12 @@ def rendered(
     result: Mapping[str, Any], scene_ms: Mapping[str, float], drawing_ms: Mapping[str, float]
 ) -> str:
     culled = result["culled_frustum"] + result["culled_occlusion"]
-    share = culled / max(1, culled + result["drawn"])
+    share = _share(culled, result["drawn"])
     return _table(
         {
             "picture": f"{result['output']}, {result['size'][0]}x{result['size'][1]}",
             "nodes": f"{result['nodes']:,}",
-            "culled": f"{culled:,} ({share:.1%}), with {result['tested']:,} bounds tests",
+            "culled": f"{culled:,} ({share}), with {result['tested']:,} bounds tests",
             "drawn": "{drawn:,}, with {triangles:,} triangles in {draw_calls:,} draw calls".format_map(
                 result
             ),
@@ -36,12 +42,22 @@ def inspected(result: Mapping[str, Any]) -> str:
     rows = {"format": result["format"]}
     rows |= {name: f"{value:,}" for name, value in result.items() if isinstance(value, int)}
     corners = [f"({', '.join(f'{value:.8g}' for value in corner)})" for corner in result["bounds"] or ()]
-    return _table(rows | {"bounds": " to ".join(corners) or "none: nothing is drawn"})
+    rows["bounds"] = " to ".join(corners) or "none: nothing is drawn"
+    if layers := result["tile_layers"]:
+        rows["tile layers"] = f"{len(layers):,}, with {sum(layer['tiles'] for layer in layers):,} tiles"
+    counts = [f"{layer['tiles']:,}" for layer in layers]
+    width = max(map(len, counts), default=0) + 2
+    names = [one_line(layer["name"]) or "(no name)" for layer in layers]
+    return "\n".join(
+        [_table(rows), *(f"{count:>{width}}  {name}" for count, name in zip(counts, names, strict=True))]
+    )
 
 
 def verified(result: Mapping[str, Any]) -> str:
-    share = result["culled"] / max(1, result["culled"] + result["drawn"])
-    toured = f"{result['frames']} frames, in which {share:.1%} of the objects were culled"
+    objects = _share(result["culled"], result["drawn"])
+    triangles = _share(result["culled_triangles"], result["drawn_triangles"])
+    culled = f"{objects} of the objects and {triangles} of the triangles were culled"
+    toured = f"{result['frames']} frames, in which {culled}"
     if not result["differing_pixels"]:
         return f"No pixel differs in {toured}."
     return (

@@ -1,14 +1,16 @@
 """The public way into the viewer."""
 
+from sightcull.errors import BadTypeError
 from sightcull.geometry import checks
 from sightcull.geometry.view import DEFAULT_SIZE
 from sightcull.scene.camera import Camera3D
+from sightcull.scene.flat.camera import Camera2D
 from sightcull.scene.scene import Scene
 
 
 def show(
     scene: Scene,
-    camera: Camera3D | None = None,
+    camera: Camera2D | Camera3D | None = None,
     *,
     size: tuple[int, int] = DEFAULT_SIZE,
     title: str = "sightcull",
@@ -17,12 +19,13 @@ def show(
     """Open a window on a scene, step it in real time, and return when the window closes.
 
     The mouse and keys move `camera`, which is by default the scene's first, or one that frames the scene.
+    `antialias` smooths 3D edges only.
     An exception in a node's `process`, or Ctrl-C, closes the window and comes out of this call.
     """
     from sightcull.app.viewer import window  # here, because most programs never open one
 
     checks.instance(scene, "scene", Scene)
-    if camera is not None:
-        checks.instance(camera, "camera", Camera3D)
+    if not isinstance(camera, Camera2D | Camera3D | None):
+        raise BadTypeError(f"camera must be a Camera2D or Camera3D, not {checks.describe(camera)}")
     size, title = checks.pixel_size(size), checks.instance(title, "title", str)
     window.run(scene, camera, size, title, checks.flag(antialias, "antialias"))

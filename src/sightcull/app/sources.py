@@ -4,13 +4,25 @@ import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from sightcull.app.cameras import is_flat
 from sightcull.app.demos import DEMOS
+from sightcull.app.flat.framing import subject_rect
+from sightcull.assets.document2d import Document2D, Summary2D, summarize2d
+from sightcull.assets.sheet import Sheet
 from sightcull.assets.summary import Summary, summarize
+from sightcull.assets.tiles.grid import TileGrid
 from sightcull.errors import BadValueError, SightcullWarning
 from sightcull.formats.reading import read_document
 from sightcull.scene.camera import Camera3D
 from sightcull.scene.extents import extents
+from sightcull.scene.flat.extents import world_rects
+from sightcull.scene.flat.label import Label
+from sightcull.scene.flat.looks import FlatLook
+from sightcull.scene.flat.node2d import Node2D
+from sightcull.scene.flat.sprite import Sprite
+from sightcull.scene.flat.tile_layer import TileLayer
 from sightcull.scene.looks import Look
 from sightcull.scene.scene import Scene
 
@@ -20,6 +32,7 @@ _DEMO = "demo:"
 class Opened(NamedTuple):
     scene: Scene
     warnings: list[str]
+    map_rect: NDArray[np.float64] | None = None  # the min and max corners of a map or world
 
 
 def open_source(source: str) -> Opened:
@@ -27,25 +40,51 @@ def open_source(source: str) -> Opened:
         build = DEMOS.get(source.removeprefix(_DEMO))
         if build is None:
             known = ", ".join(_DEMO + name for name in DEMOS)
-            raise BadValueError(f"{source}: no such demo; there is {known}")
+            raise BadValueError(f"{source}: no such demo; there are {known}")
         return Opened(build(), [])
     scene = Scene()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", SightcullWarning)
-        scene.load(source)
+        top = scene.load(source)
     told = [str(each.message) for each in caught if issubclass(each.category, SightcullWarning)]
-    return Opened(scene, [message.removeprefix(f"{source}: ") for message in told])
+    told = [message.removeprefix(f"{source}: ") for message in told]
+    if not isinstance(top, Node2D):
+        return Opened(scene, told)
+    notes = vars(top)
+    scene.background = notes["background"] or scene.background
+    return Opened(scene, told, np.array(notes["map_rect"], np.float64))
 
 
 def describe_source(source: str) -> dict[str, Any]:
     """What `inspect` reports. A file needs no scene, and so no compiled kernels."""
+    summary: Summary | Summary2D
     if source.startswith(_DEMO):
-        kind, summary, told = "demo", _summarize_scene(open_source(source).scene), []
+        scene, kind, told = open_source(source).scene, "demo", []
+        summary = _summarize_flat_scene(scene) if is_flat(scene) else _summarize_scene(scene)
     else:
         document = read_document(source)
-        kind, summary, told = document.format, summarize(document), document.warnings
-    bounds = None if summary.bounds is None else summary.bounds.tolist()
-    return {"format": kind, **summary._asdict(), "bounds": bounds, "tile_layers": [], "warnings": told}
+        kind, told = document.format, document.warnings
+        summary = summarize2d(document) if isinstance(document, Document2D) else summarize(document)
+    result = {"format": kind, **summary._asdict()}
+    result["bounds"] = None if summary.bounds is None else np.asarray(summary.bounds).tolist()
+    if isinstance(summary, Summary2D):
+        result["triangles"] = 2 * (summary.sprites + sum(layer["tiles"] for layer in summary.tile_layers))
+    return result | {"tile_layers": result.get("tile_layers", []), "warnings": told}
+
+
+def _summarize_flat_scene(scene: Scene) -> Summary2D:
+    find_all, tree = scene.root.find_all, scene._tree
+    low, high = subject_rect(world_rects(tree), (0, 0)).tolist()
+    contents = [look.content for look in tree.looks.items if isinstance(look, FlatLook)]
+    pictures = [each.figure() for each in contents if isinstance(each, Sheet | TileGrid)]
+    return Summary2D(
+        nodes=len(find_all()),
+        bounds=(low, high),
+        tile_layers=[{"name": layer.name, "tiles": layer.tile_count} for layer in find_all(TileLayer)],
+        sprites=len(find_all(Sprite)),
+        labels=len(find_all(Label)),
+        textures=len({paint.image for figure in pictures for paint in figure.paints} - {None}),
+    )
 
 
 def _summarize_scene(scene: Scene) -> Summary:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull.app.cameras import Camera
 from sightcull.render.renderer import Renderer
-from sightcull.scene.camera import Camera3D
 from sightcull.scene.culling import Culling
 from sightcull.scene.scene import Scene
 
@@ -24,17 +24,20 @@ class Verdict:
     differing_frames: int = 0
     drawn: int = 0
     culled: int = 0
+    drawn_triangles: int = 0
+    culled_triangles: int = 0  # a tile layer is one object, so only these tell how much of it was culled
     worst_frame: int | None = None
 
 
 def verify(
-    scene: Scene, cameras: Iterable[Camera3D], size: tuple[int, int], renderer: Renderer
+    scene: Scene, cameras: Iterable[Camera], size: tuple[int, int], renderer: Renderer
 ) -> tuple[Verdict, NDArray[np.uint8] | None]:
     """Also returns the worst frame, if any differs: dimmed, with its differing pixels in magenta."""
     verdict, worst_count, worst_picture = Verdict(), 0, None
     for number, camera in enumerate(cameras):
         frame = scene.cull(camera, size=size)
-        reference = renderer.render(scene.cull(camera, size=size, culling=Culling.OFF, passive=True))
+        everything = scene.cull(camera, size=size, culling=Culling.OFF, passive=True)
+        reference = renderer.render(everything)
         differs = (renderer.render(frame) != reference).any(axis=2)
         count = int(differs.sum())
         verdict.frames += 1
@@ -42,6 +45,8 @@ def verify(
         verdict.differing_frames += count > 0
         verdict.drawn += frame.stats.drawn
         verdict.culled += frame.stats.culled_frustum + frame.stats.culled_occlusion
+        verdict.drawn_triangles += frame.stats.triangles
+        verdict.culled_triangles += everything.stats.triangles - frame.stats.triangles
         if count > worst_count:
             verdict.worst_frame, worst_count, worst_picture = number, count, reference // 3
             worst_picture[..., 3] = 255

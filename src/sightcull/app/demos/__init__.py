@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from sightcull.app.demos import field
+from sightcull.app.demos.sprites import island
 from sightcull.scene.scene import Scene
 
-DEMOS: dict[str, Callable[[], Scene]] = {"field": field.build}
+DEMOS: dict[str, Callable[[], Scene]] = {"field": field.build, "sprites": island.build}

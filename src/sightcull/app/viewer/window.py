@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sightcull.app.viewer.state import HELP, Picture, Viewer
+from sightcull.app.cameras import Camera
+from sightcull.app.viewer.state import Picture, Viewer
 from sightcull.app.viewer.toolkit import open_canvas
 from sightcull.render.renderer import Renderer
-from sightcull.scene.camera import Camera3D
 from sightcull.scene.scene import Scene
 
 _EVENTS = ("key_down", "key_up", "wheel", "pointer_down", "pointer_move")
@@ -23,12 +23,12 @@ _SHORTEST_STEP = 1 / 240
 _LONGEST_STEP = 0.1
 
 
-def run(scene: Scene, camera: Camera3D | None, size: tuple[int, int], title: str, antialias: bool) -> None:
+def run(scene: Scene, camera: Camera | None, size: tuple[int, int], title: str, antialias: bool) -> None:
     viewer = Viewer(scene, camera, size)
     canvas = open_canvas(size)
     try:
         with Renderer(canvas=canvas, antialias=antialias) as renderer:
-            print(HELP, file=sys.stderr)
+            print(viewer.help, file=sys.stderr)
             _Window(canvas, renderer, viewer, title).loop()
     finally:
         canvas.close()

@@ -1,18 +1,15 @@
-"""Orbiting, panning, zooming and flying a camera."""
+"""Orbiting, panning, zooming and flying a 3D camera."""
 
 import math
 from collections.abc import Collection
 
 import numpy as np
 
+from sightcull.app.rig import NOTCHES_A_SECOND, TURN_A_PIXEL, widening
 from sightcull.geometry.vectors import Quat, Vec3
 from sightcull.scene.camera import Camera3D, viewpoint_of
 
-_TURN_A_PIXEL = 0.006
-_ZOOM_A_NOTCH = 1.15
 _STEEPEST = math.pi / 2 - 0.01
-_HURRY = 4
-_NOTCHES_A_SECOND = 5
 # In camera space.
 _FLYING = {"w": (0, 0, -1), "s": (0, 0, 1), "a": (-1, 0, 0), "d": (1, 0, 0), "q": (0, -1, 0), "e": (0, 1, 0)}
 _FLYING |= {"arrowup": (0, 0, -1), "arrowdown": (0, 0, 1), "arrowleft": (-1, 0, 0), "arrowright": (1, 0, 0)}
@@ -34,8 +31,8 @@ class Controls:
     def turn(self, dx: float, dy: float, *, about_pivot: bool) -> None:
         eye, _, up, back = self._pose()
         level = back if abs(back.y) < 0.999 else up * -back.y  # looking straight down, `up` gives the heading
-        yaw = math.atan2(level.x, level.z) - dx * _TURN_A_PIXEL
-        pitch = np.clip(-math.asin(np.clip(back.y, -1, 1)) - dy * _TURN_A_PIXEL, -_STEEPEST, _STEEPEST)
+        yaw = math.atan2(level.x, level.z) - dx * TURN_A_PIXEL
+        pitch = np.clip(-math.asin(np.clip(back.y, -1, 1)) - dy * TURN_A_PIXEL, -_STEEPEST, _STEEPEST)
         turned_back = Quat.from_euler(x=pitch, y=yaw) * (0, 0, 1)
         if about_pivot:
             eye += (turned_back - back) * self.distance
@@ -51,7 +48,7 @@ class Controls:
     def zoom(self, notches: float) -> None:
         """Positive is outward. It stops where float64 could not tell the eye from the pivot."""
         eye, _, _, back = self._pose()
-        factor = _ZOOM_A_NOTCH ** float(np.clip(notches, -20, 20))
+        factor = widening(notches)
         if not 1e-9 * (1 + eye.length) < (self.camera.ortho_height or self.distance) * factor < 1e15:
             return
         if self.camera.ortho_height is not None:
@@ -60,11 +57,10 @@ class Controls:
             self.camera.world_position = eye + back * (self.distance * (factor - 1))
             self.distance *= factor
 
-    def fly(self, keys: Collection[str], dt: float) -> None:
+    def fly(self, keys: Collection[str], seconds: float) -> None:
         x, y, z = sum((_FLYING[key] for key in keys if key in _FLYING), Vec3())
-        seconds = dt * (_HURRY if "shift" in keys else 1)
         if z and self.camera.ortho_height is not None:  # moving ahead would only clip the picture
-            self.zoom(z * seconds * _NOTCHES_A_SECOND)
+            self.zoom(z * seconds * NOTCHES_A_SECOND)
             z = 0
         if x or y or z:
             eye, right, up, back = self._pose()

@@ -1,4 +1,4 @@
-"""A repeatable series of cameras that tries a scene from every kind of place."""
+"""A repeatable series of cameras that tries a 3D scene from every kind of place."""
 
 import itertools
 import math
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sightcull.app.framing import NEAR_SHARE, default_camera, subject_box
+from sightcull.app.solid.framing import NEAR_SHARE, subject_box
 from sightcull.geometry.vectors import Quat, Vec3
 from sightcull.scene.camera import Camera3D
 from sightcull.scene.extents import extents
@@ -15,12 +15,11 @@ from sightcull.scene.scene import Scene
 _FRAMES_A_STOP = 3
 
 
-def tour(scene: Scene, size: tuple[int, int]) -> Iterator[Camera3D]:
-    """Endless. It starts with the default camera, then jumps from stop to stop, and turns a little at each.
+def stops(scene: Scene) -> Iterator[Camera3D]:
+    """Endless. It jumps from stop to stop, and turns a little at each.
 
     Most stops are among the objects, where the view's planes cut through the scene.
     """
-    yield default_camera(scene, size)
     parts = extents(scene)
     subject = subject_box(parts)
     span = float(np.linalg.norm(subject[1] - subject[0]))

@@ -1,4 +1,4 @@
-"""Lines that the viewer draws over a frame, without adding anything to the user's scene."""
+"""Lines that the viewer draws over a 3D frame, without adding anything to the user's scene."""
 
 import itertools
 
@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._drawlist.drawlist import INSTANCE, Batch, DrawList, Facing, split_position
+from sightcull.app.rig import BOUNDS_COLOR, VIEW_COLOR
 from sightcull.assets.material import Material
 from sightcull.assets.mesh import Mesh
 from sightcull.geometry.viewpoint import Viewpoint
@@ -13,8 +14,8 @@ from sightcull.geometry.viewpoint import Viewpoint
 # Corners are numbered by three bits, and an edge joins two that differ in one.
 _EDGES = [(corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if not corner & bit]
 _UNIT_BOX = Mesh(list(itertools.product((0, 1), repeat=3)), _EDGES, mode="lines")
-_BOX_LINES = Material(color="#ffe14d", unlit=True)
-_VIEW_LINES = Material(color="#ff4de1", unlit=True)
+_BOX_LINES = Material(color=BOUNDS_COLOR, unlit=True)
+_VIEW_LINES = Material(color=VIEW_COLOR, unlit=True)
 
 
 def with_boxes(draw_list: DrawList, boxes: NDArray[np.float32]) -> DrawList:

@@ -1,4 +1,4 @@
-"""Choosing a camera for a scene that the user gave none for."""
+"""A camera that shows what is worth seeing of a 3D scene."""
 
 import itertools
 import math
@@ -6,12 +6,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from sightcull.errors import BadValueError
 from sightcull.geometry.transforms import look_axes
 from sightcull.geometry.vectors import Vec3
-from sightcull.scene.camera import Camera3D, viewpoint_of
-from sightcull.scene.extents import Extents, extents
-from sightcull.scene.scene import Scene
+from sightcull.scene.camera import Camera3D
+from sightcull.scene.extents import Extents
 
 _FOV_Y = 0.7
 _FILL = 0.9  # of the picture's width or height
@@ -56,19 +54,3 @@ def framing_camera(box: NDArray[np.float64], size: tuple[int, int]) -> Camera3D:
     camera = Camera3D(position=eye, fov_y=_FOV_Y, near=distance * NEAR_SHARE, far=math.inf)
     camera.look_at(centre)
     return camera
-
-
-def default_camera(scene: Scene, size: tuple[int, int]) -> Camera3D:
-    """The scene's first camera that has a direction, or else one that frames it."""
-    for camera in scene.root.find_all(Camera3D):
-        if isinstance(camera, Camera3D) and _has_direction(camera, size):
-            return camera
-    return framing_camera(subject_box(extents(scene)), size)
-
-
-def _has_direction(camera: Camera3D, size: tuple[int, int]) -> bool:
-    try:
-        viewpoint_of(camera, size)
-    except BadValueError:  # a scale of zero, which is how files hide a branch
-        return False
-    return True

@@ -1,0 +1,1 @@
+"""Framing, touring and steering in 2D."""
