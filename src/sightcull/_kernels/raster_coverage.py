@@ -33,6 +33,12 @@ def _point(corners: Any, number: int) -> Point:
 
 
 @helper
+def signed_area(quad: Quad) -> float:
+    (ax, ay), (bx, by), (cx, cy), _ = quad
+    return (bx - ax) * (cy - ay) - (by - ay) * (cx - ax)
+
+
+@helper
 def _first_pixel(edge: float, low: int, high: int) -> int:
     """The first whose centre is on or after the edge, kept between `low` and `high`."""
     return int64(np.ceil(min(max(edge - 0.5, low), high)))
@@ -42,7 +48,7 @@ def _first_pixel(edge: float, low: int, high: int) -> int:
 def box_of(quad: Quad, within: Box) -> Box:
     (ax, ay), (bx, by), (cx, cy), (dx, dy) = quad
     left, top, right, bottom = within
-    if not math.isfinite(ax + ay + bx + by + cx + cy + dx + dy):
+    if not math.isfinite(ax + ay + bx + by + cx + cy + dx + dy) or signed_area(quad) == 0:
         return left, top, left, top
     return (
         _first_pixel(min(ax, bx, cx, dx), left, right),

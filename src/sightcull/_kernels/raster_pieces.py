@@ -1,7 +1,5 @@
 """Drawing pieces into 32-bit pixels, eight at a time."""
 
-import math
-
 from sightcull._kernels import raster_lanes as lanes
 from sightcull._kernels.arrays import Int32s, int64
 from sightcull._kernels.compiler import helper, kernel
@@ -65,8 +63,6 @@ def draw_pieces(
             continue
         texels = lanes.words_at(paint["address"], paint["length"])
         mapping = mapping_of(piece, quad, paint)
-        if not math.isfinite(mapping.u.origin + mapping.v.origin):
-            continue
         if is_box and mapping.u.per_y == 0 and mapping.v.per_x == 0 and mapping.share == 0:
             draw_upright(brush, texels, mapping, box, scratch)
         else:

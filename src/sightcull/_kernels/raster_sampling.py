@@ -10,7 +10,7 @@ from sightcull._kernels.arrays import int64
 from sightcull._kernels.compiler import helper
 from sightcull._kernels.piece_layout import PATCH, REPEATED
 from sightcull._kernels.raster_colors import WHOLE, mix, mix_again
-from sightcull._kernels.raster_coverage import Quad
+from sightcull._kernels.raster_coverage import Quad, signed_area
 from sightcull._kernels.raster_layout import CLAMP, LINEAR, MIRROR, NEAREST, REPEAT, Words
 from sightcull._kernels.raster_texels import level_start
 
@@ -44,7 +44,6 @@ class Mapping(NamedTuple):
 
 @helper
 def mapping_of(piece: Any, quad: Quad, paint: Any) -> Mapping:
-    """For a piece with no area, its origins are not finite."""
     form = int64(piece["form"])
     u = _axis_of(piece["uvs"], 0, quad, form, paint["width"], paint["wrap_u"])
     v = _axis_of(piece["uvs"], 1, quad, form, paint["height"], paint["wrap_v"])
@@ -69,7 +68,7 @@ def mapping_of(piece: Any, quad: Quad, paint: Any) -> Mapping:
 def _axis_of(uvs: Any, axis: int, quad: Quad, form: int, size: int, wrap: int) -> Axis:
     (ax, ay), (bx, by), (cx, cy), _ = quad
     a, b, c = np.float64(uvs[0, axis]), np.float64(uvs[1, axis]), np.float64(uvs[2, axis])
-    area = (bx - ax) * (cy - ay) - (by - ay) * (cx - ax)
+    area = signed_area(quad)
     per_x = ((b - a) * (cy - ay) - (c - a) * (by - ay)) / area
     per_y = ((c - a) * (bx - ax) - (b - a) * (cx - ax)) / area
     low, high = min(a, b, c, b + c - a), max(a, b, c, b + c - a)
@@ -110,7 +109,9 @@ def _texels_within(axis: Axis, level: int) -> tuple[int, int]:
 @helper
 def _can_read(axis: Axis, level: int, linear: bool) -> bool:
     first, last = _texels_within(axis, level)
-    return first <= last and (linear or (axis.first | axis.stop) % (1 << level) == 0)
+    if linear:
+        return first <= last
+    return last - first + 1 << level == axis.stop - axis.first and axis.stop % (1 << level) == 0
 
 
 class Reach(NamedTuple):
