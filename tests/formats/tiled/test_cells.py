@@ -124,3 +124,10 @@ def test_a_bomb_is_refused_before_it_is_unpacked(shop, refused, compression, sid
         assert tracemalloc.get_traced_memory()[1] < 2**21
     finally:
         tracemalloc.stop()
+
+
+def test_many_large_layers_are_refused_before_any_is_read(shop, refused):
+    large = tag("layer", tag("data", "not even base64", encoding="base64"), width=4096, height=4096)
+    refused("its layers would take", path=shop.save(tmx(tag("group", large * 100))))
+    shop.save(tmx(large), "a.tmx")
+    refused("its maps would take", path=shop.save({"maps": [{"fileName": "a.tmx"}] * 100}, "a.world"))

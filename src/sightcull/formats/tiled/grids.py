@@ -8,13 +8,13 @@ from sightcull.assets.tiles.grid import TileGrid
 from sightcull.assets.tiles.layout import Layout
 from sightcull.formats.tiled import schema
 from sightcull.formats.tiled.cells import decode_cells
+from sightcull.formats.tiled.costs import cell_bytes
 from sightcull.formats.tiled.numbering import Numbering
 from sightcull.formats.tiled.source import Place
 
 Block = tuple[int, int, NDArray[np.uint32]]  # the first column and row, and the cells
 
 MISSING_TILE = "it uses tiles that none of the tilesets has, which are left out"
-_STORED_SIDE = 32  # a grid keeps squares of about this many cells a side
 _FRAME_BYTES = 1000  # for each frame of each different cell in a layer
 # One write to a grid costs as much as thousands of cells, so the chunks in such a square go in together.
 _GATHERED_SIDE = 256
@@ -55,9 +55,8 @@ def _chunks(layer: schema.Layer, map: schema.Map, place: Place) -> list[schema.C
 
 def _cells(chunk: schema.Chunk, layer: schema.Layer, place: Place) -> NDArray[np.uint32]:
     width, height = chunk.width, chunk.height
-    stored = 4 * (width + _STORED_SIDE) * (height + _STORED_SIDE)
     # Unpacking and sorting each make a copy.
-    place.spend(4 * width * height + stored, f"{width}x{height} cells", scratch=16 * width * height)
+    place.spend(cell_bytes(width, height), f"{width}x{height} cells", scratch=16 * width * height)
     return decode_cells(chunk.data or [], width, height, layer.encoding, layer.compression)
 
 

@@ -7,6 +7,7 @@ from sightcull.assets.figure import Rect
 from sightcull.assets.tiles.grid import TileGrid
 from sightcull.errors import MissingFileError
 from sightcull.formats.tiled import schema
+from sightcull.formats.tiled.costs import ITEM_BYTES, least_bytes
 from sightcull.formats.tiled.framing import cells_rect, layout_of, widened
 from sightcull.formats.tiled.grids import read_grid
 from sightcull.formats.tiled.numbering import read_numbering
@@ -16,8 +17,6 @@ from sightcull.formats.tiled.source import Place
 from sightcull.formats.wording import quoted
 from sightcull.geometry.color import WHITE
 from sightcull.geometry.vectors import Vector
-
-_ITEM_BYTES = 4000  # with its node and their attributes
 
 
 class Framing(NamedTuple):
@@ -39,6 +38,8 @@ class MapReader:
         self._tiles = read_numbering(map.tilesets, self._layout.cell_size, place)
         self._objects = Objects(self._tiles, self._layout)
         self._place = place
+        self.least_bytes = least_bytes(map)
+        place.spend(0, "its layers", scratch=self.least_bytes)
 
     def add(self, root: Item, items: list[Item], links: list[Link]) -> Framing:
         """Append `root` and all below it."""
@@ -107,7 +108,7 @@ class _Items:
         self._references: list[tuple[Holder, Any, Place]] = []
 
     def add(self, item: Item, place: Place) -> int:
-        place.spend(_ITEM_BYTES, "its node")
+        place.spend(ITEM_BYTES, "its node")
         attributes = item.attributes
         attributes["properties"] = copied(attributes["properties"], place, self._references)
         if "shape" in attributes:

@@ -24,9 +24,11 @@ def add_world(tree: schema.Raw, root: Item, items: list[Item], links: list[Link]
     items.append(root)
     rects: list[Rect] = []
     seen: set[MapReader] = set()
-    for entry in [*world.maps, *_matched(world.patterns, place)]:
+    entries = [*world.maps, *_matched(world.patterns, place)]
+    readers = [place.read("map", entry.file_name, MapReader) for entry in entries]
+    place.spend(0, "its maps", scratch=sum(reader.least_bytes for reader in readers))
+    for entry, reader in zip(entries, readers, strict=True):
         name = PurePosixPath(place.path_to(entry.file_name)).stem
-        reader = place.read("map", entry.file_name, MapReader)
         if reader in seen:  # its layers are read again, which takes time even if they hold little
             size = len(place.source.resources.fetch(place.path_to(entry.file_name)))
             place.spend(_REPEAT_COST * size, f"repeating {quoted(entry.file_name)}")
