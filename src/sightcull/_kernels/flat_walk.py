@@ -185,7 +185,8 @@ def walk(
             branch = branches[row]
             if branch.roots[0] and not (inside or blind):
                 tested += 1
-                spanned = affine.span(matrix, affine.rect_at(branch.bound))
+                # Widened, or rounding loses the near side of a bound that reaches very far.
+                spanned = affine.span(matrix, affine.as_drawn(affine.rect_at(branch.bound)))
                 blind = affine.misses(spanned, affine.grown(region, _SLACK, _SLACK))
                 inside = affine.lies_in(spanned, affine.grown(region, -_SLACK, -_SLACK))
             descends = branch.roots[1] != 0 or (branch.roots[0] != 0 and not blind)
