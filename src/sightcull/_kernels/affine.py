@@ -14,6 +14,8 @@ IDENTITY = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0)
 EMPTY = (math.inf, math.inf, -math.inf, -math.inf)
 # Corners are drawn as float32. This share of a rectangle's sides is 16 roundings of them.
 _ROUNDING = 2.0**-20
+# Turns around a scale of zero leave a determinant of rounding errors, far below this share of the squares.
+COLLAPSED = 2.0**-44
 
 
 @helper
@@ -72,7 +74,8 @@ def times(m: Any, n: Any) -> Any:
 @helper
 def inverse(m: Any) -> Any:
     """Not finite if there is none."""
-    share = 1 / (m[0] * m[4] - m[1] * m[3])
+    area, squares = m[0] * m[4] - m[1] * m[3], m[0] * m[0] + m[1] * m[1] + m[3] * m[3] + m[4] * m[4]
+    share = 1 / area if abs(area) > squares * COLLAPSED else math.nan
     a, b, c, d = m[4] * share, -m[1] * share, -m[3] * share, m[0] * share
     return a, b, -a * m[2] - b * m[5], c, d, -c * m[2] - d * m[5]
 

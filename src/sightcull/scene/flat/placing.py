@@ -1,12 +1,12 @@
 """Where 2D nodes are in the world. No world matrix is cached, so each answer costs the node's depth."""
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._kernels import flat_pose
+from sightcull._kernels.affine import COLLAPSED
 from sightcull._kernels.flat_layout import TOP_LEVEL
 from sightcull._kernels.node_layout import FLAT, NONE
 from sightcull._store import fields
@@ -37,12 +37,16 @@ def lineage(tree: "Tree", row: int) -> list[int]:
     return rows
 
 
-def _moving_with(draft: Draft) -> Iterator[Draft]:
-    for each in draft.lineage():
-        if is_flat(each, 0):
-            yield each
-        if is_free(each, 0):
-            return
+def _moving_with(home: Any, row: int) -> list[tuple[Home, int]]:
+    """The 2D nodes of a `lineage`, in any home."""
+    if not isinstance(home, Draft):
+        return [(home, each) for each in lineage(home, row) if is_flat(home, each)]
+    places: list[tuple[Home, int]] = []
+    for draft in home.lineage():
+        places += [(draft, 0)] if is_flat(draft, 0) else []
+        if is_free(draft, 0):
+            break
+    return places
 
 
 def worlds_in(tree: Any, ids: NDArray[np.int64]) -> NDArray[np.float64]:
@@ -59,28 +63,46 @@ def world_of(node: Handle) -> list[float]:
     home.check()
     if not isinstance(home, Draft):
         return list(worlds_in(home, np.array([node._sc_row], np.int64))[0].tolist())
+    return _composed(_moving_with(home, 0))
+
+
+def _composed(places: list[tuple[Home, int]]) -> list[float]:
     a, b, x, c, d, y, total = 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0
-    for draft in _moving_with(home):
+    for home, row in places:
         (angle, cos, sin), (wide, tall) = (
-            field.read(draft.records, 0) for field in (fields.ROTATION_2D, fields.SCALE_2D)
+            field.read(home.records, row) for field in (fields.ROTATION_2D, fields.SCALE_2D)
         )
         e, f, g, h = cos * wide, -sin * tall, sin * wide, cos * tall
-        right, down = fields.POSITION_2D.read(draft.records, 0)
+        right, down = fields.POSITION_2D.read(home.records, row)
         a, b, c, d = e * a + f * c, e * b + f * d, g * a + h * c, g * b + h * d
         x, y, total = e * x + f * y + right, g * x + h * y + down, total + angle
     return [a, b, x, c, d, y, total]
 
 
+def _matrix(world: list[float]) -> NDArray[np.float64]:
+    return np.array([*world[:6], 0, 0, 1], np.float64).reshape(3, 3)
+
+
 def world_matrix(node: Handle) -> NDArray[np.float64]:
-    return np.array([*world_of(node)[:6], 0, 0, 1], np.float64).reshape(3, 3)
+    return _matrix(world_of(node))
+
+
+def matrix_between(start: Handle, end: Handle) -> NDArray[np.float64] | None:
+    """From one node's space to another's, if there is a way. Shared ancestors cancel, even at scale zero."""
+    up, down = (_moving_with(node._sc_home, node._sc_row) for node in (start, end))
+    while up and down and up[-1] == down[-1]:
+        del up[-1], down[-1]
+    back = inverse(_matrix(_composed(down)))
+    with np.errstate(over="ignore", invalid="ignore"):
+        return None if back is None else back @ _matrix(_composed(up))
 
 
 def inverse(matrix: NDArray[np.float64]) -> NDArray[Any] | None:
     """None if the scale is zero or has overflowed."""
-    try:
-        back = np.linalg.inv(matrix)
-    except np.linalg.LinAlgError:
+    a, b, c, d = matrix[:2, :2].ravel().tolist()
+    if not abs(a * d - b * c) > (a * a + b * b + c * c + d * d) * COLLAPSED:
         return None
+    back = np.linalg.inv(matrix)
     return back if np.isfinite(back).all() else None
 
 

@@ -60,9 +60,8 @@ class Skin:
         for place in np.flatnonzero(np.isnan(self.binds[:, 0])).tolist():
             bone = self.bones[place]
             if placing.are_together(self.polygon, bone):
-                back = placing.inverse(placing.world_matrix(bone))
-                bind = np.eye(3) if back is None else back @ placing.world_matrix(self.polygon)
-                self.binds[place] = bind[:2].ravel()
+                bind = placing.matrix_between(self.polygon, bone)
+                self.binds[place] = (np.eye(3) if bind is None else bind)[:2].ravel()
 
     def pose(self, tree: "Tree") -> frozenset[Hashable]:
         """Bend the figure to where the bones are now. Returns the sources that can change that."""
