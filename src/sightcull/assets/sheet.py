@@ -52,6 +52,11 @@ class Sheet(NamedTuple):
         ends, time = self.ends, time + NUDGE
         return np.minimum(ends.searchsorted(np.where(once, time, time % ends[-1]), "right"), len(ends) - 1)
 
+    def within_run(self, time: float, once: bool) -> float:
+        """The time in the first run through the frames that shows the same."""
+        length = float(self.ends[-1])
+        return min(max(time, 0.0), length) if once else (time + NUDGE) % length - NUDGE
+
     def figure(self) -> Figure:
         regions = [self.region_of(frame) for frame in self.frames]
         parts, places = patches(regions, regions), dict[Paint, int]()

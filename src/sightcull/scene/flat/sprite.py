@@ -35,7 +35,6 @@ class Sprite(Drawable2D):
 
     flip_x = Flag(FLIP_X, "Whether the picture is mirrored from left to right, within the same rectangle.")
     flip_y = Flag(FLIP_Y, "Whether the picture is mirrored from top to bottom, within the same rectangle.")
-    loop = Flag(ONCE, "Whether the animation starts again, as it does at first, or stops.", inverted=True)
     pivot = InLook(vec2, lambda pair: Vec2(*pair), "The point at its position, in fractions of its size.")
 
     def __init__(
@@ -138,9 +137,20 @@ class Sprite(Drawable2D):
 
     @fps.setter
     def fps(self, value: float) -> None:
-        time = _time(self)
+        time = _time_in_run(self)
         write(self, fields.FPS, checks.number(value, "fps", low=-_FASTEST, high=_FASTEST))
         _seek(self, time)
+
+    @property
+    def loop(self) -> bool:
+        """Whether the animation starts again, as it does at first, or stops at the end of this run."""
+        return not _plays_once(self)
+
+    @loop.setter
+    def loop(self, value: bool) -> None:
+        if checks.flag(value, "loop") == _plays_once(self):
+            _seek(self, _time_in_run(self))
+            write(self, fields.FLAGS, read(self, fields.FLAGS)[0] ^ ONCE)
 
     @property
     def filter(self) -> Filter | None:
@@ -172,13 +182,22 @@ def _time(sprite: Sprite) -> float:
     return float(read(sprite, fields.PHASE)[0] + read(sprite, fields.FPS)[0] * sprite._sc_home.clock)
 
 
+def _plays_once(sprite: Sprite) -> bool:
+    return bool(read(sprite, fields.FLAGS)[0] & ONCE)
+
+
+def _time_in_run(sprite: Sprite) -> float:
+    """Earlier runs, and the time spent waiting at an end, must not count once it plays another way."""
+    return sheet_of(sprite).within_run(_time(sprite), _plays_once(sprite))
+
+
 def _seek(sprite: Sprite, time: float) -> None:
     write(sprite, fields.PHASE, time - read(sprite, fields.FPS)[0] * sprite._sc_home.clock)
 
 
 def _frame(sprite: Sprite) -> int:
-    sheet, once = sheet_of(sprite), read(sprite, fields.FLAGS)[0] & ONCE
-    return int(sheet.frame_at(_time(sprite), once)) if len(sheet.frames) > 1 else 0
+    sheet = sheet_of(sprite)
+    return int(sheet.frame_at(_time(sprite), _plays_once(sprite))) if len(sheet.frames) > 1 else 0
 
 
 def _set_frames(sprite: Sprite, frames: tuple[SheetFrame, ...]) -> None:
