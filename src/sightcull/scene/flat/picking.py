@@ -14,11 +14,15 @@ from sightcull.scene.flat.flatland import Sight
 from sightcull.scene.picking import Hit
 from sightcull.scene.tree import Tree
 
+# A pixel whose centre is on an edge is drawn by the piece right of or below it. This is less than the 1/256
+# pixel to which corners are rounded.
+_HAIR = (1 / 512, 1 / 1024)
+
 
 def hit_in(tree: Tree, sight: Sight, point: Vec2, in_world: Vec2) -> Hit | None:
     """`point` is in the picture. Nodes that have since been removed are passed over."""
     with tree.lock:
-        place = _topmost(sight, point, tree.are_alive(sight.ids))
+        place = _topmost(sight, point + _HAIR if sight.view.of_camera else point, tree.are_alive(sight.ids))
         if place is None:
             return None
         node = tree.node_at(int(sight.ids[place]) & ROW_MASK)
@@ -29,7 +33,8 @@ def hit_in(tree: Tree, sight: Sight, point: Vec2, in_world: Vec2) -> Hit | None:
 def _topmost(sight: Sight, point: Vec2, alive: NDArray[np.bool_]) -> int | None:
     draw_list, pieces = sight.draw_list, sight.draw_list.pieces
     across, down = _shares(pieces["corners"], point)
-    covered = _in_unit_square(across, down) & ((pieces["form"] != TRIANGLE) | (across + down <= 1))
+    reach = np.where(pieces["form"] == TRIANGLE, across + down, np.maximum(across, down))
+    covered = (across >= 0) & (down >= 0) & (reach <= 1)
     for number in np.flatnonzero(covered & (pieces["color"] >> 24 > 0))[::-1].tolist():
         place = int(sight.starts.searchsorted(number, "right")) - 1
         piece = pieces[number]
@@ -52,14 +57,12 @@ def _shares(corners: NDArray[np.float32], point: Vec2) -> tuple[Any, Any]:
         return (x * by - y * bx) / area, (y * ax - x * ay) / area
 
 
-def _in_unit_square(across: Any, down: Any) -> Any:
-    return (across >= 0) & (across <= 1) & (down >= 0) & (down <= 1)
-
-
 def _unclipped(draw_list: FlatList, piece: Any, point: Vec2) -> bool:
     number = piece["clip"]
     while number != NO_CLIP:
-        if not _in_unit_square(*_shares(draw_list.clips[number]["corners"], point)):
+        # From both ends, because a share of a clip that is all but endless on one side rounds to 1.
+        corners = draw_list.clips[number]["corners"]
+        if not np.min(_shares(np.array([corners, corners[::-1]]), point)) >= 0:
             return False
         number = draw_list.clips[number]["parent"]
     return True
