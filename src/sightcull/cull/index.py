@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from sightcull._kernels import compiler
 from sightcull._kernels.arrays import aligned_zeros, with_room
+from sightcull._kernels.box_layout import LARGEST
 from sightcull._kernels.node_layout import LAST_GENERATION, ROW_MASK
 from sightcull.cull import box_tree
 from sightcull.cull.boxes import checked_boxes
@@ -55,7 +56,8 @@ class _Index:
             return ids
 
     def _update(self, ids: ArrayLike, boxes: ArrayLike) -> None:
-        if np.isscalar(ids) and checks.numeric_array(boxes, "boxes").ndim == 2:
+        name = "boxes" if self._AXES == 3 else "rects"
+        if np.isscalar(ids) and checks.numeric_array(boxes, name).ndim == 2:
             boxes = np.asarray(boxes)[None]
         with self._lock:
             slots = self._slots(ids)
@@ -146,6 +148,7 @@ class Index2D(_Index):
 
     def query(self, rect: ArrayLike) -> NDArray[np.int64]:
         """The ascending ids of the rectangles that overlap or touch `rect`, a min and a max corner."""
-        (left, top), (right, bottom) = checks.corners(rect, "rect", 2).tolist()
+        # What lies beyond float32's range is stored at its end.
+        (left, top), (right, bottom) = checks.corners(rect, "rect", 2).clip(-LARGEST, LARGEST).tolist()
         sides = (1, 0, 0, -left), (0, 1, 0, -top), (-1, 0, 0, right), (0, -1, 0, bottom)
         return self._query(np.array(sides, np.float64))

@@ -54,7 +54,12 @@ class _Bulk:
             with suppress(BadValueError):
                 columns.named(self._name, FLAT).check(value, 0)
                 return
-        nodes._write(column, column.check(value, len(nodes)))
+        try:
+            values = column.check(value, len(nodes))
+        except BadValueError:
+            nodes._checked(column.needs, column.name)  # a node of the wrong kind is the likelier cause
+            raise
+        nodes._write(column, values)
 
 
 class Nodes(Sequence["Node"]):

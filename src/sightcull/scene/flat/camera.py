@@ -42,7 +42,7 @@ class Camera2D(Node2D):
 
 def world_to_picture(camera: Camera2D, size: tuple[int, int]) -> tuple[float, ...]:
     _, _, x, _, _, y, angle = placing.world_of(camera)
-    if not math.isfinite(x + y + angle):
+    if not math.isfinite((abs(x) + abs(y)) * camera._sc_zoom + angle):
         raise BadValueError(f"the transform of {label(camera)} has overflowed")
     cos, sin = camera._sc_zoom * math.cos(angle), camera._sc_zoom * math.sin(angle)
     return cos, sin, size[0] / 2 - (cos * x + sin * y), -sin, cos, size[1] / 2 - (cos * y - sin * x)

@@ -13,9 +13,12 @@ from sightcull.assets.outline import Outline, checked_shape
 from sightcull.assets.texture import Filter, Texture, optional_filter
 from sightcull.errors import BadTypeError, BadValueError
 from sightcull.geometry import checks
-from sightcull.scene.flat.drawable import Drawable2D, Drawable2DOptions, content_of, set_content
+from sightcull.scene.flat.drawable import Drawable2D, Drawable2DOptions, set_content
 from sightcull.scene.flat.node2d import Node2D
+from sightcull.scene.flat.properties import look_of, set_given
 from sightcull.scene.flat.skin import Skin
+
+_EMPTY = Outline(np.zeros((0, 2)), (0,), np.zeros((0, 3), np.int64), given_triangles=False)
 
 
 class Polygon(Drawable2D):
@@ -28,23 +31,22 @@ class Polygon(Drawable2D):
 
     def __init__(
         self,
-        points: ArrayLike = (),
+        points: ArrayLike | None = None,
         *,
-        holes: Iterable[ArrayLike] = (),
+        holes: Iterable[ArrayLike] | None = None,
         triangles: ArrayLike | None = None,
         texture: Texture | None = None,
         uvs: ArrayLike | None = None,
         filter: Filter | None = None,
-        bones: Iterable[Node2D] = (),
+        bones: Iterable[Node2D] | None = None,
         weights: ArrayLike | None = None,
         **options: Unpack[Drawable2DOptions],
     ) -> None:
-        shape = checked_shape(points, holes, triangles)
-        texture, uvs = optional_texture(texture, "texture"), _checked_uvs(uvs, len(shape["points"]))
-        outline = Outline(**shape, texture=texture, uvs=uvs, filter=optional_filter(filter))
-        checked = _checked_bones(bones)
+        shape = {"points": points, "holes": holes, "triangles": triangles}
+        _reshape(self, **{name: value for name, value in shape.items() if value is not None})
+        set_given(self, Polygon, texture=texture, uvs=uvs, filter=filter)
+        outline, checked = _outline(self), [] if bones is None else _checked_bones(bones)
         shares = _checked_weights(weights, len(outline.points), len(checked))
-        set_content(self, outline)
         super().__init__(**options)
         if checked:  # last, because the rest pose is taken from where the polygon is
             set_content(self, Skin(self, outline, checked, shares))
@@ -105,24 +107,24 @@ class Polygon(Drawable2D):
     @property
     def bones(self) -> tuple[Any, ...]:
         """The nodes that bend it. Setting them is `bind` with the present weights."""
-        content = content_of(self)
+        content = _content(self)
         return content.bones if isinstance(content, Skin) else ()
 
     @bones.setter
     def bones(self, value: Iterable[Node2D]) -> None:
-        bones, content = _checked_bones(value), content_of(self)
+        bones, content = _checked_bones(value), _content(self)
         fits = isinstance(content, Skin) and len(bones) == len(content.bones)
         Polygon.bind(self, bones, content.weights if fits else None)
 
     @property
     def weights(self) -> NDArray[np.float64] | None:
         """How much each point follows each bone, as (points, bones). What is left of 1 stays at rest."""
-        content = content_of(self)
+        content = _content(self)
         return content.weights if isinstance(content, Skin) else None
 
     @weights.setter
     def weights(self, value: ArrayLike | None) -> None:
-        content = content_of(self)
+        content = _content(self)
         bones = content.bones if isinstance(content, Skin) else ()
         weights = _checked_weights(value, len(_outline(self).points), len(bones))
         if bones:
@@ -138,8 +140,13 @@ class Polygon(Drawable2D):
         set_content(self, Skin(self, outline, checked, shares) if checked else outline)
 
 
+def _content(polygon: Polygon) -> Any:
+    """A subclass may use the properties before it calls `__init__`."""
+    return look_of(polygon).content or _EMPTY
+
+
 def _outline(polygon: Polygon) -> Outline:
-    content = content_of(polygon)
+    content = _content(polygon)
     outline: Outline = content.outline if isinstance(content, Skin) else content
     return outline
 
@@ -149,7 +156,7 @@ def _rings(outline: Outline) -> tuple[NDArray[np.float64], ...]:
 
 
 def _change(polygon: Polygon, **change: Any) -> None:
-    content, outline = content_of(polygon), dataclasses.replace(_outline(polygon), **change)
+    content, outline = _content(polygon), dataclasses.replace(_outline(polygon), **change)
     if isinstance(content, Skin):
         set_content(polygon, Skin(polygon, outline, content.bones, content.weights, content.binds))
     else:
@@ -161,7 +168,7 @@ def _reshape(polygon: Polygon, **change: Any) -> None:
     rim, *holes = _rings(old)
     given = {"points": rim, "holes": holes, "triangles": old.triangles if old.given_triangles else None}
     shape = checked_shape(**(given | change))
-    skinned = isinstance(content_of(polygon), Skin)
+    skinned = isinstance(_content(polygon), Skin)
     if len(shape["points"]) != len(old.points) and (skinned or old.uvs is not None):
         raise BadValueError(
             f"the polygon has {'weights' if skinned else 'uvs'} for {len(old.points)} points, "
