@@ -24,8 +24,33 @@ def test_vectors_do_arithmetic_with_numbers_sequences_and_arrays():
     assert (vector.dot((1, 0, 2)), vector.cross((1, 0, 0)), sc.Vec3(3, 0, 4).length) == (7, (0, 3, -2), 5)
 
 
-def test_vectors_are_immutable_and_survive_copying():
-    vector, turn = sc.Vec3(1, 2, 3), sc.Quat.from_euler(0.1, 0.2, 0.3)
+def test_2d_vectors_have_the_same_arithmetic():
+    vector = sc.Vec2(3, 4)
+    sums = [vector + (1, 1), (1, 1) + vector, vector + [1, 1], vector + np.ones(2), vector + 1]  # noqa: RUF005
+    products = [vector * 2.0, 2 * vector, vector * (2, 2), vector / 0.5, vector - -vector]
+    assert (set(sums), set(products)) == ({(4, 5)}, {(6, 8)})
+    assert {type(each) for each in (*sums, *products, vector.normalized())} == {sc.Vec2}
+    assert (vector.x, vector.y, vector.length, vector.dot((2, 1))) == (3, 4, 5, 10)
+    assert (repr(vector), sc.Vec2(), vector.normalized()) == ("Vec2(3.0, 4.0)", (0, 0), (0.6, 0.8))
+    with pytest.raises(sc.SightcullError, match="cannot combine 2 components with 3"):
+        vector + sc.Vec3()
+    with pytest.raises(sc.SightcullError, match="length zero"):
+        sc.Vec2().normalized()
+
+
+def test_2d_angles_are_clockwise_on_screen_as_a_nodes_rotation_is():
+    assert sc.Vec2(2, 0).rotated(math.pi / 2) == pytest.approx((0, 2))
+    for angle in (-3, -1, 0, 0.5, 3):
+        assert sc.Vec2(2, 0).rotated(angle).angle == pytest.approx(angle)
+        child = sc.Node2D(position=(3, 4), parent=sc.Node2D(rotation=angle))
+        assert child.world_position == pytest.approx(child.position.rotated(angle))
+    with pytest.raises(sc.SightcullError, match="angle"):
+        sc.Vec2().rotated(math.inf)
+
+
+@pytest.mark.parametrize("vector", [sc.Vec2(1, 2), sc.Vec3(1, 2, 3)])
+def test_vectors_are_immutable_and_survive_copying(vector):
+    turn = sc.Quat.from_euler(0.1, 0.2, 0.3)
     with pytest.raises(TypeError):
         vector[0] = 5
     with pytest.raises(AttributeError):
