@@ -33,7 +33,9 @@ def measure() -> Iterator[Row]:
         for how, time in zip((" set in bulk", " set one by one"), (mine, *singly), strict=False):
             yield Row(f"scene time, {name}{how if moving else ''}", time, "Panda3D", theirs, "ms", faster=30)
         yield Row(f"1,000,000 objects, {name}", larger, "100,000", mine, "ms", within=1.5)
-        wholes = medians(3, short_run(partial(whole_frame, moving)), short_run(partial(peer_whole_frame, bool(moving))))
+        wholes = medians(
+            3, short_run(partial(whole_frame, moving)), short_run(partial(peer_whole_frame, bool(moving)))
+        )
         yield Row(f"whole frame, {name}", wholes[0], "Panda3D", wholes[1], "ms")
 
     yield from _setting_positions(small, peer)

@@ -22,7 +22,9 @@ class Engine:
             self.sprites.positions = layout.positions - origins
             self.movers, self._origins = self.sprites[layout.movers], origins[layout.movers]
         else:
-            self.sprites = self.scene.add_many(sc.Sprite(texture), positions=layout.positions[layout.shuffled])
+            self.sprites = self.scene.add_many(
+                sc.Sprite(texture), positions=layout.positions[layout.shuffled]
+            )
             self.movers, self._origins = self.sprites[layout.shuffled.argsort()[layout.movers]], np.zeros(2)
         self.mover_nodes = list(self.movers)
         self.camera = self.scene.add(sc.Camera2D())

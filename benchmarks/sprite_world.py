@@ -20,7 +20,9 @@ class World:
         random = np.random.default_rng(1)
         cell, across = math.sqrt(GROUP * _PIXELS_A_SPRITE), math.ceil(math.sqrt(count / GROUP))
         self.side = cell * across
-        self.origins = np.stack(np.divmod(np.arange(count // GROUP), across)[::-1], axis=1) * cell - self.side / 2
+        self.origins = (
+            np.stack(np.divmod(np.arange(count // GROUP), across)[::-1], axis=1) * cell - self.side / 2
+        )
         self.positions = self.origins.repeat(GROUP, axis=0) + random.uniform(0, cell, (count, 2))
         self.shuffled = random.permutation(count)
         self.movers = random.choice(count, MOVERS, replace=False)

@@ -1,6 +1,6 @@
 """Draw order in 2D. The walk meets nodes in plain tree order, and these relink what it has seen.
 
-Each takes the last sighting of the list and returns the new last. None costs anything for what was culled.
+None costs anything for what was culled.
 """
 
 from typing import Any
@@ -12,42 +12,35 @@ from sightcull._kernels.walk_layout import Sightings
 
 
 @helper
-def move_behind(sightings: Any, parent: Any, before: int, tail: int) -> int:
+def move_behind(sightings: Any, found: Any, parent: Any, before: int) -> None:
     """Move the block that follows `before` in front of its parent."""
-    after = int64(parent.behind_after)
-    if before == tail:
-        return tail
-    parent.behind_after = tail
-    if after == before:
-        return tail
-    sightings[tail].next, sightings[after].next = sightings[after].next, sightings[before].next
-    return before
+    after, tail = int64(parent.behind_after), found.tail
+    if before != tail:
+        parent.behind_after = tail
+        if after != before:
+            sightings[tail].next, sightings[after].next = sightings[after].next, sightings[before].next
+            found.tail = before
 
 
 @helper
-def add_member(members: Any, first: int, count: int, y: float, tail: int) -> int:
-    """Begin a block of a y-sort, in place of the last if that is empty. Returns the count of members."""
-    if count > first and members[count - 1].first == tail:
-        count -= 1
-    members[count].key, members[count].first = radix.key_of_float(y), tail
-    return count + 1
+def add_member(members: Any, found: Any, first: int, y: float) -> None:
+    """Begin a block of the y-sort whose members start at `first`, in place of the last if that is empty."""
+    if found.members == first or members[found.members - 1].first != found.tail:
+        found.members += 1
+    members[found.members - 1].key, members[found.members - 1].first = radix.key_of_float(y), found.tail
 
 
 @helper
-def sort_members(
-    sightings: Any, members: Any, first: int, count: int, tail: int, spare: Any, buckets: Any
-) -> int:
-    if members[count - 1].first == tail:
-        count -= 1
-    if count == first:
-        return tail
+def sort_members(sightings: Any, members: Any, found: Any, first: int, spare: Any, buckets: Any) -> None:
+    tail = found.tail
+    count = found.members - (members[found.members - 1].first == tail)
     for i in range(count - 1, first - 1, -1):  # from what each block follows to its own two ends
         before = int64(members[i].first)
         members[i].first, members[i].last, tail = sightings[before].next, tail, before
     radix.sort(members, first, count, spare, buckets)
     for i in range(first, count):
         sightings[tail].next, tail = members[i].first, int64(members[i].last)
-    return tail
+    found.tail, found.members = tail, first
 
 
 @kernel

@@ -9,33 +9,27 @@ from typing import Any
 
 from sightcull._kernels import affine, radix
 from sightcull._kernels.arrays import Int32s, Int64s, Int64sIn, Table64, int64
-from sightcull._kernels.box_layout import LARGEST, Blocks
-from sightcull._kernels.box_query import descend
+from sightcull._kernels.box_layout import Blocks
 from sightcull._kernels.compiler import helper, kernel
+from sightcull._kernels.flat_children import SLACK, find_children, visit_hits
 from sightcull._kernels.flat_layout import (
     BEHIND,
     CLIPS,
-    EXPANSE,
-    FRAMES,
     PARALLAX,
     SCREEN_FIXED,
     Y_SORT,
-    Z_ABSOLUTE,
     Branches,
     FlatLooks,
     Flats,
     Tallies,
 )
+from sightcull._kernels.flat_leaves import add_sighting, stratum_of, tinted, walk_leaves, z_of
 from sightcull._kernels.flat_order import add_member, move_behind, sort_members
 from sightcull._kernels.node_layout import FLAT, NONE, ROOT, Links, Resolved
 from sightcull._kernels.piece_layout import NO_CLIP
-from sightcull._kernels.prefetch import AHEAD, prefetch
 from sightcull._kernels.resolve import packed_color
-from sightcull._kernels.walk_layout import ON_SCREEN, Z_SHIFT, Clips, Findings, Levels, Lookouts, Sightings
+from sightcull._kernels.walk_layout import ON_SCREEN, Clips, Findings, Levels, Lookouts, Sightings
 
-# In pixels: more than float64 can be off by near the picture.
-_SLACK = 2.0**-16
-_Z_LIMIT = 2**31 - 1
 # The two levels that nodes start from when they inherit nothing.
 _SCREEN, _WORLD = 0, 1
 
@@ -76,34 +70,6 @@ def _narrowed(region: Any, clip: Any) -> Any:
     )
 
 
-@helper
-def _aim(planes: Any, level: Any) -> None:
-    """The sides of the level's region, as planes in its own space. No inverse is needed for that."""
-    m, region = level.matrix, level.region
-    affine.put_rect(planes[0], (m[0], m[1], 0.0, m[2] - region[0] + _SLACK))
-    affine.put_rect(planes[1], (m[3], m[4], 0.0, m[5] - region[1] + _SLACK))
-    affine.put_rect(planes[2], (-m[0], -m[1], 0.0, region[2] - m[2] + _SLACK))
-    affine.put_rect(planes[3], (-m[3], -m[4], 0.0, region[3] - m[5] + _SLACK))
-    if not level.seen_into:  # only endless bounds pass, and all that is fixed to the screen has such
-        affine.put_rect(planes[0], (1.0, 0.0, 0.0, -2 * LARGEST))
-
-
-@helper
-def _in_tree_order(
-    links: Any, hits: Any, level: Any, keyed: Any, start: int, spare: Any, buckets: Any
-) -> None:
-    """Turn the level's hits from items into rows. A child that both tracks found is listed once."""
-    count = int64(level.last_hit - level.first_hit)
-    for i in range(count):
-        row = hits[level.first_hit + i] >> 1
-        keyed[start + i].key, keyed[start + i].first = links[row].joined, row
-    radix.sort(keyed, start, start + count, spare, buckets)
-    level.last_hit = level.first_hit
-    for i in range(start, start + count):
-        hits[level.last_hit] = keyed[i].first
-        level.last_hit += i == start or keyed[i].first != keyed[i - 1].first
-
-
 @kernel
 def walk(
     nodes: Flats,
@@ -135,37 +101,25 @@ def walk(
     lookout, found, room = lookouts[0], findings[0], len(levels) - 2
     layers, frustum, hierarchy = lookout.layers, lookout.frustum, lookout.hierarchy
     found.seen = found.on_screen = found.pieces = found.expanses = found.clips = 0
+    found.tested = found.eligible = found.tail = found.members = found.top_levels = 0
     _start(levels[_SCREEN], affine.IDENTITY, lookout.size, lookout.of_camera, int64(ON_SCREEN))
     _start(levels[_WORLD], affine.matrix_at(lookout.camera), lookout.size, lookout.sees_world, int64(0))
-    depth, tail, members, top_levels, tested, eligible = int64(_WORLD), int64(0), int64(0), 0, 0, 0
-    while depth >= _WORLD:
+    depth = int64(_WORLD)
+    while True:
         level = levels[depth]
-        row = int64(level.cursor)
-        if level.by_links:
-            if row != NONE:
-                level.cursor = links[row].next
-        elif row < level.last_hit:
-            prefetch(nodes, hits[min(row + AHEAD, level.last_hit - 1)])
-            level.cursor, row = row + 1, int64(hits[row])
-        else:
-            row = NONE
+        row = walk_leaves(nodes, links, looks, lookout, found, level, hits, sightings, expanses, keyed)
         if row == NONE:
+            if depth == _WORLD:
+                return True
             depth -= 1
-            if depth >= _WORLD and level.ends_sort:
-                tail = sort_members(
-                    sightings, keyed, int64(level.first_member), members, tail, spare, buckets
-                )
-                members = int64(level.first_member)
-            if depth >= _WORLD and level.behind:
-                tail = move_behind(sightings, levels[depth], int64(level.before), tail)
+            if level.ends_sort:
+                sort_members(sightings, keyed, found, int64(level.first_member), spare, buckets)
+            if level.behind:
+                move_behind(sightings, found, levels[depth], int64(level.before))
             continue
 
-        node, descends = nodes[row], links[row].first_child != NONE
-        is_flat = node.kind & FLAT != 0
-        if not node.visible or not (is_flat or descends):
-            continue
-        if not is_flat:
-            node = blank[0]
+        descends, is_flat = links[row].first_child != NONE, nodes[row].kind & FLAT != 0
+        node = nodes[row] if is_flat else blank[0]
         look = looks[node.look + 1]
         free = affine.is_free(node, look)
         base = levels[_SCREEN if look.traits & SCREEN_FIXED else _WORLD] if free else level
@@ -178,34 +132,29 @@ def walk(
 
         seen = look.form != 0 and node.layers & layers != 0 and base.seen_into
         if not hierarchy:
-            eligible += seen
+            found.eligible += seen
         elif look.traits & SCREEN_FIXED:
-            eligible += seen + tallies[row, lookout.tally]
+            found.eligible += seen + tallies[row, lookout.tally]
         if hierarchy and descends:
             branch = branches[row]
             if branch.roots[0] and not (inside or blind):
-                tested += 1
-                # Widened, or rounding loses the near side of a bound that reaches very far.
-                spanned = affine.span(matrix, affine.as_drawn(affine.rect_at(branch.bound)))
-                blind = affine.misses(spanned, affine.grown(region, _SLACK, _SLACK))
-                inside = affine.lies_in(spanned, affine.grown(region, -_SLACK, -_SLACK))
+                found.tested += 1
+                spanned = affine.span(matrix, affine.rect_at(branch.bound))
+                blind = affine.misses(spanned, affine.grown(region, SLACK, SLACK))
+                inside = affine.lies_in(spanned, affine.grown(region, -SLACK, -SLACK))
             descends = branch.roots[1] != 0 or (branch.roots[0] != 0 and not blind)
         if seen and frustum and not (inside or blind):
-            tested += 1
+            found.tested += 1
             seen = not affine.misses(affine.span(matrix, affine.own_rect(node, look)), region)
         seen = seen and not blind and affine.is_sane(matrix)
         if not (seen or descends):
             continue
-        if max(depth, found.seen, found.clips, members) >= room:
+        if max(depth, found.seen, found.clips, found.members) >= room:
             return False
 
-        z = int64(node.z_index) + (0 if node.flags & Z_ABSOLUTE else base.z)
-        stratum, clip, before = base.stratum, int64(base.clip), tail
-        if free or not level.in_2d:  # a root: it follows the top-level nodes of the roots before it
-            top_levels += free
-            stratum = stratum & ON_SCREEN | top_levels
-        above, own = base.tint, node.tint
-        tint = above[0] * own[0], above[1] * own[1], above[2] * own[2], above[3] * own[3]
+        found.top_levels += free
+        z, stratum, tint = z_of(node, base), stratum_of(base, found.top_levels), tinted(base.tint, node.tint)
+        clip, before = int64(base.clip), found.tail
         if look.traits & CLIPS and not blind:
             affine.put_corners(clips[found.clips].corners, matrix, affine.rect_at(look.clip))
             affine.put_rect(regions[found.clips], region)
@@ -214,32 +163,18 @@ def walk(
 
         is_member, sorts = base.sorts, node.flags & Y_SORT != 0 and descends
         behind = node.flags & BEHIND != 0 and base.in_2d and not is_member
-        first_member, sorter_y = members, (0.0, 1.0, 0.0)
+        first_member, sorter_y = found.members, (0.0, 1.0, 0.0)
         if is_member:
             first_member, y = int64(base.first_member), base.sorter_y
             sorter_y = affine.times((y[0], y[1], y[2], 0.0, 0.0, 0.0), local)[:3]
         if is_member or sorts:
-            members = add_member(keyed, first_member, members, sorter_y[2], tail)
-
+            add_member(keyed, found, first_member, sorter_y[2])
         if seen:
-            found.seen += 1
-            found.on_screen += stratum >= ON_SCREEN
-            sightings[tail].next = tail = found.seen
-            sighting, own = sightings[tail], node.color
-            affine.put_matrix(sighting.matrix, matrix)
-            sighting.key = stratum | (max(-_Z_LIMIT, min(z, _Z_LIMIT)) + _Z_LIMIT) << Z_SHIFT
-            sighting.row, sighting.clip = row, clip
-            sighting.color = packed_color(
-                (tint[0] * own[0], tint[1] * own[1], tint[2] * own[2], tint[3] * own[3])
-            )
-            if look.form == EXPANSE:
-                expanses[found.expanses] = tail
-                found.expanses += 1
-            else:
-                found.pieces += 1 if look.form == FRAMES else look.count
+            sighting = add_sighting(sightings, expanses, found, look, row, matrix, stratum, z)
+            sighting.clip, sighting.color = clip, packed_color(tinted(tint, node.color))
         if not descends:
             if behind:
-                tail = move_behind(sightings, level, before, tail)
+                move_behind(sightings, found, level, before)
             continue
 
         depth += 1
@@ -259,20 +194,11 @@ def walk(
         # Where most children are wanted, their links are a cheaper way to tree order than a sort.
         enough = (resolved[row].children + 1) // 2
         if hierarchy and not (inside and branches[row].held[0] >= enough):
-            count = int64(below.first_hit)
-            for track in range(1 if blind else 0, 2):
-                if branches[row].roots[track]:
-                    _aim(planes, levels[_WORLD] if track else below)
-                    root = int64(branches[row].roots[track])
-                    count, tests = descend(blocks, root, planes, hierarchy, stack, hits, count)
-                    tested += tests
-            if count - below.first_hit < enough:
-                if members + count - below.first_hit > room:
+            count = find_children(blocks, branches[row], below, levels[_WORLD], found, planes, stack, hits)
+            if count < enough:
+                if found.members + count > room:
                     return False
-                below.by_links, below.cursor, below.last_hit = False, below.first_hit, count
-                _in_tree_order(links, hits, below, keyed, members, spare, buckets)
-    found.tested, found.eligible = tested, eligible
-    return True
+                visit_hits(links, hits, below, count, keyed, found.members, spare, buckets)
 
 
 @kernel

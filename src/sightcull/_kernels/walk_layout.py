@@ -26,7 +26,9 @@ LOOKOUT = np.dtype(
 # What it counts. `eligible` are the shown drawables on the lookout's layers, or with `hierarchy` only those
 # that are fixed to the screen. `pieces` leaves out those of expanses.
 _FINDINGS = ("seen", "on_screen", "pieces", "expanses", "clips", "tested", "eligible")
-FINDINGS = np.dtype([(name, np.int64) for name in _FINDINGS], align=True)
+# The last sighting in draw order, the members of unfinished y-sorts, and the top-level nodes met so far.
+_PROGRESS = ("tail", "members", "top_levels")
+FINDINGS = np.dtype([(name, np.int64) for name in (*_FINDINGS, *_PROGRESS)], align=True)
 
 # What the children of one node inherit, and how far the walk has got among them.
 LEVEL = np.dtype(

@@ -17,7 +17,7 @@ KERNELS = (flat_order, flat_walk)
 
 
 class Found(NamedTuple):
-    """The fields of `walk_layout.FINDINGS`."""
+    """The first fields of `walk_layout.FINDINGS`."""
 
     seen: int
     on_screen: int
@@ -75,6 +75,6 @@ class Walker:
             hierarchy.stack,
         ):
             self._make_room(len(self._levels) * 4)
-        found = tuple.__new__(Found, self._findings.item())
+        found = tuple.__new__(Found, self._findings.item()[:7])
         flat_order.final_order(self.sightings, found.seen, self.order, self._spare, self._buckets)
         return found
