@@ -45,7 +45,9 @@ def _scene_times(layout: World, engines: dict[str, our_sprites.Engine]) -> Itera
             yield Row(f"2D scene time, {shape}, {case}", mine, "item mode", item_mode, "ms", faster=10)
             yield Row(f"2D scene time, {shape}, {case}", mine, "Panda3D", theirs, "ms", faster=25)
         for shape, mine in zip(engines, times[4:], strict=False):
-            yield Row(f"2D scene time, {shape}, {case} set one by one", mine, "Panda3D", theirs, "ms", faster=25)
+            yield Row(
+                f"2D scene time, {shape}, {case} set one by one", mine, "Panda3D", theirs, "ms", faster=25
+            )
 
 
 def _whole_frames(layout: World, engines: dict[str, our_sprites.Engine]) -> Iterator[Row]:
@@ -58,7 +60,9 @@ def _whole_frames(layout: World, engines: dict[str, our_sprites.Engine]) -> Iter
 
     for case, moving in _CASES.items():
         contenders = [partial(whole_frame, engine, moving) for engine in engines.values()]
-        theirs, *times = medians(_ROUNDS, *map(short_run, [partial(peer.whole_frame, bool(moving)), *contenders]))
+        theirs, *times = medians(
+            _ROUNDS, *map(short_run, [partial(peer.whole_frame, bool(moving)), *contenders])
+        )
         for shape, mine in zip(engines, times, strict=True):
             yield Row(f"whole pygame frame, {shape}, {case}", mine, "chunks by hand", theirs, "ms", within=1)
 

@@ -21,6 +21,7 @@ def array_type(dtype: DTypeLike, dimensions: int = 1, *, read_only: bool = False
 Int32s: TypeAlias = Annotated[NDArray[np.int32], array_type(np.int32)]
 Int64s: TypeAlias = Annotated[NDArray[np.int64], array_type(np.int64)]
 Int64sIn: TypeAlias = Annotated[NDArray[np.int64], array_type(np.int64, read_only=True)]
+IntTable: TypeAlias = Annotated[NDArray[np.int64], array_type(np.int64, 2)]
 Floats: TypeAlias = Annotated[NDArray[np.float64], array_type(np.float64)]
 Table32: TypeAlias = Annotated[NDArray[np.float32], array_type(np.float32, 2)]
 Table32In: TypeAlias = Annotated[NDArray[np.float32], array_type(np.float32, 2, read_only=True)]

@@ -1,10 +1,14 @@
-"""From the sightings of a walk to the pieces that are drawn."""
+"""Writing down a drawable that the 2D walk has seen, and its pieces.
+
+`haul` is where they go: the findings, sightings, expanses and pieces, the paints in use, and each paint's
+place among those, which is NONE for the others.
+"""
 
 import math
 from typing import Any
 
-from sightcull._kernels import affine, radix
-from sightcull._kernels.arrays import Int32s, Int64s, int64
+from sightcull._kernels import affine
+from sightcull._kernels.arrays import Int32s, int64
 from sightcull._kernels.compiler import helper, kernel
 from sightcull._kernels.flat_layout import (
     EXPANSE,
@@ -16,12 +20,23 @@ from sightcull._kernels.flat_layout import (
     REPEAT_X,
     REPEAT_Y,
     FlatLooks,
-    Flats,
 )
-from sightcull._kernels.node_layout import NONE, Resolved
+from sightcull._kernels.node_layout import NONE
 from sightcull._kernels.piece_layout import REPEATED, Parts, Pieces
-from sightcull._kernels.prefetch import AHEAD, prefetch
-from sightcull._kernels.walk_layout import Lookouts, Sightings
+from sightcull._kernels.resolve import packed_color
+from sightcull._kernels.walk_layout import ON_SCREEN, Z_SHIFT, Expanses, Findings, Sightings
+
+_Z_LIMIT = 2**31 - 1
+
+
+@helper
+def tinted(tint: Any, color: Any) -> Any:
+    return tint[0] * color[0], tint[1] * color[1], tint[2] * color[2], tint[3] * color[3]
+
+
+@helper
+def order_key(stratum: int, z: int) -> int:
+    return stratum | (max(-_Z_LIMIT, min(z, _Z_LIMIT)) + _Z_LIMIT) << Z_SHIFT
 
 
 @helper
@@ -67,63 +82,84 @@ def _place_sprite(piece: Any, node: Any, look: Any, matrix: Any, size: Any) -> N
     affine.put_corners(piece.corners, matrix, (left, top, right, bottom))
 
 
+@helper
+def _paint_place(found: Any, paints: Any, places: Any, paint: int) -> int:
+    if places[paint] == NONE:
+        places[paint], paints[found.paints] = found.paints, paint
+        found.paints += 1
+    return int64(places[paint])
+
+
+@helper
+def _start_piece(haul: Any, part: Any, color: int, clip: int) -> Any:
+    found, _, _, pieces, paints, places = haul
+    piece, uvs = pieces[found[0].pieces], part.uvs
+    found[0].pieces += 1
+    # All are read before any is written, so that they move as vectors.
+    read = uvs[0, 0], uvs[0, 1], uvs[1, 0], uvs[1, 1], uvs[2, 0], uvs[2, 1]
+    uvs = piece.uvs
+    uvs[0, 0], uvs[0, 1], uvs[1, 0], uvs[1, 1], uvs[2, 0], uvs[2, 1] = read
+    piece.color, piece.clip, piece.form = color, clip, part.form
+    piece.paint = _paint_place(found[0], paints, places, int64(part.paint))
+    return piece
+
+
+@helper
+def has_room(haul: Any, look: Any) -> Any:
+    found, sightings, _, pieces, _, _ = haul
+    needed = found[0].pieces + (1 if look.form == FRAMES else look.count)
+    return needed <= len(pieces) and max(found[0].seen, found[0].members) < len(sightings) - 2
+
+
+@helper
+def add_sighting(
+    haul: Any, parts: Any, lookout: Any, node: Any, look: Any, matrix: Any, tint: Any, seen: Any
+) -> None:
+    """`seen` is the node's id, its order key and its clip. The caller has asked `has_room`."""
+    found, sightings, expanses, (node_id, key, clip) = haul[0][0], haul[1], haul[2], seen
+    color, first, number = packed_color(tinted(tint, node.color)), found.pieces, found.seen + 1
+    if look.form == FRAMES:
+        piece = _start_piece(haul, parts[_frame_of(node, look, parts, lookout.clock)], color, clip)
+        _place_sprite(piece, node, look, matrix, lookout.size)
+    elif look.form == EXPANSE:
+        expanse = expanses[found.expanses]
+        affine.put_matrix(expanse.matrix, matrix)
+        expanse.sighting, expanse.look, expanse.color, expanse.clip = number, node.look, color, clip
+        found.expanses += 1
+    else:
+        faded = packed_color(tinted(tint, (1.0, 1.0, 1.0, node.color[3] * 1.0)))
+        for k in range(look.first, look.first + look.count):
+            part = parts[k]
+            corners = _start_piece(haul, part, faded if part.keeps_color else color, clip).corners
+            for i in range(4):
+                corners[i, 0], corners[i, 1] = affine.apply(matrix, part.corners[i, 0], part.corners[i, 1])
+    sighting = sightings[number]
+    sighting.id, sighting.key, sighting.first, sighting.last = node_id, key, first, found.pieces
+    found.shuffled |= key < sightings[found.tail].key
+    found.on_screen += key >= ON_SCREEN
+    sightings[found.tail].next = found.tail = found.seen = number
+
+
 @kernel
-def fill(
-    nodes: Flats,
-    resolved: Resolved,
+def add_expanse(
     looks: FlatLooks,
     parts: Parts,
-    lookouts: Lookouts,
+    findings: Findings,
     sightings: Sightings,
-    order: radix.Keyed,
-    clock: float,
-    made: Pieces,
-    paint_places: Int32s,
-    paints: Int32s,
-    ids: Int64s,
-    starts: Int64s,
+    expanses: Expanses,
     pieces: Pieces,
-) -> int:
-    """Write each drawable's id and first piece, and the pieces. `made` are those that expanses have made.
-
-    It lists the paints in use and returns their number. `paint_places` is all NONE, before and after.
-    """
-    count = used = 0
-    for i in range(len(ids)):
-        coming = sightings[order[min(i + AHEAD, len(ids) - 1)].first].row
-        prefetch(nodes, coming)
-        prefetch(resolved, coming)
-        sighting = sightings[order[i].first]
-        node, matrix = nodes[sighting.row], affine.matrix_at(sighting.matrix)
-        look = looks[node.look + 1]
-        ids[i], starts[i] = int64(resolved[sighting.row].generation) << 32 | sighting.row, count
-        first, last = int64(look.first), int64(look.first + look.count)
-        if look.form == FRAMES:
-            first = _frame_of(node, look, parts, clock)
-            last = first + 1
-        elif look.form == EXPANSE:
-            first, last = int64(sighting.first), int64(sighting.last)
-        for k in range(first, last):
-            piece = pieces[count]
-            if look.form == EXPANSE:
-                pieces[count] = made[k]
-                paint = parts[look.first + piece.paint].paint
-            else:
-                part = parts[k]
-                paint, piece.form = part.paint, part.form
-                for corner in range(3):
-                    piece.uvs[corner, 0], piece.uvs[corner, 1] = part.uvs[corner, 0], part.uvs[corner, 1]
-                if look.form == FRAMES:
-                    _place_sprite(piece, node, look, matrix, lookouts[0].size)
-                else:
-                    for corner in range(4):
-                        at = affine.apply(matrix, part.corners[corner, 0], part.corners[corner, 1])
-                        piece.corners[corner, 0], piece.corners[corner, 1] = at
-            if paint_places[paint] == NONE:
-                paint_places[paint], paints[used] = used, paint
-                used += 1
-            piece.color, piece.clip, piece.paint = sighting.color, sighting.clip, paint_places[paint]
-            count += 1
-    for i in range(used):
-        paint_places[paints[i]] = NONE
-    return used
+    paints: Int32s,
+    paint_places: Int32s,
+    number: int,
+    made: Pieces,
+) -> None:
+    """Give an expanse's sighting the pieces that it has `made`, for which there must be room."""
+    found, expanse = findings[0], expanses[number]
+    sighting, first_part = sightings[expanse.sighting], looks[expanse.look + 1].first
+    sighting.first, sighting.last = found.pieces, found.pieces + len(made)
+    for k in range(len(made)):
+        pieces[sighting.first + k] = made[k]
+        piece = pieces[sighting.first + k]
+        piece.color, piece.clip = expanse.color, expanse.clip
+        piece.paint = _paint_place(found, paints, paint_places, int64(parts[first_part + piece.paint].paint))
+    found.pieces += len(made)

@@ -83,6 +83,7 @@ EPOCH_SHIFT = 8
 
 # An epoch ends with each cull. `edits` counts the rows edited in it, and `joins` those that came or went.
 LEDGER = np.dtype([(name, np.int64) for name in ("epoch", "queued", "stirred", "edits", "joins")], align=True)
+EPOCH, QUEUED, STIRRED, EDITS, JOINS = range(5)  # for Python, which reads it as plain integers
 
 Flats: TypeAlias = Annotated[NDArray[np.void], array_type(AUTHORED_2D)]
 FlatLooks: TypeAlias = Annotated[NDArray[np.void], array_type(LOOK)]

@@ -5,11 +5,10 @@ from typing import Any
 from sightcull._kernels import affine
 from sightcull._kernels.arrays import int64
 from sightcull._kernels.compiler import helper
+from sightcull._kernels.flat_fill import add_sighting, has_room, order_key, tinted
 from sightcull._kernels.flat_layout import (
     BEHIND,
     CLIPS,
-    EXPANSE,
-    FRAMES,
     PARALLAX,
     SCREEN_FIXED,
     TOP_LEVEL,
@@ -18,20 +17,12 @@ from sightcull._kernels.flat_layout import (
 from sightcull._kernels.flat_order import add_member
 from sightcull._kernels.node_layout import FLAT, NONE
 from sightcull._kernels.prefetch import AHEAD, prefetch
-from sightcull._kernels.resolve import packed_color
-from sightcull._kernels.walk_layout import ON_SCREEN, Z_SHIFT
-
-_Z_LIMIT = 2**31 - 1
+from sightcull._kernels.walk_layout import ON_SCREEN
 
 
 @helper
 def z_of(node: Any, level: Any) -> int:
     return int64(node.z_index) + (0 if node.flags & Z_ABSOLUTE else int64(level.z))
-
-
-@helper
-def tinted(tint: Any, color: Any) -> Any:
-    return tint[0] * color[0], tint[1] * color[1], tint[2] * color[2], tint[3] * color[3]
 
 
 @helper
@@ -41,42 +32,18 @@ def stratum_of(level: Any, top_levels: int) -> int:
 
 
 @helper
-def add_sighting(
-    sightings: Any, expanses: Any, found: Any, look: Any, row: int, matrix: Any, stratum: int, z: int
-) -> Any:
-    """Returns it, for the caller to fill in its clip and colour."""
-    found.seen += 1
-    found.on_screen += stratum >= ON_SCREEN
-    sightings[found.tail].next = found.tail = found.seen
-    if look.form == EXPANSE:
-        expanses[found.expanses] = found.seen
-        found.expanses += 1
-    else:
-        found.pieces += 1 if look.form == FRAMES else look.count
-    sighting = sightings[found.seen]
-    affine.put_matrix(sighting.matrix, matrix)
-    sighting.row, sighting.key = row, stratum | (max(-_Z_LIMIT, min(z, _Z_LIMIT)) + _Z_LIMIT) << Z_SHIFT
-    return sighting
+def id_of(resolved: Any, row: int) -> int:
+    return int64(resolved[row].generation) << 32 | row
 
 
 @helper
-def walk_leaves(
-    nodes: Any,
-    links: Any,
-    looks: Any,
-    lookout: Any,
-    found: Any,
-    level: Any,
-    hits: Any,
-    sightings: Any,
-    expanses: Any,
-    members: Any,
-) -> int:
+def walk_leaves(tree: Any, lookout: Any, level: Any, hits: Any, members: Any, haul: Any) -> int:
     """Go through a level's children, and return the first that needs the general way, or NONE at the end."""
+    (nodes, resolved, links, looks, parts), found = tree, haul[0][0]
     above, region = affine.matrix_at(level.matrix), affine.rect_at(level.region)
     cursor, last_hit, by_links = int64(level.cursor), int64(level.last_hit), level.by_links
     layers, blind = lookout.layers * level.seen_into, level.blind
-    tests, room = lookout.frustum and not level.inside, len(sightings) - 2
+    tests, stratum = lookout.frustum and not level.inside, stratum_of(level, found.top_levels)
     eligible = tested = 0
     while True:
         if by_links:
@@ -85,7 +52,9 @@ def walk_leaves(
                 break
             cursor = int64(links[row].next)
         elif cursor < last_hit:
-            prefetch(nodes, hits[min(cursor + AHEAD, last_hit - 1)])
+            coming = hits[min(cursor + AHEAD, last_hit - 1)]
+            prefetch(nodes, coming)
+            prefetch(resolved, coming)
             row, cursor = int64(hits[cursor]), cursor + 1
         else:
             row = NONE
@@ -111,7 +80,7 @@ def walk_leaves(
             continue
         if not affine.is_sane(matrix):
             continue
-        if max(found.seen, found.members) >= room:
+        if not has_room(haul, look):
             break  # the general way finds that too, and asks for more
         if level.sorts:
             y = (
@@ -120,12 +89,8 @@ def walk_leaves(
                 + level.sorter_y[2]
             )
             add_member(members, found, int64(level.first_member), y)
-        stratum, z = stratum_of(level, found.top_levels), z_of(node, level)
-        sighting = add_sighting(sightings, expanses, found, look, row, matrix, stratum, z)
-        sighting.clip, sighting.color = (
-            level.clip,
-            packed_color(tinted(tinted(level.tint, node.tint), node.color)),
-        )
+        seen = id_of(resolved, row), order_key(stratum, z_of(node, level)), int64(level.clip)
+        add_sighting(haul, parts, lookout, node, look, matrix, tinted(level.tint, node.tint), seen)
     level.cursor = cursor
     found.tested += tested
     found.eligible += eligible * (not lookout.hierarchy)

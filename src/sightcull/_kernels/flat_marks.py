@@ -15,7 +15,8 @@ from sightcull._kernels.flat_layout import (
     Flats,
     Ledgers,
 )
-from sightcull._kernels.node_layout import FLAT, NONE, ROW_MASK, SPATIAL, Counts, Links
+from sightcull._kernels.node_layout import DRAWABLE, FLAT, NONE, ROW_MASK, SPATIAL, Counts, Links
+from sightcull._kernels.prefetch import AHEAD, prefetch
 
 _BITS = (1 << EPOCH_SHIFT) - 1
 
@@ -29,13 +30,18 @@ def make_dirty(marks: Any, queue: Any, ledger: Any, row: int) -> None:
 
 
 @helper
-def _note(marks: Any, queue: Any, stirred: Any, ledger: Any, row: int) -> None:
+def _stamp(marks: Any, stirred: Any, ledger: Any, row: int) -> None:
     if marks[row] >> EPOCH_SHIFT != ledger.epoch:
         ledger.edits += 1
         if marks[row] & FOLLOWED:
             stirred[ledger.stirred] = row
             ledger.stirred += 1
     marks[row] = ledger.epoch << EPOCH_SHIFT | marks[row] & _BITS | STALE
+
+
+@helper
+def _note(marks: Any, queue: Any, stirred: Any, ledger: Any, row: int) -> None:
+    _stamp(marks, stirred, ledger, row)
     make_dirty(marks, queue, ledger, row)
 
 
@@ -71,10 +77,13 @@ def note_edits(
     """Mark each node in the way of its kind."""
     for i in range(len(ids)):
         row = ids[i] & ROW_MASK
-        if nodes[row].kind & FLAT:
-            _note(marks, queue, stirred, ledgers[0], row)
-        else:
+        prefetch(nodes, ids[min(i + AHEAD, len(ids) - 1)] & ROW_MASK)
+        if not nodes[row].kind & FLAT:
             mark(links, queue_3d, counts[0], row)
+        elif nodes[row].kind & DRAWABLE or links[row].first_child != NONE:
+            _note(marks, queue, stirred, ledgers[0], row)
+        else:  # a camera, say, which has no bound
+            _stamp(marks, stirred, ledgers[0], row)
 
 
 @kernel

@@ -6,9 +6,10 @@ None costs anything for what was culled.
 from typing import Any
 
 from sightcull._kernels import radix
-from sightcull._kernels.arrays import Int32s, int64
+from sightcull._kernels.arrays import Int32s, IntTable, int64
 from sightcull._kernels.compiler import helper, kernel
-from sightcull._kernels.walk_layout import Sightings
+from sightcull._kernels.piece_layout import Pieces
+from sightcull._kernels.walk_layout import Findings, Sightings
 
 
 @helper
@@ -19,7 +20,7 @@ def move_behind(sightings: Any, found: Any, parent: Any, before: int) -> None:
         parent.behind_after = tail
         if after != before:
             sightings[tail].next, sightings[after].next = sightings[after].next, sightings[before].next
-            found.tail = before
+            found.tail, found.shuffled = before, True
 
 
 @helper
@@ -40,16 +41,32 @@ def sort_members(sightings: Any, members: Any, found: Any, first: int, spare: An
     radix.sort(members, first, count, spare, buckets)
     for i in range(first, count):
         sightings[tail].next, tail = members[i].first, int64(members[i].last)
-    found.tail, found.members = tail, first
+    found.tail, found.members, found.shuffled = tail, first, True
 
 
 @kernel
-def final_order(
-    sightings: Sightings, count: int, order: radix.Keyed, spare: radix.Keyed, buckets: Int32s
+def collect(
+    findings: Findings,
+    sightings: Sightings,
+    seen_pieces: Pieces,
+    order: radix.Keyed,
+    spare: radix.Keyed,
+    buckets: Int32s,
+    listed: IntTable,
+    pieces: Pieces,
 ) -> None:
-    """List the sightings in draw order, each as the `first` of a record."""
-    number = 0
+    """Copy the pieces in draw order. `listed` gets a row of the drawables' ids, and of their starts."""
+    count, shuffled = findings[0].seen, findings[0].shuffled
+    if shuffled:
+        number = 0
+        for i in range(count):
+            number = int64(sightings[number].next)
+            order[i].key, order[i].first = sightings[number].key, number
+        radix.sort(order, int64(0), count, spare, buckets)
+    start = 0
     for i in range(count):
-        number = int64(sightings[number].next)
-        order[i].key, order[i].first = sightings[number].key, number
-    radix.sort(order, int64(0), count, spare, buckets)
+        sighting = sightings[order[i].first if shuffled else i + 1]
+        listed[0, i], listed[1, i] = sighting.id, start
+        for k in range(sighting.first, sighting.last):
+            pieces[start] = seen_pieces[k]
+            start += 1

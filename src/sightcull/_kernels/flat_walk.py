@@ -12,6 +12,7 @@ from sightcull._kernels.arrays import Int32s, Int64s, Int64sIn, Table64, int64
 from sightcull._kernels.box_layout import Blocks
 from sightcull._kernels.compiler import helper, kernel
 from sightcull._kernels.flat_children import SLACK, find_children, visit_hits
+from sightcull._kernels.flat_fill import add_sighting, has_room, order_key, tinted
 from sightcull._kernels.flat_layout import (
     BEHIND,
     CLIPS,
@@ -23,12 +24,11 @@ from sightcull._kernels.flat_layout import (
     Flats,
     Tallies,
 )
-from sightcull._kernels.flat_leaves import add_sighting, stratum_of, tinted, walk_leaves, z_of
+from sightcull._kernels.flat_leaves import id_of, stratum_of, walk_leaves, z_of
 from sightcull._kernels.flat_order import add_member, move_behind, sort_members
 from sightcull._kernels.node_layout import FLAT, NONE, ROOT, Links, Resolved
-from sightcull._kernels.piece_layout import NO_CLIP
-from sightcull._kernels.resolve import packed_color
-from sightcull._kernels.walk_layout import ON_SCREEN, Clips, Findings, Levels, Lookouts, Sightings
+from sightcull._kernels.piece_layout import NO_CLIP, Parts, Pieces
+from sightcull._kernels.walk_layout import ON_SCREEN, Clips, Expanses, Findings, Levels, Lookouts, Sightings
 
 # The two levels that nodes start from when they inherit nothing.
 _SCREEN, _WORLD = 0, 1
@@ -76,15 +76,19 @@ def walk(
     resolved: Resolved,
     links: Links,
     looks: FlatLooks,
+    parts: Parts,
     branches: Branches,
     blocks: Blocks,
     tallies: Tallies,
     blank: Flats,
     lookouts: Lookouts,
     findings: Findings,
-    levels: Levels,
     sightings: Sightings,
-    expanses: Int32s,
+    expanses: Expanses,
+    pieces: Pieces,
+    paints: Int32s,
+    paint_places: Int32s,
+    levels: Levels,
     clips: Clips,
     regions: Table64,
     keyed: radix.Keyed,
@@ -94,22 +98,32 @@ def walk(
     planes: Table64,
     stack: Int64s,
 ) -> bool:
-    """False if it needs more room. `levels` to `spare` are equally long, and `hits` holds every item.
+    """False if it needs more room. `hits` holds every item, and what Python grows together is equally long.
 
     `blank` stands in for nodes that are not 2D. `regions` gets what each clip leaves of the picture.
     """
     lookout, found, room = lookouts[0], findings[0], len(levels) - 2
     layers, frustum, hierarchy = lookout.layers, lookout.frustum, lookout.hierarchy
-    found.seen = found.on_screen = found.pieces = found.expanses = found.clips = 0
+    tree, haul = (
+        (nodes, resolved, links, looks, parts),
+        (findings, sightings, expanses, pieces, paints, paint_places),
+    )
+    for i in range(found.paints):  # of the walk before
+        paint_places[paints[i]] = NONE
+    found.seen = found.on_screen = found.paints = found.shuffled = found.pieces = found.expanses = (
+        found.clips
+    ) = 0
     found.tested = found.eligible = found.tail = found.members = found.top_levels = 0
     _start(levels[_SCREEN], affine.IDENTITY, lookout.size, lookout.of_camera, int64(ON_SCREEN))
     _start(levels[_WORLD], affine.matrix_at(lookout.camera), lookout.size, lookout.sees_world, int64(0))
     depth = int64(_WORLD)
     while True:
         level = levels[depth]
-        row = walk_leaves(nodes, links, looks, lookout, found, level, hits, sightings, expanses, keyed)
+        row = walk_leaves(tree, lookout, level, hits, keyed, haul)
         if row == NONE:
             if depth == _WORLD:
+                if hierarchy and lookout.sees_world:
+                    found.eligible = tallies[ROOT, lookout.tally] + tallies[ROOT, lookout.tally + 1]
                 return True
             depth -= 1
             if level.ends_sort:
@@ -149,7 +163,8 @@ def walk(
         seen = seen and not blind and affine.is_sane(matrix)
         if not (seen or descends):
             continue
-        if max(depth, found.seen, found.clips, found.members) >= room:
+        if max(depth, found.clips) >= room or not has_room(haul, look):
+            found.pieces += look.count
             return False
 
         found.top_levels += free
@@ -170,8 +185,16 @@ def walk(
         if is_member or sorts:
             add_member(keyed, found, first_member, sorter_y[2])
         if seen:
-            sighting = add_sighting(sightings, expanses, found, look, row, matrix, stratum, z)
-            sighting.clip, sighting.color = clip, packed_color(tinted(tint, node.color))
+            add_sighting(
+                haul,
+                parts,
+                lookout,
+                node,
+                look,
+                matrix,
+                tint,
+                (id_of(resolved, row), order_key(stratum, z), clip),
+            )
         if not descends:
             if behind:
                 move_behind(sightings, found, level, before)

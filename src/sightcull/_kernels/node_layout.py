@@ -76,6 +76,7 @@ DIRTY = -1
 # Free rows are bits in an array of words, and none is in a word before `first_free`.
 _COUNTERS = ("rows_used", "first_free", "rows_free", "queued", "commits", "in_tree", "joins")
 COUNTS = np.dtype([(name, np.int64) for name in _COUNTERS], align=True)
+ROWS_USED, _, _, QUEUED, COMMITS, IN_TREE, JOINED = range(len(_COUNTERS))
 
 # The bounds of a mesh, and whether it is turned to face the camera.
 SHAPE = np.dtype([("bounds", np.float64, 6), ("billboard", np.bool_)], align=True)

@@ -40,7 +40,8 @@ PART = np.dtype(
         ("end", np.float64),
         ("uvs", np.float32, (3, 2)),
         ("paint", np.int32),
-        ("form", np.int32),
+        ("form", np.int16),
+        ("keeps_color", np.bool_),  # of its node's own colour, only the alpha multiplies it
     ],
     align=True,
 )

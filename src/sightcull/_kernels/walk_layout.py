@@ -1,5 +1,6 @@
 """The records of one walk of the 2D tree."""
 
+import struct
 from typing import Annotated, TypeAlias
 
 import numpy as np
@@ -13,6 +14,7 @@ LOOKOUT = np.dtype(
     [
         ("camera", np.float64, 6),  # from the world to the picture
         ("size", np.float64, 2),
+        ("clock", np.float64),
         ("layers", np.int64),
         ("tally", np.int64),  # the first column of the tallies for these layers
         ("sees_world", np.bool_),  # or else only what is fixed to the screen
@@ -22,10 +24,11 @@ LOOKOUT = np.dtype(
     ],
     align=True,
 )
+LOOKOUT_BYTES = struct.Struct("9d2q4?")  # it fills one ten times faster than NumPy does
 
-# What it counts. `eligible` are the shown drawables on the lookout's layers, or with `hierarchy` only those
-# that are fixed to the screen. `pieces` leaves out those of expanses.
-_FINDINGS = ("seen", "on_screen", "pieces", "expanses", "clips", "tested", "eligible")
+# What it counts. `eligible` are the shown drawables on the lookout's layers. `shuffled` is whether draw order
+# may differ from the order of the walk.
+_FINDINGS = ("seen", "on_screen", "pieces", "paints", "expanses", "clips", "tested", "eligible", "shuffled")
 # The last sighting in draw order, the members of unfinished y-sorts, and the top-level nodes met so far.
 _PROGRESS = ("tail", "members", "top_levels")
 FINDINGS = np.dtype([(name, np.int64) for name in (*_FINDINGS, *_PROGRESS)], align=True)
@@ -54,15 +57,16 @@ LEVEL = np.dtype(
     align=True,
 )
 
-# A drawable in view. Sightings are a linked list in draw order, apart from `key`, and the first is its head.
-# `first` and `last` bound an expanse's pieces.
+# An expanse in view, which Python asks for its pieces after the walk.
+SEEN_EXPANSE = np.dtype(
+    [("matrix", np.float64, 6), *[(name, np.int64) for name in ("sighting", "look", "color", "clip")]],
+    align=True,
+)
+
+# A drawable in view, with the range of its pieces. Sightings are a linked list, of which the first is only
+# the head. Sorted by `key`, that list is the draw order.
 SIGHTING = np.dtype(
-    [
-        ("matrix", np.float64, 6),
-        ("key", np.int64),
-        *[(name, np.int32) for name in ("row", "next", "clip", "first", "last")],
-        ("color", np.uint32),
-    ],
+    [("id", np.int64), ("key", np.int64), *[(name, np.int32) for name in ("next", "first", "last")]],
     align=True,
 )
 # A key is ON_SCREEN, then z, then the number of the top-level node that the drawable moves with.
@@ -73,3 +77,4 @@ Findings: TypeAlias = Annotated[NDArray[np.void], array_type(FINDINGS)]
 Levels: TypeAlias = Annotated[NDArray[np.void], array_type(LEVEL)]
 Sightings: TypeAlias = Annotated[NDArray[np.void], array_type(SIGHTING)]
 Clips: TypeAlias = Annotated[NDArray[np.void], array_type(CLIP)]
+Expanses: TypeAlias = Annotated[NDArray[np.void], array_type(SEEN_EXPANSE)]

@@ -3,14 +3,14 @@
 import numpy as np
 
 from sightcull._kernels.arrays import aligned_zeros, with_room
-from sightcull._kernels.flat_layout import LEDGER
+from sightcull._kernels.flat_layout import EPOCH, LEDGER
 
 
 class Marks:
     def __init__(self, rows: int) -> None:
         self.ledgers = np.zeros(1, LEDGER)
-        self.ledger = self.ledgers[0]
-        self.ledger["epoch"] = 1  # a row that was never edited has 0
+        self.ledger = self.ledgers.view(np.int64).data
+        self.ledger[EPOCH] = 1  # a row that was never edited has 0
         self.marks, self.switched_at = aligned_zeros(0, np.int64), aligned_zeros(0, np.int64)
         self.queue = aligned_zeros(0, np.int32)
         self.stirred = aligned_zeros(0, np.int32)  # the followed rows that were edited in this epoch

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from sightcull._kernels import dirty, flat_marks, resolve, topology
 from sightcull._kernels.arrays import aligned_zeros, with_room
-from sightcull._kernels.flat_layout import AUTHORED_2D, HOLDS_3D
-from sightcull._kernels.node_layout import AUTHORED, COUNTS, LINK, NONE, RESOLVED, ROOT, ROW_MASK
+from sightcull._kernels.flat_layout import AUTHORED_2D, EPOCH, HOLDS_3D
+from sightcull._kernels.node_layout import AUTHORED, COUNTS, LINK, NONE, QUEUED, RESOLVED, ROOT, ROW_MASK
 from sightcull._store.fields import HAS_CUSTOM_BOUNDS, LAYERS, VISIBLE, Field
 from sightcull._store.marks import Marks
 from sightcull.errors import BadValueError
@@ -52,6 +52,7 @@ class Store(Records):
         "_rows",
         "_tallies",
         "authored",
+        "counters",
         "counts",
         "flats",
         "links",
@@ -64,6 +65,7 @@ class Store(Records):
         self.marks: Marks | None = None  # until the first 2D node comes
         self._counts = np.zeros(1, COUNTS)
         self.counts = self._counts[0]
+        self.counters = self._counts.view(np.int64).data  # the same, and several times quicker to read
         self.authored = aligned_zeros(0, AUTHORED)
         self.resolved = aligned_zeros(0, RESOLVED)
         self.links = aligned_zeros(0, LINK)
@@ -168,7 +170,7 @@ class Store(Records):
     def note_switches(self, rows: Any) -> None:
         """One row or an array gets a new value of something that decides why its subtree is not drawn."""
         if self.marks is not None:
-            self.marks.switched_at[rows] = self.marks.ledger["epoch"]
+            self.marks.switched_at[rows] = self.marks.ledger[EPOCH]
             above_3d = self.marks.marks[rows] & HOLDS_3D
             if above_3d.any() if above_3d.ndim else above_3d:
                 self._mark(np.array(rows, np.int64, ndmin=1)[np.atleast_1d(above_3d) != 0])
@@ -193,7 +195,7 @@ class Store(Records):
 
     @property
     def has_changes(self) -> bool:
-        return bool(self.touched or self.counts["queued"])
+        return bool(self.touched or self.counters[QUEUED])
 
     def resolved_world(self, row: int) -> tuple[float, ...]:
         """Three rows of four, as of the last commit."""
@@ -212,9 +214,9 @@ class Store(Records):
         if self.touched:
             touched, self.touched = self.touched, set()
             self.note_edits(np.fromiter(touched, np.int64, len(touched)))
-        state = self.authored, self.resolved, self.links, self._counts, shapes, self._custom_bounds
-        queue = self.links, self._queue, self._counts
-        while self.counts["queued"]:  # twice if a 3D node has come below a 2D one
+        while self.counters[QUEUED]:  # twice if a 3D node has come below a 2D one
+            state = self.authored, self.resolved, self.links, self._counts, shapes, self._custom_bounds
+            queue = self.links, self._queue, self._counts
             changed = self._rows[: dirty.order_changes(*queue, self._rows)]
             try:
                 for start in range(0, len(changed), _CHUNK):

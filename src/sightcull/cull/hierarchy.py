@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 from sightcull._kernels import box_build, box_query, flat_marks, flat_refit
 from sightcull._kernels.arrays import aligned_zeros, with_room
 from sightcull._kernels.box_layout import BLOCK, MAX_LEVELS, TREE
-from sightcull._kernels.flat_layout import BRANCH, DIRTY, KNOWN, RECOUNT
+from sightcull._kernels.flat_layout import BRANCH, DIRTY, EDITS, JOINS, KNOWN, QUEUED, RECOUNT
+from sightcull._kernels.node_layout import IN_TREE
 from sightcull._store.marks import Marks
 from sightcull._store.store import Store
 
@@ -40,14 +41,13 @@ class Hierarchy:
 
     def is_worth_it(self, *, passive: bool) -> bool:
         """Whether this cull should use bounds. It counts culls and edits, never time."""
-        _, _, _, edits, joins = self.marks.ledger.item()
+        _, _, _, edits, joins = self.marks.ledger.tolist()
         # Newcomers are likely to stay.
-        restless = edits > max(_FEW_EDITS, 2 * joins) and edits > self.store.counts["in_tree"] * _MASS_CHANGE
+        restless = edits > max(_FEW_EDITS, 2 * joins) and edits > self.store.counters[IN_TREE] * _MASS_CHANGE
         if passive:
             return not restless and self._culls + 1 >= self._resume_at
         self._culls += 1
-        if edits:
-            self.marks.ledger["edits"] = self.marks.ledger["joins"] = 0
+        self.marks.ledger[EDITS] = self.marks.ledger[JOINS] = 0
         if restless:
             if self._culls > self._resume_at:
                 wasted = self._culls - self._resume_at < _PAYBACK_CULLS
@@ -60,23 +60,27 @@ class Hierarchy:
         column = self._columns.get(layers)
         if column is None:
             masks = [*self._columns, layers][-_WATCHED_MASKS:]
-            tallies = np.zeros((len(self.branches), 4 * len(masks)), np.int32)
+            tallies = np.zeros((len(self.tallies), 4 * len(masks)), np.int32)
             rows = np.flatnonzero(self.marks.marks & KNOWN)
-            self.marks.queue[: len(rows)], self.marks.ledger["queued"] = rows, len(rows)
+            self.marks.queue[: len(rows)], self.marks.ledger[QUEUED] = rows, len(rows)
             self.marks.marks[rows] |= DIRTY | RECOUNT
             columns = {mask: 4 * place for place, mask in enumerate(masks)}
             self.masks, self.tallies, self._columns = np.array(masks, np.int64), tallies, columns
             column = columns[layers]
         return column
 
-    def mark_ancestors(self) -> int:
-        """Returns how many dirty rows have children."""
-        rows, marks = len(self.store.authored), self.marks
+    def _keep_up_with_store(self) -> None:
+        rows = len(self.store.authored)
         if len(self.tallies) < rows:
             self.branches, self.places = with_room(self.branches, rows), with_room(self.places, 2 * rows)
             tallies = np.zeros((rows, self.tallies.shape[1]), np.int32)
             tallies[: len(self.tallies)] = self.tallies
             self.tallies = tallies
+
+    def mark_ancestors(self) -> int:
+        """Returns how many dirty rows have children."""
+        self._keep_up_with_store()
+        marks = self.marks
         return flat_refit.mark_ancestors(
             self.store.links, self.branches, marks.marks, marks.queue, marks.ledgers
         )
@@ -84,9 +88,10 @@ class Hierarchy:
     def refit(self, looks: NDArray[np.void]) -> None:
         marks = self.marks
         # A walk also reads the branches of the root and of 3D nodes, which come with no 2D edit.
-        if not marks.ledger["queued"] and len(self.tallies) >= len(self.store.authored):
+        if not marks.ledger[QUEUED]:
+            self._keep_up_with_store()
             return
-        parents, dirty = self.mark_ancestors(), int(marks.ledger["queued"])
+        parents, dirty = self.mark_ancestors(), marks.ledger[QUEUED]
         # The most that can be needed: an insert splits a block on each level at worst, and a block that
         # was split is half empty. Blocks that are never touched take no memory.
         used = int(self.trees[0]["blocks_used"])

@@ -82,8 +82,11 @@ class Frame:
         frame = Frame.__new__(Frame)
         frame._tree, frame._solid, frame._flat = tree, solid, flat
         frame._draw_list, frame._moment = draw_list, moment
-        ids = [part.ids for part in (solid, flat) if part is not None]
-        frame._ids = ids[0] if len(ids) == 1 or not len(ids[1]) else np.concatenate(ids)
+        if solid is None:
+            assert flat is not None
+            frame._ids = flat.haul.ids
+        else:
+            frame._ids = solid.ids if flat is None else np.concatenate([solid.ids, flat.haul.ids])
         frame._sorted_ids = frame._stats = None
         return frame
 

@@ -210,15 +210,15 @@ class Scene:
         """
         started = perf_counter()
         tree = self._open_tree()
-        if not isinstance(camera, Camera2D | Camera3D):
+        if not isinstance(camera, (Camera2D, Camera3D)):
             raise BadTypeError(f"camera must be a Camera2D or Camera3D, not {checks.describe(camera)}")
         (layers,) = read(camera, fields.LAYERS)
         if camera._sc_home is not tree and not isinstance(camera._sc_home, Draft):
             raise BadValueError(f"{label(camera)} is in another scene")
         size, passive = checks.pixel_size(size), checks.flag(passive, "passive")
         culling = self._culling if culling is None else checks.instance(culling, "culling", Culling)
-        request = Request(
-            size, layers, culling, passive, self._background, self._sights.last(camera), started
+        request = tuple.__new__(
+            Request, (size, layers, culling, passive, self._background, self._sights.last(camera), started)
         )
         with tree.lock:
             tree.commit()

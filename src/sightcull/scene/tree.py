@@ -15,6 +15,7 @@ from sightcull._kernels.node_layout import (
     PROCESSING,
     ROOT,
     ROW_MASK,
+    ROWS_USED,
     SPRITE,
 )
 from sightcull._store import fields
@@ -214,7 +215,7 @@ class Tree(Store, Home):
     def commit(self) -> None:
         """Bring resolved state and the index up to date. The caller holds the lock."""
         if self.has_changes:
-            self.index.reserve(int(self.counts["rows_used"]))
+            self.index.reserve(self.counters[ROWS_USED])
             self.commit_to(self.looks.shapes, self.index.put)
 
     def processing_order(self) -> list["Node"]:

@@ -32,11 +32,12 @@ class Request(NamedTuple):
 
 def flat_frame(tree: Tree, camera: Camera2D, request: Request) -> Frame:
     size, layers, culling, passive, background, seen_before, started = request
-    view = FlatView(world_to_picture(camera, size), size, layers)
+    view = tuple.__new__(FlatView, (world_to_picture(camera, size), size, layers, True))
     sight = tree.flatland().see(view, culling, background, passive=passive)
-    _, _, _, _, commit, in_tree, _ = tree.counts.item()
+    _, _, _, _, commit, in_tree, _ = tree.counters.tolist()
     seconds = sight.updated - started, sight.culled - sight.updated, perf_counter() - sight.culled
-    moment = Moment(commit, layers, seen_before, in_tree - 1, sight.eligible, sight.tested, seconds)
+    counts = in_tree - 1, sight.haul.eligible, sight.haul.tested
+    moment = tuple.__new__(Moment, (commit, layers, seen_before, *counts, seconds))
     return Frame._of(tree, None, sight, sight.draw_list, moment)
 
 
@@ -47,7 +48,7 @@ def solid_frame(tree: Tree, camera: Camera3D, ambient: Vector | None, request: R
         tree.index.tend()
     updated = perf_counter()
 
-    rows_used, _, _, _, commit, in_tree, _ = tree.counts.item()
+    rows_used, _, _, _, commit, in_tree, _ = tree.counters.tolist()
     if culling.frustum:
         rows, tested = tree.index.query(viewpoint.planes(padded=True), hierarchy=culling.hierarchy)
     else:  # straight from the store, so that this is a check on the index too
@@ -55,8 +56,8 @@ def solid_frame(tree: Tree, camera: Camera3D, ambient: Vector | None, request: R
     eligible, sight, overlay = tree.drawables_on(layers), None, None
     if tree.flat is not None:
         sight = tree.flat.see(FlatView(None, size, layers), culling, background, passive=passive)
-        eligible, tested = eligible + sight.eligible, tested + sight.tested
-        overlay = sight.draw_list if len(sight.ids) else None
+        eligible, tested = eligible + sight.haul.eligible, tested + sight.haul.tested
+        overlay = sight.draw_list if len(sight.haul.ids) else None
     culled = perf_counter()
 
     drawn = batching.batch(tree, rows, layers, viewpoint)

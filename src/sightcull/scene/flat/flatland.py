@@ -5,23 +5,20 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sightcull._drawlist.flatlist import NO_CLIP, PIECE, FlatList, PaintVersion
-from sightcull._kernels import compiler, flat_fill, flat_pose
-from sightcull._kernels.flat_layout import FOLLOWED
-from sightcull._kernels.node_layout import FLAT, ROOT
+from sightcull._drawlist.flatlist import FlatList, PaintVersion
+from sightcull._kernels import compiler, flat_pose
+from sightcull._kernels.flat_layout import EPOCH, FOLLOWED, STIRRED
+from sightcull._kernels.node_layout import FLAT, JOINED
 from sightcull.cull import hierarchy, walker
 from sightcull.cull.hierarchy import Hierarchy
-from sightcull.cull.walker import Walker
+from sightcull.cull.walker import Haul, Walker
 from sightcull.scene.culling import Culling
 from sightcull.scene.flat.followers import Arrival
 from sightcull.scene.flat.skin import Skin
 
 if TYPE_CHECKING:
     from sightcull.scene.tree import Tree
-
-_NO_PIECES = np.zeros(0, PIECE)
 
 
 class FlatView(NamedTuple):
@@ -30,22 +27,18 @@ class FlatView(NamedTuple):
     layers: int
     of_camera: bool = True  # or else of the world alone, with no parallax and nothing fixed to the screen
 
-    def lookout(self, column: int, frustum: bool, hierarchy: bool) -> tuple[Any, ...]:
-        """A record of `walk_layout.LOOKOUT`."""
+    def lookout(self, clock: float, column: int, frustum: bool, hierarchy: bool) -> tuple[Any, ...]:
+        """The values for `walk_layout.LOOKOUT_BYTES`."""
         sees = self.camera is not None, self.of_camera
-        return self.camera or (0.0,) * 6, self.size, self.layers, column, *sees, frustum, hierarchy
+        return *(self.camera or (0.0,) * 6), *self.size, clock, self.layers, column, *sees, frustum, hierarchy
 
 
 class Sight(NamedTuple):
     """What a view saw, and when."""
 
     view: FlatView
+    haul: Haul
     draw_list: FlatList
-    ids: NDArray[np.int64]  # in draw order
-    starts: NDArray[np.int64]  # the first piece of each
-    on_screen: int  # how many, which are the last, are fixed to the screen
-    eligible: int
-    tested: int
     epoch: int
     joins: int
     updated: float  # seconds, after each of these two stages
@@ -56,7 +49,7 @@ class Flatland:
     """A tree has one from its first 2D node or camera on. Callers hold the tree's lock."""
 
     def __init__(self, tree: "Tree") -> None:
-        compiler.load(*hierarchy.KERNELS, *walker.KERNELS, flat_fill, flat_pose)
+        compiler.load(*hierarchy.KERNELS, *walker.KERNELS, flat_pose)
         self._tree, self._looks = tree, tree.looks.flat
         self.hierarchy = Hierarchy(tree)
         self._walker = Walker(self.hierarchy)
@@ -98,7 +91,7 @@ class Flatland:
     def take_in(self) -> int:
         """End an epoch, and return its number. The tree must be committed."""
         marks, followers = self.hierarchy.marks, self._looks.followers
-        epoch, _, stirred, _, _ = marks.ledger.item()
+        epoch, _, stirred, _, _ = marks.ledger.tolist()
         for row in marks.stirred[:stirred].tolist() if stirred else ():
             if followers.of(row):
                 followers.push(row)
@@ -106,9 +99,9 @@ class Flatland:
                 marks.marks[row] &= ~FOLLOWED
         if followers.pushed or stirred:
             self._catch_up()
-            marks.ledger["stirred"] = 0  # also of the polygons that were just marked
-        marks.ledger["epoch"] = epoch + 1
-        return int(epoch)
+            marks.ledger[STIRRED] = 0  # also of the polygons that were just marked
+        marks.ledger[EPOCH] = epoch + 1
+        return epoch
 
     def see(self, view: FlatView, culling: Culling, background: tuple[float, ...], *, passive: bool) -> Sight:
         """The tree must be committed."""
@@ -121,54 +114,19 @@ class Flatland:
             bounds.refit(looks.records)
         updated = perf_counter()
 
-        found = walking.walk(looks.records, view.lookout(column, culling.frustum, by_bounds))
-        eligible = found.eligible
-        if by_bounds and view.camera is not None:
-            eligible = sum(bounds.tallies[ROOT, column : column + 2].tolist())
+        lookout = view.lookout(tree.clock, column, culling.frustum, by_bounds)
+        expanses = walking.walk(looks.records, looks.parts, len(looks.paints.items), lookout)
         culled = perf_counter()
 
-        made = self._expand(found.expanses, view.size, culling.frustum) if found.expanses else _NO_PIECES
-        ids, starts = np.empty(found.seen, np.int64), np.empty(found.seen, np.int64)
-        pieces, used = np.empty(found.pieces + len(made), PIECE), np.empty(len(looks.paint_places), np.int32)
-        count = flat_fill.fill(
-            tree.flats,
-            tree.resolved,
-            looks.records,
-            looks.parts,
-            walking.lookouts,
-            walking.sightings,
-            walking.order,
-            tree.clock,
-            made,
-            looks.paint_places,
-            used,
-            ids,
-            starts,
-            pieces,
-        )
+        for number in range(expanses):
+            look, matrix, clipped = walking.expanse(number)
+            region = (clipped or (0.0, 0.0, *map(float, view.size))) if culling.frustum else None
+            made = tree.looks.items[look].content.pieces(matrix, region, tree.clock)
+            walking.add_expanse(looks.records, looks.parts, number, made)
+        haul = walking.collect()
         paints = [
             tuple.__new__(PaintVersion, (image, image and image.current, sampling))
-            for image, sampling in map(looks.paints.items.__getitem__, used[:count].tolist())
+            for image, sampling in map(looks.paints.items.__getitem__, haul.paints)
         ]
-        draw_list = FlatList(
-            view.size, background, pieces, tuple(paints), walking.clips[: found.clips].copy()
-        )
-        joins = int(tree.counts["joins"])
-        counts = found.on_screen, eligible, found.tested
-        return Sight(view, draw_list, ids, starts, *counts, epoch, joins, updated, culled)
-
-    def _expand(self, count: int, size: tuple[int, int], culls: bool) -> NDArray[np.void]:
-        """The pieces of the tile layers in view."""
-        tree, walking = self._tree, self._walker
-        made, total = [], 0
-        for number in walking.expanses[:count].tolist():
-            sighting = walking.sightings[number]
-            region = (0.0, 0.0, float(size[0]), float(size[1]))
-            if sighting["clip"] != NO_CLIP:
-                region = tuple(walking.regions[sighting["clip"]].tolist())
-            expanse = tree.looks.items[tree.flats[sighting["row"]]["look"]].content
-            pieces = expanse.pieces(tuple(sighting["matrix"].tolist()), region if culls else None, tree.clock)
-            sighting["first"], sighting["last"] = total, total + len(pieces)
-            made.append(pieces.view(np.uint8))
-            total += len(pieces)
-        return (made[0] if count == 1 else np.concatenate(made)).view(PIECE)
+        draw_list = tuple.__new__(FlatList, (view.size, background, haul.pieces, tuple(paints), haul.clips))
+        return tuple.__new__(Sight, (view, haul, draw_list, epoch, tree.counters[JOINED], updated, culled))

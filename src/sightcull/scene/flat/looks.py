@@ -7,7 +7,6 @@ import numpy as np
 
 from sightcull._kernels import flat_layout as layout
 from sightcull._kernels.arrays import aligned_zeros, with_room
-from sightcull._kernels.node_layout import NONE
 from sightcull._kernels.piece_layout import PART
 from sightcull._store.table import Table
 from sightcull.assets.figure import Content, Paint, Rect
@@ -48,7 +47,6 @@ class FlatLooks:
         self.records = aligned_zeros(1, layout.LOOK)
         self.parts = aligned_zeros(1, PART)
         self.paints: Table[Paint] = Table()
-        self.paint_places = np.zeros(0, np.int32)  # scratch for `flat_fill.fill`
         self.followers = Followers()
         self._installed: dict[int, _Installed] = {}
         self._parts_used = 0
@@ -93,8 +91,6 @@ class FlatLooks:
         size_class = max(len(parts) - 1, 0).bit_length()
         self.parts = with_room(self.parts, self._parts_used + (1 << size_class))
         numbers = [self.paints.acquire(paint) for paint in paints]
-        if len(self.paint_places) < len(self.paints.items):
-            self.paint_places = np.full(2 * len(self.paints.items), NONE, np.int32)
         self._free(number)
         if free := self._free_runs.get(size_class):
             first = free.pop()

@@ -22,11 +22,11 @@ _HAIR = (1 / 512, 1 / 1024)
 def hit_in(tree: Tree, sight: Sight, point: Vec2, in_world: Vec2) -> Hit | None:
     """`point` is in the picture. Nodes that have since been removed are passed over."""
     with tree.lock:
-        place = _topmost(sight, point + _HAIR if sight.view.of_camera else point, tree.are_alive(sight.ids))
+        place = _topmost(sight, point, tree.are_alive(sight.haul.ids))
         if place is None:
             return None
-        node = tree.node_at(int(sight.ids[place]) & ROW_MASK)
-    position = in_world if place < len(sight.ids) - sight.on_screen else point
+        node = tree.node_at(int(sight.haul.ids[place]) & ROW_MASK)
+    position = in_world if place < len(sight.haul.ids) - sight.haul.on_screen else point
     return Hit(node=node, position=position, normal=Vec3(0, 0, 1), distance=0.0)
 
 
@@ -36,7 +36,7 @@ def _topmost(sight: Sight, point: Vec2, alive: NDArray[np.bool_]) -> int | None:
     reach = np.where(pieces["form"] == TRIANGLE, across + down, np.maximum(across, down))
     covered = (across >= 0) & (down >= 0) & (reach <= 1)
     for number in np.flatnonzero(covered & (pieces["color"] >> 24 > 0))[::-1].tolist():
-        place = int(sight.starts.searchsorted(number, "right")) - 1
+        place = int(sight.haul.starts.searchsorted(number, "right")) - 1
         piece = pieces[number]
         if alive[place] and _unclipped(draw_list, piece, point):
             first, second, third = piece["uvs"].astype(np.float64)

@@ -5,7 +5,7 @@ import numpy as np
 from sightcull._kernels import flat_walk
 from sightcull._kernels.flat_layout import EPOCH_SHIFT
 from sightcull._kernels.node_layout import FLAT, NONE, ROOT, SPATIAL
-from sightcull._kernels.walk_layout import LOOKOUT
+from sightcull._kernels.walk_layout import LOOKOUT, LOOKOUT_BYTES
 from sightcull.errors import StaleFrameError
 from sightcull.scene.culling import Reason
 from sightcull.scene.flat import placing
@@ -43,6 +43,7 @@ def why_not(tree: Tree, node: Handle, sight: Sight | None, commit: int) -> Reaso
         return Reason.OUTSIDE
     if not tree.touched.isdisjoint(lineage) or marks.marks[lineage].max() >> EPOCH_SHIFT > sight.epoch:
         raise StaleFrameError(f"{label(node)} has a clip, and it or an ancestor was changed after this frame")
-    lookouts = np.array([sight.view.lookout(0, frustum=True, hierarchy=False)], LOOKOUT)
+    lookouts = np.zeros(1, LOOKOUT)
+    LOOKOUT_BYTES.pack_into(lookouts.view(np.uint8).data, 0, *sight.view.lookout(0, 0, True, False))
     met = flat_walk.meets_picture(tree.flats, tree.looks.flat.records, lookouts, np.array(lineage, np.int64))
     return Reason.CLIPPED if met else Reason.OUTSIDE
