@@ -1,6 +1,7 @@
 """2D matrices and rectangles as tuples, which the compiler keeps in registers.
 
-A matrix is two rows of three. A rectangle is min X, min Y, max X and max Y.
+A matrix is two rows of three. A rectangle is min X, min Y, max X and max Y. The hot functions work on
+pairs within, and the compiler drops the packing and unpacking between them.
 """
 
 import math
@@ -9,6 +10,7 @@ from typing import Any
 from sightcull._kernels.compiler import helper
 from sightcull._kernels.flat_layout import SCREEN_FIXED, SIZED, TOP_LEVEL
 from sightcull._kernels.node_layout import FLAT
+from sightcull._kernels.pairs import absolute, add, any_less, multiply, pair, store_two, subtract, x_of, y_of
 
 IDENTITY = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0)
 EMPTY = (math.inf, math.inf, -math.inf, -math.inf)
@@ -39,12 +41,40 @@ def put_rect(at: Any, rect: Any) -> None:
 
 
 @helper
-def local_matrix(node: Any) -> Any:
-    """To 2D any other node is a plain one."""
-    if not node.kind & FLAT:
-        return IDENTITY
+def _columns(m: Any) -> Any:
+    return pair(m[0], m[3]), pair(m[1], m[4]), pair(m[2], m[5])
+
+
+@helper
+def _matrix(across: Any, down: Any, origin: Any) -> Any:
+    return x_of(across), x_of(down), x_of(origin), y_of(across), y_of(down), y_of(origin)
+
+
+@helper
+def _ends(rect: Any) -> Any:
+    return pair(rect[0], rect[1]), pair(rect[2], rect[3])
+
+
+@helper
+def _rect(low: Any, high: Any) -> Any:
+    return x_of(low), y_of(low), x_of(high), y_of(high)
+
+
+@helper
+def _mix(across: Any, down: Any, x: float, y: float) -> Any:
+    return add(multiply(across, x), multiply(down, y))
+
+
+@helper
+def own_matrix(node: Any) -> Any:
     cos, sin, x, y = node.rotation[1], node.rotation[2], node.scale[0], node.scale[1]
     return cos * x, -sin * y, node.position[0], sin * x, cos * y, node.position[1]
+
+
+@helper
+def local_matrix(node: Any) -> Any:
+    """To 2D any other node is a plain one."""
+    return own_matrix(node) if node.kind & FLAT else IDENTITY
 
 
 @helper
@@ -55,20 +85,16 @@ def is_free(node: Any, look: Any) -> Any:
 
 @helper
 def apply(m: Any, x: float, y: float) -> Any:
-    return m[0] * x + m[1] * y + m[2], m[3] * x + m[4] * y + m[5]
+    across, down, origin = _columns(m)
+    point = add(_mix(across, down, x, y), origin)
+    return x_of(point), y_of(point)
 
 
 @helper
 def times(m: Any, n: Any) -> Any:
-    x, y = apply(m, n[2], n[5])
-    return (
-        m[0] * n[0] + m[1] * n[3],
-        m[0] * n[1] + m[1] * n[4],
-        x,
-        m[3] * n[0] + m[4] * n[3],
-        m[3] * n[1] + m[4] * n[4],
-        y,
-    )
+    across, down, origin = _columns(m)
+    moved = add(_mix(across, down, n[2], n[5]), origin)
+    return _matrix(_mix(across, down, n[0], n[3]), _mix(across, down, n[1], n[4]), moved)
 
 
 @helper
@@ -83,32 +109,39 @@ def inverse(m: Any) -> Any:
 @helper
 def is_sane(m: Any) -> Any:
     """Whether the matrix can be applied to any float32 without overflow."""
-    return abs(m[0]) + abs(m[1]) + abs(m[2]) + abs(m[3]) + abs(m[4]) + abs(m[5]) < 1e100
+    across, down, origin = _columns(m)
+    total = add(add(absolute(across), absolute(down)), absolute(origin))
+    return x_of(total) + y_of(total) < 1e100
 
 
 @helper
 def span(m: Any, rect: Any) -> Any:
     """The upright rectangle around a transformed one. That of an endless one is NaN."""
-    x, y = apply(m, (rect[0] + rect[2]) * 0.5, (rect[1] + rect[3]) * 0.5)
-    across, down = (rect[2] - rect[0]) * 0.5, (rect[3] - rect[1]) * 0.5
-    half_x, half_y = abs(m[0]) * across + abs(m[1]) * down, abs(m[3]) * across + abs(m[4]) * down
-    return x - half_x, y - half_y, x + half_x, y + half_y
+    (across, down, origin), (low, high) = _columns(m), _ends(rect)
+    middle, half = multiply(add(low, high), 0.5), multiply(subtract(high, low), 0.5)
+    centre = add(_mix(across, down, x_of(middle), y_of(middle)), origin)
+    reach = _mix(absolute(across), absolute(down), x_of(half), y_of(half))
+    return _rect(subtract(centre, reach), add(centre, reach))
 
 
 @helper
-def grown(rect: Any, x: float, y: float) -> Any:
-    return rect[0] - x, rect[1] - y, rect[2] + x, rect[3] + y
+def grown(rect: Any, by: Any) -> Any:
+    """By a number or a pair."""
+    low, high = _ends(rect)
+    return _rect(subtract(low, by), add(high, by))
 
 
 @helper
 def as_drawn(rect: Any) -> Any:
-    return grown(rect, (rect[2] - rect[0]) * _ROUNDING, (rect[3] - rect[1]) * _ROUNDING)
+    low, high = _ends(rect)
+    return grown(rect, multiply(subtract(high, low), _ROUNDING))
 
 
 @helper
 def misses(rect: Any, region: Any) -> Any:
     """False for NaN: unknown means visible."""
-    return (rect[2] < region[0]) | (rect[0] > region[2]) | (rect[3] < region[1]) | (rect[1] > region[3])
+    (low, high), (region_low, region_high) = _ends(rect), _ends(region)
+    return any_less(high, region_low) | any_less(region_high, low)
 
 
 @helper
@@ -118,23 +151,22 @@ def lies_in(rect: Any, region: Any) -> Any:
 
 @helper
 def sprite_rect(node: Any, look: Any) -> Any:
-    width, height = node.size[0] * 1.0, node.size[1] * 1.0
-    if width < 0:
-        width, height = look.size[0], look.size[1]
-    left, top = -look.pivot[0] * width, -look.pivot[1] * height
-    return left, top, left + width, top + height
+    size = pair(look.size[0], look.size[1]) if node.size[0] < 0 else pair(node.size[0], node.size[1])
+    before = multiply(pair(look.pivot[0], look.pivot[1]), size)
+    return _rect(subtract(0.0, before), subtract(size, before))
 
 
 @helper
 def own_rect(node: Any, look: Any) -> Any:
     """What a drawable is culled by, in its own space."""
     rect = sprite_rect(node, look) if look.traits & SIZED else rect_at(look.rect)
-    return as_drawn(grown(rect, look.margin, look.margin))
+    return as_drawn(grown(rect, look.margin))
 
 
 @helper
 def put_corners(corners: Any, m: Any, rect: Any) -> None:
-    corners[0, 0], corners[0, 1] = apply(m, rect[0], rect[1])
-    corners[1, 0], corners[1, 1] = apply(m, rect[2], rect[1])
-    corners[2, 0], corners[2, 1] = apply(m, rect[0], rect[3])
-    corners[3, 0], corners[3, 1] = apply(m, rect[2], rect[3])
+    across, down, origin = _columns(m)
+    left, right = multiply(across, rect[0]), multiply(across, rect[2])
+    top, bottom = add(multiply(down, rect[1]), origin), add(multiply(down, rect[3]), origin)
+    store_two(corners, 0, add(left, top), add(right, top))
+    store_two(corners, 4, add(left, bottom), add(right, bottom))

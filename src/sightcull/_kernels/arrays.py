@@ -11,6 +11,8 @@ CACHE_LINE = 64
 
 # Kernels widen what they read from narrow fields, so that each helper is compiled for one set of types.
 int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+# An index that is known not to be negative saves Numba's wrap-around, a quarter of a tight loop.
+unsigned: Callable[[Any], int] = np.uint64  # type: ignore[assignment]
 
 
 def array_type(dtype: DTypeLike, dimensions: int = 1, *, read_only: bool = False) -> Any:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from sightcull._kernels import affine, radix
-from sightcull._kernels.arrays import int64
+from sightcull._kernels.arrays import int64, unsigned
 from sightcull._kernels.box_layout import LARGEST
 from sightcull._kernels.box_query import descend
 from sightcull._kernels.compiler import helper
@@ -46,12 +46,12 @@ def visit_hits(
     """Make the level go through its hits, as rows in tree order. One that both tracks found comes once."""
     first = last = int64(level.first_hit)
     for i in range(count):
-        prefetch(links, hits[first + min(i + AHEAD, count - 1)] >> 1)
-        row = hits[first + i] >> 1
-        keyed[start + i].key, keyed[start + i].first = links[row].joined, row
+        prefetch(links, hits[unsigned(first + min(i + AHEAD, count - 1))] >> 1)
+        row, record = hits[unsigned(first + i)] >> 1, keyed[unsigned(start + i)]
+        record.key, record.first = links[unsigned(row)].joined, row
     radix.sort(keyed, start, start + count, spare, buckets)
     before = -1
     for i in range(start, start + count):
-        hits[last] = row = keyed[i].first
+        hits[unsigned(last)] = row = keyed[unsigned(i)].first
         last, before = last + (row != before), row
     level.by_links, level.cursor, level.last_hit = False, first, last

@@ -75,7 +75,7 @@ def _grow_in_place(blocks: Any, place: int, box: Box) -> None:
 def _with_room_to_move(box: Box, old: Box, frames: int) -> Box:
     shift = max(abs(box[0] + box[3] - old[0] - old[3]), abs(box[1] + box[4] - old[1] - old[4])) * 0.5
     room = min(shift * _FRAMES_AHEAD / max(frames, 1), girth(box) * 0.5)
-    return box_of(grown(rect_of(box), room, room)) if room > 0 else box
+    return box_of(grown(rect_of(box), room)) if room > 0 else box
 
 
 @helper

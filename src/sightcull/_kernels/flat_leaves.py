@@ -1,28 +1,24 @@
-"""The tight loop of the 2D walk: a run of siblings that have no children and nothing unusual."""
+"""The tight loop of the 2D walk: a run of sprites that have no children and nothing unusual."""
 
 from typing import Any
 
 from sightcull._kernels import affine
-from sightcull._kernels.arrays import int64
+from sightcull._kernels.arrays import int64, unsigned
 from sightcull._kernels.compiler import helper
-from sightcull._kernels.flat_fill import add_sighting, has_room, order_key, tinted
-from sightcull._kernels.flat_layout import (
-    BEHIND,
-    CLIPS,
-    PARALLAX,
-    SCREEN_FIXED,
-    TOP_LEVEL,
-    Z_ABSOLUTE,
-)
+from sightcull._kernels.flat_fill import flipped, frame_of, list_sighting, order_key, start_piece
+from sightcull._kernels.flat_layout import BEHIND, FLIP_X, FLIP_Y, SIZED, TOP_LEVEL, Z_ABSOLUTE
 from sightcull._kernels.flat_order import add_member
-from sightcull._kernels.node_layout import FLAT, NONE
+from sightcull._kernels.node_layout import DRAWABLE, FLAT, NONE
+from sightcull._kernels.pairs import color_at, packed, tinted
 from sightcull._kernels.prefetch import AHEAD, prefetch
 from sightcull._kernels.walk_layout import ON_SCREEN
 
+_DRAWN_IN_2D = FLAT | DRAWABLE
+
 
 @helper
-def z_of(node: Any, level: Any) -> int:
-    return int64(node.z_index) + (0 if node.flags & Z_ABSOLUTE else int64(level.z))
+def z_of(node: Any, above: int) -> int:
+    return int64(node.z_index) + (0 if node.flags & Z_ABSOLUTE else above)
 
 
 @helper
@@ -33,7 +29,7 @@ def stratum_of(level: Any, top_levels: int) -> int:
 
 @helper
 def id_of(resolved: Any, row: int) -> int:
-    return int64(resolved[row].generation) << 32 | row
+    return int64(resolved[unsigned(row)].generation) << 32 | row
 
 
 @helper
@@ -42,56 +38,60 @@ def walk_leaves(tree: Any, lookout: Any, level: Any, hits: Any, members: Any, ha
     (nodes, resolved, links, looks, parts), found = tree, haul[0][0]
     above, region = affine.matrix_at(level.matrix), affine.rect_at(level.region)
     cursor, last_hit, by_links = int64(level.cursor), int64(level.last_hit), level.by_links
-    layers, blind = lookout.layers * level.seen_into, level.blind
+    layers, blind = lookout.layers, level.blind
     tests, stratum = lookout.frustum and not level.inside, stratum_of(level, found.top_levels)
-    eligible = tested = 0
+    tint, clip, z, sorts = color_at(level.tint), int64(level.clip), int64(level.z), level.sorts
+    room = min(len(haul[3]) - found.pieces, len(haul[1]) - 2 - max(found.seen, found.members))
+    eligible = 0
     while True:
         if by_links:
             row = cursor
             if row == NONE:
                 break
-            cursor = int64(links[row].next)
+            cursor = int64(links[unsigned(row)].next)
         elif cursor < last_hit:
-            coming = hits[min(cursor + AHEAD, last_hit - 1)]
+            coming = hits[unsigned(min(cursor + AHEAD, last_hit - 1))]
             prefetch(nodes, coming)
             prefetch(resolved, coming)
-            row, cursor = int64(hits[cursor]), cursor + 1
+            row, cursor = int64(hits[unsigned(cursor)]), cursor + 1
         else:
             row = NONE
             break
-        node = nodes[row]
+        node = nodes[unsigned(row)]
         if not node.visible:
             continue
-        if links[row].first_child != NONE:
+        if links[unsigned(row)].first_child != NONE:
             break
-        if not node.kind & FLAT:
+        if node.kind & _DRAWN_IN_2D != _DRAWN_IN_2D or not node.layers & layers:
             continue
-        look = looks[node.look + 1]
-        if node.flags & (TOP_LEVEL | BEHIND) | look.traits & (CLIPS | PARALLAX | SCREEN_FIXED):
+        look = looks[unsigned(node.look + 1)]
+        if look.traits != SIZED or node.flags & (TOP_LEVEL | BEHIND) or room <= 0:
             break
-        if not (look.form and node.layers & layers):
-            continue
         eligible += 1
         if blind:
             continue
-        matrix = affine.times(above, affine.local_matrix(node))
-        tested += tests
-        if tests and affine.misses(affine.span(matrix, affine.own_rect(node, look)), region):
+        matrix, rect = affine.times(above, affine.own_matrix(node)), affine.sprite_rect(node, look)
+        if tests and affine.misses(
+            affine.span(matrix, affine.as_drawn(affine.grown(rect, look.margin))), region
+        ):
             continue
         if not affine.is_sane(matrix):
             continue
-        if not has_room(haul, look):
-            break  # the general way finds that too, and asks for more
-        if level.sorts:
+        if sorts:
             y = (
                 level.sorter_y[0] * node.position[0]
                 + level.sorter_y[1] * node.position[1]
                 + level.sorter_y[2]
             )
             add_member(members, found, int64(level.first_member), y)
-        seen = id_of(resolved, row), order_key(stratum, z_of(node, level)), int64(level.clip)
-        add_sighting(haul, parts, lookout, node, look, matrix, tinted(level.tint, node.tint), seen)
+        part = parts[unsigned(frame_of(node, look, parts, lookout.clock))]
+        color = packed(tinted(tinted(tint, color_at(node.tint)), color_at(node.color)))
+        if node.flags & (FLIP_X | FLIP_Y):
+            rect = flipped(rect, node.flags)
+        affine.put_corners(start_piece(haul, found.pieces, part, color, clip).corners, matrix, rect)
+        list_sighting(haul, id_of(resolved, row), order_key(stratum, z_of(node, z)), int64(1))
+        room -= 1
     level.cursor = cursor
-    found.tested += tested
-    found.eligible += eligible * (not lookout.hierarchy)
+    found.tested += eligible * (tests and not blind)
+    found.eligible += eligible * (level.seen_into and not lookout.hierarchy)
     return row

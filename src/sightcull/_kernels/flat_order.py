@@ -6,7 +6,7 @@ None costs anything for what was culled.
 from typing import Any
 
 from sightcull._kernels import radix
-from sightcull._kernels.arrays import Int32s, IntTable, int64
+from sightcull._kernels.arrays import Int32s, IntTable, int64, unsigned
 from sightcull._kernels.compiler import helper, kernel
 from sightcull._kernels.piece_layout import Pieces
 from sightcull._kernels.walk_layout import Findings, Sightings
@@ -65,8 +65,9 @@ def collect(
         radix.sort(order, int64(0), count, spare, buckets)
     start = 0
     for i in range(count):
-        sighting = sightings[order[i].first if shuffled else i + 1]
+        sighting = sightings[unsigned(order[i].first if shuffled else i + 1)]
         listed[0, i], listed[1, i] = sighting.id, start
-        for k in range(sighting.first, sighting.last):
-            pieces[start] = seen_pieces[k]
-            start += 1
+        k, last = int64(sighting.first), int64(sighting.last)
+        while k < last:
+            pieces[unsigned(start)] = seen_pieces[unsigned(k)]
+            start, k = start + 1, k + 1

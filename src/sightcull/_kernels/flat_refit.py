@@ -79,7 +79,7 @@ def _in_parent(node: Any, look: Any, bound: Any) -> Any:
     reach = abs(matrix[2]) + abs(matrix[5]) + abs(rect[0]) + abs(rect[1]) + abs(rect[2]) + abs(rect[3])
     if look.traits & (PARALLAX | SCREEN_FIXED) or not reach < math.inf:
         return _ENDLESS
-    return affine.grown(rect, reach * _DISAGREEMENT, reach * _DISAGREEMENT)
+    return affine.grown(rect, reach * _DISAGREEMENT)
 
 
 @helper

@@ -12,7 +12,7 @@ from sightcull._kernels.arrays import Int32s, Int64s, Int64sIn, Table64, int64
 from sightcull._kernels.box_layout import Blocks
 from sightcull._kernels.compiler import helper, kernel
 from sightcull._kernels.flat_children import SLACK, find_children, visit_hits
-from sightcull._kernels.flat_fill import add_sighting, has_room, order_key, tinted
+from sightcull._kernels.flat_fill import add_sighting, has_room, order_key
 from sightcull._kernels.flat_layout import (
     BEHIND,
     CLIPS,
@@ -27,6 +27,7 @@ from sightcull._kernels.flat_layout import (
 from sightcull._kernels.flat_leaves import id_of, stratum_of, walk_leaves, z_of
 from sightcull._kernels.flat_order import add_member, move_behind, sort_members
 from sightcull._kernels.node_layout import FLAT, NONE, ROOT, Links, Resolved
+from sightcull._kernels.pairs import color_at, put_color, tinted
 from sightcull._kernels.piece_layout import NO_CLIP, Parts, Pieces
 from sightcull._kernels.walk_layout import ON_SCREEN, Clips, Expanses, Findings, Levels, Lookouts, Sightings
 
@@ -154,8 +155,8 @@ def walk(
             if branch.roots[0] and not (inside or blind):
                 found.tested += 1
                 spanned = affine.span(matrix, affine.rect_at(branch.bound))
-                blind = affine.misses(spanned, affine.grown(region, SLACK, SLACK))
-                inside = affine.lies_in(spanned, affine.grown(region, -SLACK, -SLACK))
+                blind = affine.misses(spanned, affine.grown(region, SLACK))
+                inside = affine.lies_in(spanned, affine.grown(region, -SLACK))
             descends = branch.roots[1] != 0 or (branch.roots[0] != 0 and not blind)
         if seen and frustum and not (inside or blind):
             found.tested += 1
@@ -168,7 +169,11 @@ def walk(
             return False
 
         found.top_levels += free
-        z, stratum, tint = z_of(node, base), stratum_of(base, found.top_levels), tinted(base.tint, node.tint)
+        z, stratum, tint = (
+            z_of(node, int64(base.z)),
+            stratum_of(base, found.top_levels),
+            tinted(color_at(base.tint), color_at(node.tint)),
+        )
         clip, before = int64(base.clip), found.tail
         if look.traits & CLIPS and not blind:
             affine.put_corners(clips[found.clips].corners, matrix, affine.rect_at(look.clip))
@@ -204,7 +209,7 @@ def walk(
         below = levels[depth]
         affine.put_matrix(below.matrix, matrix)
         affine.put_rect(below.region, region)
-        affine.put_rect(below.tint, tint)
+        put_color(below.tint, tint)
         below.sorter_y[0], below.sorter_y[1], below.sorter_y[2] = sorter_y
         below.z, below.stratum, below.clip, below.first_member = z, stratum, clip, first_member
         below.before = below.behind_after = before

@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._kernels import lanes
-from sightcull._kernels.arrays import array_type
+from sightcull._kernels.arrays import array_type, unsigned
 from sightcull._kernels.compiler import helper
 
 KEYED = np.dtype([("key", np.int64), ("first", np.int32), ("last", np.int32)], align=True)
 Keyed: TypeAlias = Annotated[NDArray[np.void], array_type(KEYED)]
 
-BUCKETS = 256
+_WIDEST = 10
+BUCKETS = 1 << _WIDEST
 # Up to this many, insertion is quicker than clearing and summing the buckets.
 _FEW = 24
 _SIGN = -(2**63)
@@ -25,12 +26,17 @@ def key_of_float(value: float) -> Any:
 
 
 @helper
+def _digit(record: Any, shift: int, mask: int) -> int:
+    return unsigned(record.key ^ _SIGN) >> unsigned(shift) & unsigned(mask)
+
+
+@helper
 def sort(records: Any, start: int, stop: int, spare: Any, buckets: Any) -> None:
     """`spare` is as long as `records`. Digits in which no keys differ cost nothing."""
     varying, ordered = 0, True
     for i in range(start + 1, stop):
-        varying |= records[i].key ^ records[start].key
-        ordered &= records[i - 1].key <= records[i].key
+        key, before = records[unsigned(i)].key, records[unsigned(i - 1)].key
+        varying, ordered = varying | key ^ before, ordered & (before <= key)
     if ordered:
         return
     if stop - start <= _FEW:
@@ -43,20 +49,24 @@ def sort(records: Any, start: int, stop: int, spare: Any, buckets: Any) -> None:
         return
     source, target, passes = records, spare, 0
     while varying:
-        shift = min(lanes.first(varying), 56)
-        varying &= ~((BUCKETS - 1) << shift)
-        for digit in range(BUCKETS):
+        # The bits that differ are shared evenly among the fewest passes that suit this many records.
+        shift = lanes.first(varying)
+        span, widest = min(64 - lanes.leading(varying) - shift, 63), _WIDEST if stop - start > 512 else 8
+        rounds = (span + widest - 1) // widest
+        mask = (1 << (span + rounds - 1) // rounds) - 1
+        varying &= ~(mask << shift)
+        for digit in range(mask + 1):
             buckets[digit] = 0
         for i in range(start, stop):
-            buckets[(source[i].key ^ _SIGN) >> shift & BUCKETS - 1] += 1
+            buckets[_digit(source[unsigned(i)], shift, mask)] += 1
         place = start
-        for digit in range(BUCKETS):
+        for digit in range(mask + 1):
             buckets[digit], place = place, place + buckets[digit]
         for i in range(start, stop):
-            digit = (source[i].key ^ _SIGN) >> shift & BUCKETS - 1
-            target[buckets[digit]] = source[i]
-            buckets[digit] += 1
+            bucket = _digit(source[unsigned(i)], shift, mask)
+            target[unsigned(buckets[bucket])] = source[unsigned(i)]
+            buckets[bucket] += 1
         source, target, passes = target, source, passes + 1
     if passes & 1:
         for i in range(start, stop):
-            records[i] = spare[i]
+            records[unsigned(i)] = spare[unsigned(i)]

@@ -70,7 +70,7 @@ def _is_mirrored(matrix: Any) -> Any:
 
 
 @helper
-def packed_color(color: Any) -> Any:
+def _packed_color(color: Any) -> Any:
     packed = 0
     for channel in range(4):
         packed |= int64(color[channel] * 255 + 0.5) << (8 * channel)
@@ -152,7 +152,7 @@ def resolve(
             boxes[i, 0], boxes[i, 3] = 1.0, 0.0
             continue
 
-        result.color = packed_color(node.color)
+        result.color = _packed_color(node.color)
         result.batch = (
             node.look << LOOK_SHIFT
             | MIRRORED * _is_mirrored(matrix)

@@ -6,7 +6,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from sightcull._kernels.lanes import _pointer, _shuffle
+from sightcull._kernels.simd import pointer, shuffle
 
 _ALL_X, _ALL_Y = 0b01010101, 0b10101010
 
@@ -16,7 +16,7 @@ def _pairs(builder: Any, x: Any, y: Any) -> Any:
     pair = ir.VectorType(ir.DoubleType(), 2)(ir.Undefined)
     for place, value in enumerate((x, y)):
         pair = builder.insert_element(pair, value, ir.IntType(32)(place))
-    return _shuffle(builder, pair, pair, [0, 1] * 4)
+    return shuffle(builder, pair, pair, [0, 1] * 4)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -31,13 +31,13 @@ def place_corners(_: Any, target: Any, source: Any, x: Any, y: Any, matrix: Any,
         a, b, c, d, e, f = (builder.extract_value(args[4], place) for place in range(6))
         edges = [builder.extract_value(args[5], place) for place in range(4)]
         start = context.get_constant(types.intp, 0)
-        own = builder.load(_pointer(context, builder, source, args[1], start, 8), align=8)
+        own = builder.load(pointer(context, builder, source, args[1], start, 8), align=8)
         own = builder.fadd(own, _pairs(builder, args[2], args[3]))
-        swapped = _shuffle(builder, own, own, [place ^ 1 for place in range(8)])
+        swapped = shuffle(builder, own, own, [place ^ 1 for place in range(8)])
         products = builder.fmul(own, _pairs(builder, a, e)), builder.fmul(swapped, _pairs(builder, b, d))
         corners = builder.fadd(builder.fadd(*products), _pairs(builder, c, f))
         rounded = builder.fptrunc(corners, ir.VectorType(ir.FloatType(), 8))
-        builder.store(rounded, _pointer(context, builder, target, args[0], start, 8), align=4)
+        builder.store(rounded, pointer(context, builder, target, args[0], start, 8), align=4)
 
         touches = ir.IntType(1)(1)
         for comparison, edge in (("<", edges[:2]), (">", edges[2:])):

@@ -38,7 +38,7 @@ LEVEL = np.dtype(
     [
         ("matrix", np.float64, 6),
         ("region", np.float64, 4),
-        ("tint", np.float64, 4),
+        ("tint", np.float32, 4),
         ("sorter_y", np.float64, 3),  # the row that gives Y in the space of the outermost sorter
         ("z", np.int64),
         ("stratum", np.int64),  # the parts of the order key that are not z
