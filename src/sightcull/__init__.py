@@ -8,6 +8,7 @@ from sightcull.assets.material import Material
 from sightcull.assets.mesh import Mesh
 from sightcull.assets.shapes import box, plane, sphere
 from sightcull.assets.texture import Texture
+from sightcull.assets.tiles.tileset import Tileset
 from sightcull.cull.boxes import cull_boxes
 from sightcull.cull.index import Index2D, Index3D
 from sightcull.errors import (
@@ -25,9 +26,11 @@ from sightcull.scene.camera import Camera3D
 from sightcull.scene.culling import Culling, Reason
 from sightcull.scene.drawables import Billboard, Model
 from sightcull.scene.flat.camera import Camera2D
+from sightcull.scene.flat.label import Label
 from sightcull.scene.flat.node2d import Node2D
 from sightcull.scene.flat.polygon import Polygon
 from sightcull.scene.flat.sprite import Sprite
+from sightcull.scene.flat.tile_layer import TileLayer
 from sightcull.scene.frame import Frame
 from sightcull.scene.lights import SunLight
 from sightcull.scene.node import Node
@@ -49,6 +52,7 @@ __all__ = [
     "Hit",
     "Index2D",
     "Index3D",
+    "Label",
     "Material",
     "Mesh",
     "Model",
@@ -68,6 +72,8 @@ __all__ = [
     "StaleFrameError",
     "SunLight",
     "Texture",
+    "TileLayer",
+    "Tileset",
     "Vec2",
     "Vec3",
     "View",
