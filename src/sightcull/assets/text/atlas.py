@@ -27,7 +27,6 @@ _LARGEST_FIRST_SIDE = 512
 class Ink(NamedTuple):
     outline: float
     outline_color: Color
-    fill_color: Color
 
 
 class _Glyphs:
@@ -87,17 +86,19 @@ class Atlas:
                     if ink.outline:
                         outline = self.face.mask(unit, ink.outline)
                         glyphs.outlines[unit] = self._stored(glyphs.pages, outline, ink.outline_color)
-                    glyphs.fills[unit] = self._stored(glyphs.pages, self.face.mask(unit), ink.fill_color)
+                    glyphs.fills[unit] = self._stored(glyphs.pages, self.face.mask(unit), None)
             return glyphs
 
-    def _stored(self, pages: list[Page], mask: Mask | None, color: Color) -> bytes:
+    def _stored(self, pages: list[Page], mask: Mask | None, color: Color | None) -> bytes:
+        """Without a `color` it is white, for the node's colour to multiply."""
         if mask is None:
             return b""
+        *rgb, alpha = color or (255, 255, 255, 255)
         # A patch reads nothing outside itself, so it needs a clear border to fade into.
         height, width = (side + 2 for side in mask.coverage.shape)
         pixels = np.empty((height, width, 4), np.uint8)
-        pixels[...] = (*color[:3], 0)
-        pixels[1:-1, 1:-1, 3] = (mask.coverage.astype(np.uint16) * color[3] + 127) // 255
+        pixels[...] = (*rgb, 0)
+        pixels[1:-1, 1:-1, 3] = (mask.coverage.astype(np.uint16) * alpha + 127) // 255
         records = []
         for y, x in product(range(0, height, LONGEST_SIDE), range(0, width, LONGEST_SIDE)):
             tile = pixels[y : y + LONGEST_SIDE, x : x + LONGEST_SIDE]
@@ -105,7 +106,7 @@ class Atlas:
                 pages.append(Page(min(4 * self.face.height, _LARGEST_FIRST_SIDE)))
             size = tile.shape[1], tile.shape[0]
             part = patches((mask.left - 1 + x, mask.top - 1 + y, *size), (*place, *size))
-            part["paint"] = len(pages) - 1
+            part["paint"], part["keeps_color"] = len(pages) - 1, color is not None
             records.append(part.tobytes())
         return b"".join(records)
 

@@ -19,8 +19,6 @@ from sightcull.geometry.vectors import Vector
 
 Align: TypeAlias = Literal["left", "center", "right", "justify"]
 
-WHITE_FILL = (1.0, 1.0, 1.0)
-
 # Text of another size is drawn at the nearer of these and scaled. At 512, ASCII takes 40 MB.
 _SMALLEST_DRAWN, _LARGEST_DRAWN = 4, 512
 _WIDEST_OUTLINE = 256
@@ -37,7 +35,6 @@ class Style(NamedTuple):
     outline: float = 0.0
     outline_color: Vector = Vector((0.0, 0.0, 0.0, 1.0))
     filter: Filter | None = None
-    fill: tuple[float, ...] = WHITE_FILL  # the RGB of the letters in the atlas
 
     def changed(self, **values: Any) -> Self:
         """A copy with these values, which come from a user."""
@@ -88,7 +85,7 @@ class Text:
 
 def _ink(style: Style, scale: float) -> Ink:
     width = round(_unscaled(style.outline, scale, _WIDEST_OUTLINE) * PIXEL) / PIXEL if style.outline else 0
-    return Ink(width, _as_bytes(style.outline_color) if width else (), _as_bytes((*style.fill, 1)))
+    return Ink(width, _as_bytes(style.outline_color) if width else ())
 
 
 @lru_cache(64)

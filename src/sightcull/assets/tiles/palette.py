@@ -74,11 +74,11 @@ class Palette:
         for at, (frame, seconds) in enumerate(frames, first):
             end += seconds or math.inf
             if frame.texture is None or min(frame.region[2:]) <= 0:
-                self.parts[at] = (0, end, 0, BLANK, PATCH)
+                self.parts[at] = (0, end, 0, BLANK, PATCH, False)
                 continue
             corners, uvs = _posed(frame, tile.size or tile.region[2:], cell, self._hexagonal)
             paint = self.textures.setdefault(frame.texture, len(self.textures))
-            self.parts[at] = (corners, end, uvs, paint, PATCH)
+            self.parts[at] = (corners, end, uvs, paint, PATCH, False)
             xs, ys = zip(*corners, strict=True)
             rect = union(rect, (min(xs), min(ys), max(xs), max(ys)))
         self._part_count += len(frames)

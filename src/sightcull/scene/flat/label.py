@@ -4,23 +4,22 @@ from collections.abc import Callable
 from operator import attrgetter
 from typing import Any, TypeVar, Unpack
 
-from sightcull._store import fields
-from sightcull.assets.text.content import WHITE_FILL, Align, Style, Text
+from sightcull.assets.text.content import Align, Style, Text
 from sightcull.assets.text.font import FontSource
 from sightcull.assets.texture import Filter
 from sightcull.geometry import checks
-from sightcull.geometry.color import ColorLike, rgba
+from sightcull.geometry.color import ColorLike
 from sightcull.geometry.vectors import Vec2, Vector, VectorLike
 from sightcull.scene.flat.drawable import Drawable2D, Drawable2DOptions, set_content
-from sightcull.scene.flat.properties import _Stored, look_of
-from sightcull.scene.home import Handle, read_short, write
+from sightcull.scene.flat.properties import Stored, look_of
+from sightcull.scene.home import Handle
 
 T = TypeVar("T")
 
 _DEFAULT_STYLE = Style()
 
 
-class _InStyle(_Stored[T]):
+class _InStyle(Stored[T]):
     """A field of the label's style."""
 
     def __init__(self, show: Callable[[Any], T], doc: str) -> None:
@@ -31,7 +30,7 @@ class _InStyle(_Stored[T]):
 
     def __set__(self, node: "Label", value: Any) -> None:
         text, style = _text_and_style(node)
-        _show(node, text, style.changed(**{self.name: value}), _color(node))
+        _set(node, text, style.changed(**{self.name: value}))
 
 
 def _same(value: Any) -> Any:
@@ -83,9 +82,7 @@ class Label(Drawable2D):
         }
         earlier_text, style = _text_and_style(self)  # a subclass may have set some already
         style = style.changed(**{name: value for name, value in values.items() if value is not None})
-        given_color = options.pop("color", None)
-        color = _color(self) if given_color is None else rgba(given_color, "color")
-        _show(self, checks.instance(text, "text", str) or earlier_text, style, color)
+        _set(self, checks.instance(text, "text", str) or earlier_text, style)
         super().__init__(**options)
 
     @property
@@ -102,31 +99,10 @@ class Label(Drawable2D):
         content = look_of(self).content
         return Vec2(*(content if isinstance(content, Text) else Text("", _DEFAULT_STYLE)).size)
 
-    @property
-    def color(self) -> Vector:
-        """The letters' sRGB and alpha in 0..1, white at first. The alpha fades the outline too."""
-        return _color(self)
-
-    @color.setter
-    def color(self, value: ColorLike) -> None:
-        _show(self, *_text_and_style(self), rgba(value, "color"))
-
 
 def _text_and_style(label: Handle) -> tuple[str, Style]:
     content = look_of(label).content
     return (content.text, content.style) if isinstance(content, Text) else ("", _DEFAULT_STYLE)
-
-
-def _color(label: Label) -> Vector:
-    return Vector(read_short(label, fields.COLOR)) * (*_text_and_style(label)[1].fill, 1)
-
-
-def _show(label: Label, text: str, style: Style, color: Vector) -> None:
-    # A node's colour multiplies all that it draws. Only a black outline can bear that, so beside any other
-    # the letters get their colour in the atlas.
-    in_atlas = style.outline and any(style.outline_color[:3])
-    _set(label, text, style._replace(fill=color[:3] if in_atlas else WHITE_FILL))
-    write(label, fields.COLOR, *(WHITE_FILL if in_atlas else color[:3]), color[3])
 
 
 def _set(label: Label, text: str, style: Style) -> None:

@@ -39,14 +39,14 @@ def set_given(node: Handle, owner: type, **values: Any) -> None:
             properties[name].__set__(node, value)
 
 
-class _Stored(ABC, Generic[T]):
+class Stored(ABC, Generic[T]):
     """A property whose storage a subclass knows."""
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
     @overload
-    def __get__(self, node: None, owner: type) -> "_Stored[T]": ...
+    def __get__(self, node: None, owner: type) -> "Stored[T]": ...
     @overload
     def __get__(self, node: Handle, owner: type) -> T: ...
     def __get__(self, node: Handle | None, owner: type) -> Any:
@@ -56,7 +56,7 @@ class _Stored(ABC, Generic[T]):
     def read(self, node: Handle) -> T: ...
 
 
-class Flag(_Stored[bool]):
+class Flag(Stored[bool]):
     """A bit of the record's flags. `switches` says that it can change why a node is not drawn."""
 
     def __init__(self, bit: int, doc: str, *, inverted: bool = False, switches: bool = False) -> None:
@@ -72,7 +72,7 @@ class Flag(_Stored[bool]):
                 node._sc_home.note_switch(node._sc_row)
 
 
-class InLook(_Stored[T]):
+class InLook(Stored[T]):
     """A field of the node's look. `check` takes a value and its name, and `show` what `check` returned."""
 
     def __init__(
