@@ -42,7 +42,7 @@ class MissingFileError(FormatError, FileNotFoundError):
 
 
 class MissingExtraError(FormatError, ImportError):
-    """A file needs an optional dependency that is not installed."""
+    """A file or an adapter needs an optional dependency that is not installed."""
 
 
 class SightcullWarning(UserWarning):

@@ -108,12 +108,12 @@ def start_piece(haul: Any, number: int, part: Any, color: int, clip: int) -> Any
 
 
 @helper
-def list_sighting(haul: Any, node_id: int, key: int, count: int) -> None:
+def list_sighting(haul: Any, row: int, key: int, count: int) -> None:
     """Take the next `count` pieces for a drawable."""
     found, sightings = haul[0][0], haul[1]
     number, first, last = found.seen + 1, found.pieces, sightings[unsigned(found.tail)]
     sighting = sightings[unsigned(number)]
-    sighting.id, sighting.key, sighting.first, sighting.last = node_id, key, first, first + count
+    sighting.row, sighting.key, sighting.first, sighting.last = row, key, first, first + count
     if key != last.key:
         found.shuffled |= key < last.key
     found.on_screen += key >= ON_SCREEN
@@ -132,8 +132,8 @@ def has_room(haul: Any, look: Any) -> Any:
 def add_sighting(
     haul: Any, parts: Any, lookout: Any, node: Any, look: Any, matrix: Any, tint: Any, seen: Any
 ) -> None:
-    """`seen` is the node's id, its order key and its clip. The caller has asked `has_room`."""
-    found, (node_id, key, clip), own = haul[0][0], seen, color_at(node.color)
+    """`seen` is the node's row, its order key and its clip. The caller has asked `has_room`."""
+    found, (row, key, clip), own = haul[0][0], seen, color_at(node.color)
     color, count = packed(tinted(tint, own)), 0
     if look.form == FRAMES:
         piece = start_piece(
@@ -157,7 +157,7 @@ def add_sighting(
             ).corners
             for i in range(4):
                 corners[i, 0], corners[i, 1] = affine.apply(matrix, part.corners[i, 0], part.corners[i, 1])
-    list_sighting(haul, node_id, key, count)
+    list_sighting(haul, row, key, count)
 
 
 @kernel

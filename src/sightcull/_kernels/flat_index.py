@@ -26,20 +26,30 @@ from sightcull._kernels.box_layout import (
 from sightcull._kernels.box_settle import girth, insert
 from sightcull._kernels.compiler import helper
 from sightcull._kernels.flat_layout import MISPLACED
+from sightcull._kernels.pairs import absolute, add, multiply, pair, subtract, x_of, y_of
 
 # A mover's entry has room for this many frames of travel, so that most frames leave the index alone.
 _FRAMES_AHEAD = 16
-# That room adds at most twice its girth, and an entry that is looser than this is made anew.
-_LOOSEST = 4
+# That room adds at most four times its girth, and an entry that is looser than this is made anew.
+_LOOSEST = 6
+
+
+@helper
+def _rounding(value: Any) -> Any:
+    """More than float32 can be off by."""
+    return add(multiply(absolute(value), 2.0**-23), 2.0**-126)
 
 
 @helper
 def box_of(rect: Any) -> Box:
     """Rounded outward. What float32 cannot hold, or is NaN, is endless."""
     zero, endless = np.float32(0), np.float32(math.inf)
-    if not abs(rect[0]) + abs(rect[1]) + abs(rect[2]) + abs(rect[3]) < LARGEST:
+    low, high = pair(rect[0], rect[1]), pair(rect[2], rect[3])
+    reach = add(absolute(low), absolute(high))
+    if not x_of(reach) + y_of(reach) < LARGEST / 2:
         return -endless, -endless, zero, endless, endless, zero
-    return round_down(rect[0]), round_down(rect[1]), zero, -round_down(-rect[2]), -round_down(-rect[3]), zero
+    low, high = subtract(low, _rounding(low)), add(high, _rounding(high))
+    return np.float32(x_of(low)), np.float32(y_of(low)), zero, np.float32(x_of(high)), np.float32(y_of(high)), zero
 
 
 @helper
@@ -74,7 +84,7 @@ def _grow_in_place(blocks: Any, place: int, box: Box) -> None:
 @helper
 def _with_room_to_move(box: Box, old: Box, frames: int) -> Box:
     shift = max(abs(box[0] + box[3] - old[0] - old[3]), abs(box[1] + box[4] - old[1] - old[4])) * 0.5
-    room = min(shift * _FRAMES_AHEAD / max(frames, 1), girth(box) * 0.5)
+    room = min(shift * _FRAMES_AHEAD / max(frames, 1), girth(box))
     return box_of(grown(rect_of(box), room)) if room > 0 else box
 
 

@@ -28,14 +28,9 @@ def stratum_of(level: Any, top_levels: int) -> int:
 
 
 @helper
-def id_of(resolved: Any, row: int) -> int:
-    return int64(resolved[unsigned(row)].generation) << 32 | row
-
-
-@helper
 def walk_leaves(tree: Any, lookout: Any, level: Any, hits: Any, members: Any, haul: Any) -> int:
     """Go through a level's children, and return the first that needs the general way, or NONE at the end."""
-    (nodes, resolved, links, looks, parts), found = tree, haul[0][0]
+    (nodes, links, looks, parts), found = tree, haul[0][0]
     above, region = affine.matrix_at(level.matrix), affine.rect_at(level.region)
     cursor, last_hit, by_links = int64(level.cursor), int64(level.last_hit), level.by_links
     layers, blind = lookout.layers, level.blind
@@ -50,9 +45,7 @@ def walk_leaves(tree: Any, lookout: Any, level: Any, hits: Any, members: Any, ha
                 break
             cursor = int64(links[unsigned(row)].next)
         elif cursor < last_hit:
-            coming = hits[unsigned(min(cursor + AHEAD, last_hit - 1))]
-            prefetch(nodes, coming)
-            prefetch(resolved, coming)
+            prefetch(nodes, hits[unsigned(min(cursor + AHEAD, last_hit - 1))])
             row, cursor = int64(hits[unsigned(cursor)]), cursor + 1
         else:
             row = NONE
@@ -89,7 +82,7 @@ def walk_leaves(tree: Any, lookout: Any, level: Any, hits: Any, members: Any, ha
         if node.flags & (FLIP_X | FLIP_Y):
             rect = flipped(rect, node.flags)
         affine.put_corners(start_piece(haul, found.pieces, part, color, clip).corners, matrix, rect)
-        list_sighting(haul, id_of(resolved, row), order_key(stratum, z_of(node, z)), int64(1))
+        list_sighting(haul, row, order_key(stratum, z_of(node, z)), int64(1))
         room -= 1
     level.cursor = cursor
     found.tested += eligible * (tests and not blind)

@@ -8,6 +8,7 @@ from typing import Any
 from sightcull._kernels import radix
 from sightcull._kernels.arrays import Int32s, IntTable, int64, unsigned
 from sightcull._kernels.compiler import helper, kernel
+from sightcull._kernels.node_layout import Resolved
 from sightcull._kernels.piece_layout import Pieces
 from sightcull._kernels.walk_layout import Findings, Sightings
 
@@ -46,6 +47,7 @@ def sort_members(sightings: Any, members: Any, found: Any, first: int, spare: An
 
 @kernel
 def collect(
+    resolved: Resolved,
     findings: Findings,
     sightings: Sightings,
     seen_pieces: Pieces,
@@ -66,8 +68,10 @@ def collect(
     start = 0
     for i in range(count):
         sighting = sightings[unsigned(order[i].first if shuffled else i + 1)]
-        listed[0, i], listed[1, i] = sighting.id, start
+        listed[0, i], listed[1, i] = sighting.row, start
         k, last = int64(sighting.first), int64(sighting.last)
         while k < last:
             pieces[unsigned(start)] = seen_pieces[unsigned(k)]
             start, k = start + 1, k + 1
+    for i in range(count):  # a loop this short waits for many scattered rows at once
+        listed[0, i] |= int64(resolved[unsigned(listed[0, i])].generation) << 32

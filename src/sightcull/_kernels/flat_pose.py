@@ -21,26 +21,33 @@ Joints: TypeAlias = Annotated[NDArray[np.void], array_type(JOINT)]
 
 
 @helper
-def _inherits_from(nodes: Any, links: Any, looks: Any, row: int) -> int:
+def inherits_from(nodes: Any, links: Any, looks: Any, row: int) -> int:
     node = nodes[row]
     free = node.kind & FLAT != 0 and affine.is_free(node, looks[node.look + 1])
     return NONE if free else int64(links[row].parent)
 
 
+@helper
+def _world(nodes: Any, links: Any, looks: Any, row: int) -> Any:
+    world, angle = affine.IDENTITY, 0.0
+    while row != NONE:
+        if nodes[row].kind & FLAT:
+            world, angle = affine.times(affine.own_matrix(nodes[row]), world), angle + nodes[row].rotation[0]
+        row = inherits_from(nodes, links, looks, row)
+    return (*world, angle)
+
+
 @kernel
-def world_matrices(nodes: Flats, links: Links, looks: FlatLooks, ids: Int64sIn, worlds: Table64) -> None:
-    """Write each node's matrix, and then the sum of its own and its ancestors' angles."""
+def world_of(nodes: Flats, links: Links, looks: FlatLooks, row: int) -> Any:
+    """A node's matrix, and then the sum of its own and its ancestors' angles."""
+    return _world(nodes, links, looks, row)
+
+
+@kernel
+def world_positions(nodes: Flats, links: Links, looks: FlatLooks, ids: Int64sIn, positions: Table64) -> None:
     for i in range(len(ids)):
-        row, world, angle = ids[i] & ROW_MASK, affine.IDENTITY, 0.0
-        while row != NONE:
-            if nodes[row].kind & FLAT:
-                world, angle = (
-                    affine.times(affine.local_matrix(nodes[row]), world),
-                    angle + nodes[row].rotation[0],
-                )
-            row = _inherits_from(nodes, links, looks, row)
-        affine.put_matrix(worlds[i], world)
-        worlds[i, 6] = angle
+        world = _world(nodes, links, looks, ids[i] & ROW_MASK)
+        positions[i, 0], positions[i, 1] = world[2], world[5]
 
 
 @kernel
@@ -49,7 +56,7 @@ def pose_joints(nodes: Flats, links: Links, looks: FlatLooks, joints: Joints) ->
     affine.put_matrix(joints[0].matrix, affine.IDENTITY)
     for i in range(1, len(joints)):
         joint = joints[i]
-        if _inherits_from(nodes, links, looks, int64(joint.row)) != joint.parent:
+        if inherits_from(nodes, links, looks, int64(joint.row)) != joint.parent:
             return False
         above = affine.matrix_at(joints[joint.above].matrix)
         affine.put_matrix(joint.matrix, affine.times(above, affine.local_matrix(nodes[joint.row])))

@@ -146,7 +146,10 @@ def refit(
 
     for i in range(queued):
         row = int64(queue[i])
-        prefetch(nodes, queue[min(i + AHEAD, queued - 1)])
+        coming = queue[min(i + AHEAD, queued - 1)]
+        prefetch(nodes, coming)
+        prefetch(marks, coming)
+        prefetch(places, 2 * coming)
         while row != NONE and marks[row] & DIRTY and not branches[row].pending:
             mark, parent = marks[row], int64(links[row].parent)
             marks[row] = mark & ~(DIRTY | STALE | RECOUNT | MISPLACED)

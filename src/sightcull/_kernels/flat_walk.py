@@ -24,8 +24,9 @@ from sightcull._kernels.flat_layout import (
     Flats,
     Tallies,
 )
-from sightcull._kernels.flat_leaves import id_of, stratum_of, walk_leaves, z_of
+from sightcull._kernels.flat_leaves import stratum_of, walk_leaves, z_of
 from sightcull._kernels.flat_order import add_member, move_behind, sort_members
+from sightcull._kernels.flat_outlines import placed
 from sightcull._kernels.node_layout import FLAT, NONE, ROOT, Links, Resolved
 from sightcull._kernels.pairs import color_at, put_color, tinted
 from sightcull._kernels.piece_layout import NO_CLIP, Parts, Pieces
@@ -43,21 +44,6 @@ def _start(level: Any, matrix: Any, size: Any, seen_into: bool, stratum: int) ->
     level.z, level.stratum, level.clip, level.cursor, level.last_hit = 0, stratum, NO_CLIP, ROOT, 0
     level.by_links, level.seen_into, level.blind = True, seen_into, not seen_into
     level.inside = level.in_2d = level.sorts = False
-
-
-@helper
-def _placed(local: Any, look: Any, above: Any, on_screen: bool, lookout: Any) -> Any:
-    """From a node's space to the picture, with what the view adds to its position."""
-    x, y = local[2], local[5]
-    if look.traits & SCREEN_FIXED:
-        x, y = x + look.anchor[0] * lookout.size[0], y + look.anchor[1] * lookout.size[1]
-    elif look.traits & PARALLAX and lookout.of_camera and not on_screen:
-        back = affine.inverse(above)
-        if affine.is_sane(back):
-            centre_x, centre_y = affine.apply(back, lookout.size[0] * 0.5, lookout.size[1] * 0.5)
-            x += (1 - look.parallax[0]) * (centre_x - look.parallax_origin[0])
-            y += (1 - look.parallax[1]) * (centre_y - look.parallax_origin[1])
-    return affine.times(above, (local[0], local[1], x, local[3], local[4], y))
 
 
 @helper
@@ -106,7 +92,7 @@ def walk(
     lookout, found, room = lookouts[0], findings[0], len(levels) - 2
     layers, frustum, hierarchy = lookout.layers, lookout.frustum, lookout.hierarchy
     tree, haul = (
-        (nodes, resolved, links, looks, parts),
+        (nodes, links, looks, parts),
         (findings, sightings, expanses, pieces, paints, paint_places),
     )
     for i in range(found.paints):  # of the walk before
@@ -139,7 +125,7 @@ def walk(
         free = affine.is_free(node, look)
         base = levels[_SCREEN if look.traits & SCREEN_FIXED else _WORLD] if free else level
         local = affine.local_matrix(node)
-        matrix = _placed(local, look, affine.matrix_at(base.matrix), base.stratum >= ON_SCREEN, lookout)
+        matrix = placed(local, look, affine.matrix_at(base.matrix), base.stratum >= ON_SCREEN, lookout)
         region, inside, blind = affine.rect_at(base.region), base.inside, base.blind
         if look.traits & CLIPS and frustum:
             region = _narrowed(region, affine.span(matrix, affine.as_drawn(affine.rect_at(look.clip))))
@@ -198,7 +184,7 @@ def walk(
                 look,
                 matrix,
                 tint,
-                (id_of(resolved, row), order_key(stratum, z), clip),
+                (row, order_key(stratum, z), clip),
             )
         if not descends:
             if behind:
@@ -227,18 +213,3 @@ def walk(
                 if found.members + count > room:
                     return False
                 visit_hits(links, hits, below, count, keyed, found.members, spare, buckets)
-
-
-@kernel
-def meets_picture(nodes: Flats, looks: FlatLooks, lookouts: Lookouts, lineage: Int64sIn) -> bool:
-    """The test that a drawable would meet with no clip. `lineage` is the 2D rows from its top down to it."""
-    lookout, node = lookouts[0], nodes[lineage[-1]]
-    on_screen = looks[nodes[lineage[0]].look + 1].traits & SCREEN_FIXED != 0
-    matrix = affine.IDENTITY if on_screen else affine.matrix_at(lookout.camera)
-    for row in lineage:
-        matrix = _placed(
-            affine.local_matrix(nodes[row]), looks[nodes[row].look + 1], matrix, on_screen, lookout
-        )
-    rect = affine.span(matrix, affine.own_rect(node, looks[node.look + 1]))
-    picture = 0.0, 0.0, lookout.size[0], lookout.size[1]
-    return bool(affine.is_sane(matrix) and not affine.misses(rect, picture))

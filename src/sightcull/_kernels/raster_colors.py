@@ -9,10 +9,11 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from sightcull._kernels.raster_lanes import WIDTH, WORDS, Vector, operation, shuffle
+from sightcull._kernels.raster_lanes import WIDTH, WORDS
+from sightcull._kernels.simd import Vector, operation, shuffle
 
 WHOLE = 256  # the weight of all of a texel
-CHANNELS = Vector(types.uint16, ir.IntType(16), 4 * WIDTH)
+CHANNELS = Vector(types.uint16, 4 * WIDTH)
 
 _PAIRS = ir.VectorType(ir.IntType(16), 2 * WIDTH)
 _PRODUCTS = ir.VectorType(ir.IntType(32), 4 * WIDTH)

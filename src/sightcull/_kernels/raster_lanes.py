@@ -9,60 +9,16 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import intrinsic
+
+from sightcull._kernels.simd import Vector, call, operation, pointer
 
 WIDTH = 8
 
 
-class Vector(types.Type):  # type: ignore[misc]
-    def __init__(self, dtype: Any, element: Any, count: int = WIDTH) -> None:
-        self.dtype, self.llvm = dtype, ir.VectorType(element, count)
-        super().__init__(name=f"Vector({count} x {dtype})")
-
-
-@register_model(Vector)
-class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, vector: Vector) -> None:
-        super().__init__(manager, vector, vector.llvm)
-
-
-WORDS = Vector(types.int32, ir.IntType(32))
-REALS = Vector(types.float64, ir.DoubleType())
+WORDS = Vector(types.int32, WIDTH)
+REALS = Vector(types.float64, WIDTH)
 _NUMBERS = list(range(WIDTH))
-
-
-def operation(result: Any, *takes: Any) -> Callable[[Callable[..., Any]], Any]:
-    """Makes an intrinsic of a function of an IR builder and values. A number may stand for a vector of it."""
-
-    def decorate(function: Callable[..., Any]) -> Any:
-        def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            values = [
-                value if given == wanted else _repeated(builder, value, wanted.llvm)
-                for value, given, wanted in zip(args, signature.args, takes, strict=True)
-            ]
-            return function(builder, *values)
-
-        def typed(*given: Any) -> Any:
-            kinds = [
-                wanted if isinstance(each, Vector) else getattr(wanted, "dtype", wanted)
-                for each, wanted in zip(given, takes, strict=True)
-            ]
-            return result(*kinds), build
-
-        # Numba reads the number of arguments from the function's own signature.
-        by_count = (lambda _, a: typed(a), lambda _, a, b: typed(a, b), lambda _, a, b, c: typed(a, b, c))
-        return intrinsic(by_count[len(takes) - 1])
-
-    return decorate
-
-
-def shuffle(builder: Any, left: Any, right: Any, places: list[int]) -> Any:
-    return builder.shuffle_vector(left, right, ir.VectorType(ir.IntType(32), len(places))(places))
-
-
-def _repeated(builder: Any, value: Any, kind: Any) -> Any:
-    first = builder.insert_element(kind(ir.Undefined), value, ir.IntType(32)(0))
-    return shuffle(builder, first, first, [0] * kind.count)
 
 
 def _each(builder: Any, places: Any, read: Callable[[Any], Any]) -> Any:
@@ -72,19 +28,10 @@ def _each(builder: Any, places: Any, read: Callable[[Any], Any]) -> Any:
     return words
 
 
-def _pointer(context: Any, builder: Any, kind: Any, array: Any, start: Any, count: int) -> Any:
-    parts = context.make_array(kind)(context, builder, array)
-    if context.enable_boundscheck:
-        for place in (start, builder.add(start, start.type(count - 1))):
-            cgutils.do_boundscheck(context, builder, place, parts.nitems)
-    pointer = builder.gep(parts.data, [start])
-    return pointer if count == 1 else builder.bitcast(pointer, WORDS.llvm.as_pointer())
-
-
 @intrinsic  # type: ignore[untyped-decorator]
 def load(_: Any, array: Any, start: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_pointer(context, builder, array, args[0], args[1], WIDTH), align=1)
+        return builder.load(pointer(context, builder, array, args[0], args[1], WIDTH), align=1)
 
     return WORDS(array, types.intp), build
 
@@ -92,7 +39,7 @@ def load(_: Any, array: Any, start: Any) -> Any:
 @intrinsic  # type: ignore[untyped-decorator]
 def store(_: Any, array: Any, start: Any, words: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _pointer(context, builder, array, args[0], args[1], WIDTH), align=1)
+        builder.store(args[2], pointer(context, builder, array, args[0], args[1], WIDTH), align=1)
 
     return types.none(array, types.intp, WORDS), build
 
@@ -104,7 +51,8 @@ def gather(_: Any, array: Any, start: Any, places: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         def read(place: Any) -> Any:
             at = builder.add(args[1], builder.zext(place, args[1].type))
-            return builder.load(_pointer(context, builder, array, args[0], at, 1))
+            address = pointer(context, builder, array, args[0], at, 1)
+            return builder.load(builder.bitcast(address, WORDS.llvm.element.as_pointer()))
 
         return _each(builder, args[2], read)
 
@@ -185,8 +133,7 @@ def multiply_add(builder: Any, left: Any, right: Any, addend: Any) -> Any:
 
 @operation(REALS, REALS)
 def floor(builder: Any, reals: Any) -> Any:
-    kind = ir.FunctionType(REALS.llvm, [REALS.llvm])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.floor.v8f64"), [reals])
+    return call(builder, "floor", reals)
 
 
 @operation(REALS, REALS, REALS)

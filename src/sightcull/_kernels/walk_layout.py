@@ -66,7 +66,7 @@ SEEN_EXPANSE = np.dtype(
 # A drawable in view, with the range of its pieces. Sightings are a linked list, of which the first is only
 # the head. Sorted by `key`, that list is the draw order.
 SIGHTING = np.dtype(
-    [("id", np.int64), ("key", np.int64), *[(name, np.int32) for name in ("next", "first", "last")]],
+    [("key", np.int64), *[(name, np.int32) for name in ("row", "next", "first", "last")]],
     align=True,
 )
 # A key is ON_SCREEN, then z, then the number of the top-level node that the drawable moves with.

@@ -109,8 +109,8 @@ class Walker:
     def collect(self) -> Haul:
         seen, on_screen, count, paints, _, clips, tested, eligible, *_ = self._found.tolist()
         listed, pieces = np.empty((2, seen), np.int64), np.empty(count, PIECE)
-        sorting = self._order, self._spare, self._buckets
-        flat_order.collect(self._findings, self._sightings, self._pieces, *sorting, listed, pieces)
+        resolved, sorting = self._hierarchy.store.resolved, (self._order, self._spare, self._buckets)
+        flat_order.collect(resolved, self._findings, self._sightings, self._pieces, *sorting, listed, pieces)
         clipping = self._clips[:clips].view(np.uint8).copy().view(CLIP) if clips else _NO_CLIPS
         haul = (
             listed[0],

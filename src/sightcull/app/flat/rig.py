@@ -89,7 +89,10 @@ class FlatRig:
             matrix = _square(world_to_picture(self._camera, self._size)) @ to_world
             flat = overlays.moved(flat, matrix, self._size)
         if bounds:
-            outlines = last_outlines(self._scene._tree, frame.stats.drawn)
+            tree, sight = self._scene._tree, frame._flat
+            assert sight is not None
+            outlines = tree.flatland().outlines(sight.view, sight.haul.ids)
+            outlines = outlines[(abs(outlines) < 1e100).all(axis=(1, 2))]
             flat = overlays.with_outlines(flat, overlays.placed(outlines, matrix), BOUNDS_COLOR)
         if frozen:
             view = np.array([[(0, 0), (1, 0), (0, 1), (1, 1)]], np.float64) * frame.size

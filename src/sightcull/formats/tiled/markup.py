@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from sightcull.errors import FormatError
-from sightcull.formats.gltf.parsing import _number
+from sightcull.formats.tolerant_json import plainest_number
 from sightcull.formats.tiled.schema import Raw
 from sightcull.formats.wording import shortened
 
@@ -75,7 +75,7 @@ def _root(text: str) -> Element:
 def _value(text: str) -> Any:
     """A number if it is one. The schema complains if it had to be."""
     try:
-        return _number(text)
+        return plainest_number(text)
     except ValueError:
         return text
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from sightcull.errors import FormatError
-from sightcull.formats.gltf.parsing import _tolerant_tree
+from sightcull.formats.tolerant_json import tolerant_tree
 from sightcull.formats.tiled.markup import tree_of_xml
 from sightcull.formats.tiled.schema import Raw
 from sightcull.formats.wording import Warnings
@@ -72,7 +72,7 @@ def _tree_of_json(text: bytes) -> Any:
     try:
         with suppress(msgspec.DecodeError):
             return msgspec.json.decode(text)
-        return _tolerant_tree(text, Warnings())  # its only warning is for text that is not Unicode
+        return tolerant_tree(text, Warnings())  # its only warning is for text that is not Unicode
     except RecursionError:
         raise FormatError("the JSON is nested too deeply") from None
 

@@ -5,11 +5,13 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sightcull._drawlist.flatlist import FlatList, PaintVersion
-from sightcull._kernels import compiler, flat_pose
+from sightcull._kernels import compiler, flat_outlines, flat_pose
 from sightcull._kernels.flat_layout import EPOCH, FOLLOWED, STIRRED
 from sightcull._kernels.node_layout import FLAT, JOINED
+from sightcull._kernels.walk_layout import LOOKOUT, LOOKOUT_BYTES
 from sightcull.cull import hierarchy, walker
 from sightcull.cull.hierarchy import Hierarchy
 from sightcull.cull.walker import Haul, Walker
@@ -49,7 +51,7 @@ class Flatland:
     """A tree has one from its first 2D node or camera on. Callers hold the tree's lock."""
 
     def __init__(self, tree: "Tree") -> None:
-        compiler.load(*hierarchy.KERNELS, *walker.KERNELS, flat_pose)
+        compiler.load(*hierarchy.KERNELS, *walker.KERNELS, flat_outlines, flat_pose)
         self._tree, self._looks = tree, tree.looks.flat
         self.hierarchy = Hierarchy(tree)
         self._walker = Walker(self.hierarchy)
@@ -130,3 +132,18 @@ class Flatland:
         ]
         draw_list = tuple.__new__(FlatList, (view.size, background, haul.pieces, tuple(paints), haul.clips))
         return tuple.__new__(Sight, (view, haul, draw_list, epoch, tree.counters[JOINED], updated, culled))
+
+    def shown(self, view: FlatView) -> NDArray[np.int64]:
+        """The ids of all that the view would draw with no culling. The tree must be committed."""
+        self.take_in()
+        looks = self._looks
+        self._walker.walk(looks.records, looks.parts, len(looks.paints.items), view.lookout(0, 0, False, False))
+        return self._walker.collect().ids
+
+    def outlines(self, view: FlatView, ids: NDArray[np.int64]) -> NDArray[np.float64]:
+        """The (N, 4, 2) corners, in the view's picture, of what these drawables are culled by."""
+        tree, lookouts, corners = self._tree, np.zeros(1, LOOKOUT), np.empty((len(ids), 8))
+        LOOKOUT_BYTES.pack_into(lookouts.view(np.uint8).data, 0, *view.lookout(0, 0, False, False))
+        chain = np.empty(len(tree.flats), np.int32)
+        flat_outlines.outlines(tree.flats, tree.links, self._looks.records, lookouts, ids, chain, corners)
+        return corners.reshape(-1, 4, 2)

@@ -10,7 +10,6 @@ from sightcull._kernels.lanes import WIDTH
 from sightcull._kernels.node_layout import FLAT, NONE
 from sightcull.cull.box_tree import checked_tree, require
 from sightcull.errors import SightcullError
-from sightcull.scene.flat.extents import own_rects
 from sightcull.scene.flat.looks import FlatLook
 from sightcull.scene.flat.skin import Skin
 from sightcull.scene.tree import Tree
@@ -48,7 +47,7 @@ def validate(tree: Tree) -> None:
         np.minimum.at(below[:, track, :2], parents[children], entries[children, track, :2])
         np.maximum.at(below[:, track, 2:], parents[children], entries[children, track, 2:])
     with np.errstate(all="ignore"):
-        content = _union(np.where(looks["form"][:, None], own_rects(nodes, looks), _EMPTY), below[:, 0])
+        content = _union(_own_rects(nodes, looks), below[:, 0])
         clipped = (looks["traits"] & layout.CLIPS != 0) & _holds(branches["bound"], looks["clip"])
         check(_holds(branches["bound"], content) | clipped | ~known, "its bound is too small")
 
@@ -103,6 +102,13 @@ def _union(a: NDArray[Any], b: NDArray[Any]) -> NDArray[Any]:
 
 def _holds(outer: NDArray[Any], inner: NDArray[Any]) -> Any:
     return (_union(outer, inner) == outer).all(axis=1) | ~_exists(inner)
+
+
+def _own_rects(nodes: NDArray[np.void], looks: NDArray[np.void]) -> NDArray[Any]:
+    sizes = np.where(nodes["size"][:, :1] < 0, looks["size"], nodes["size"])
+    sized = np.hstack([-looks["pivot"] * sizes, sizes - looks["pivot"] * sizes])
+    rects = np.where(looks["traits"][:, None] & layout.SIZED, sized, looks["rect"])
+    return np.where(looks["form"][:, None], rects + looks["margin"][:, None] * (-1, -1, 1, 1), _EMPTY)
 
 
 def _in_parent(nodes: Any, flat: Any, looks: Any, rects: NDArray[Any]) -> NDArray[Any]:

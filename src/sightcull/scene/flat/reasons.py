@@ -43,7 +43,6 @@ def why_not(tree: Tree, node: Handle, sight: Sight | None, commit: int) -> Reaso
         return Reason.OUTSIDE
     if not tree.touched.isdisjoint(lineage) or marks.marks[lineage].max() >> EPOCH_SHIFT > sight.epoch:
         raise StaleFrameError(f"{label(node)} has a clip, and it or an ancestor was changed after this frame")
-    lookouts = np.zeros(1, LOOKOUT)
-    LOOKOUT_BYTES.pack_into(lookouts.view(np.uint8).data, 0, *sight.view.lookout(0, 0, True, False))
-    met = flat_walk.meets_picture(tree.flats, tree.looks.flat.records, lookouts, np.array(lineage, np.int64))
-    return Reason.CLIPPED if met else Reason.OUTSIDE
+    (corners,) = tree.flatland().outlines(sight.view, np.array(rows[:1], np.int64))
+    missed = (corners.max(axis=0) < 0).any() or (corners.min(axis=0) > sight.view.size).any()
+    return Reason.OUTSIDE if missed else Reason.CLIPPED
