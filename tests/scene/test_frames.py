@@ -164,7 +164,7 @@ def test_counts_stay_right_through_many_layer_masks(scene, camera):
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
-        (lambda scene, camera: scene.cull(scene.root), "camera must be a Camera3D"),
+        (lambda scene, camera: scene.cull(scene.root), "camera must be a Camera2D or Camera3D"),
         (lambda scene, camera: sc.Scene().cull(camera), "another scene"),
         (lambda scene, camera: scene.cull(camera, size=(0, 10)), "width"),
         (lambda scene, camera: scene.cull(camera, size=(10, 2**70)), "height"),

@@ -5,11 +5,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sightcull._kernels.piece_layout import CLIP, NO_CLIP, PATCH, PIECE, REPEATED, TRIANGLE
+from sightcull._kernels.piece_layout import CLIP, HAIR_X, HAIR_Y, NO_CLIP, PATCH, PIECE, REPEATED, TRIANGLE
 from sightcull.assets.image import Image, ImageVersion
 from sightcull.assets.texture import Sampling
 
-__all__ = ["CLIP", "NO_CLIP", "PATCH", "PIECE", "REPEATED", "TRIANGLE", "FlatList", "PaintVersion"]
+__all__ = [
+    "CLIP",
+    "HAIR_X",
+    "HAIR_Y",
+    "NO_CLIP",
+    "PATCH",
+    "PIECE",
+    "REPEATED",
+    "TRIANGLE",
+    "FlatList",
+    "PaintVersion",
+]
 
 
 class PaintVersion(NamedTuple):

@@ -18,7 +18,6 @@ from sightcull._kernels.box_layout import (
     Box,
     holds,
     read_box,
-    round_down,
     same,
     union,
     write_box,
@@ -49,7 +48,14 @@ def box_of(rect: Any) -> Box:
     if not x_of(reach) + y_of(reach) < LARGEST / 2:
         return -endless, -endless, zero, endless, endless, zero
     low, high = subtract(low, _rounding(low)), add(high, _rounding(high))
-    return np.float32(x_of(low)), np.float32(y_of(low)), zero, np.float32(x_of(high)), np.float32(y_of(high)), zero
+    return (
+        np.float32(x_of(low)),
+        np.float32(y_of(low)),
+        zero,
+        np.float32(x_of(high)),
+        np.float32(y_of(high)),
+        zero,
+    )
 
 
 @helper

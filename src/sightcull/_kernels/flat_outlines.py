@@ -50,4 +50,6 @@ def outlines(
             matrix = placed(affine.own_matrix(node), looks[node.look + 1], matrix, on_screen, lookout)
         rect = affine.own_rect(nodes[chain[0]], looks[nodes[chain[0]].look + 1])
         for k in range(4):
-            corners[i, 2 * k], corners[i, 2 * k + 1] = affine.apply(matrix, rect[2 * (k & 1)], rect[1 + (k & 2)])
+            corners[i, 2 * k], corners[i, 2 * k + 1] = affine.apply(
+                matrix, rect[2 * (k & 1)], rect[1 + (k & 2)]
+            )

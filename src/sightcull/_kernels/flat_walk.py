@@ -8,7 +8,7 @@ tested meets the same test in both, and the bounds are wider than that test, so 
 from typing import Any
 
 from sightcull._kernels import affine, radix
-from sightcull._kernels.arrays import Int32s, Int64s, Int64sIn, Table64, int64
+from sightcull._kernels.arrays import Int32s, Int64s, Table64, int64
 from sightcull._kernels.box_layout import Blocks
 from sightcull._kernels.compiler import helper, kernel
 from sightcull._kernels.flat_children import SLACK, find_children, visit_hits
@@ -16,7 +16,6 @@ from sightcull._kernels.flat_fill import add_sighting, has_room, order_key
 from sightcull._kernels.flat_layout import (
     BEHIND,
     CLIPS,
-    PARALLAX,
     SCREEN_FIXED,
     Y_SORT,
     Branches,
@@ -140,7 +139,8 @@ def walk(
             branch = branches[row]
             if branch.roots[0] and not (inside or blind):
                 found.tested += 1
-                spanned = affine.span(matrix, affine.rect_at(branch.bound))
+                # Widened, or rounding loses the near side of a bound that reaches very far.
+                spanned = affine.span(matrix, affine.as_drawn(affine.rect_at(branch.bound)))
                 blind = affine.misses(spanned, affine.grown(region, SLACK))
                 inside = affine.lies_in(spanned, affine.grown(region, -SLACK))
             descends = branch.roots[1] != 0 or (branch.roots[0] != 0 and not blind)

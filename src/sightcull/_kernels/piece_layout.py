@@ -13,6 +13,9 @@ TRIANGLE = 1  # its fourth corner repeats the third, and its texture wraps as it
 REPEATED = 2  # a parallelogram on which the whole texture repeats
 
 NO_CLIP = -1
+# A pixel's centre that is exactly on an edge, of a piece or a texel, counts as this far right and down. It is
+# less than the 1/256 pixel to which corners are rounded.
+HAIR_X, HAIR_Y = 1 / 512, 1 / 1024
 
 # Corners are in the picture's pixels, Y down, in the order of a strip: a parallelogram's fourth is opposite
 # its first. UVs are in texels and belong to the first three corners. `color` is sRGB and straight alpha as

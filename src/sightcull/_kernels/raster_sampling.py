@@ -8,14 +8,12 @@ import numpy as np
 from sightcull._kernels import raster_lanes as lanes
 from sightcull._kernels.arrays import int64
 from sightcull._kernels.compiler import helper
-from sightcull._kernels.piece_layout import PATCH, REPEATED
+from sightcull._kernels.piece_layout import HAIR_X, HAIR_Y, PATCH, REPEATED
 from sightcull._kernels.raster_colors import WHOLE, mix, mix_again
 from sightcull._kernels.raster_coverage import Quad, signed_area
 from sightcull._kernels.raster_layout import CLAMP, LINEAR, MIRROR, NEAREST, REPEAT, Words
 from sightcull._kernels.raster_texels import level_start
 
-# The nearest texel is sought this far right of and below a centre, so that a tie goes the way of coverage.
-_HAIR_X, _HAIR_Y = 1 / 512, 1 / 1024
 _SLACK = 1 / 256  # how far a patch's UVs may stray into a texel that is not its own
 _LEVEL_STEPS = 32  # of a mipmap level, so that rounding does not make a piece at 1:1 count as shrunk
 _LAST_LEVEL = 15
@@ -84,7 +82,7 @@ def _axis_of(uvs: Any, axis: int, quad: Quad, form: int, size: int, wrap: int) -
 
 @helper
 def _nudged(axis: Axis) -> Axis:
-    origin = axis.origin + _HAIR_X * axis.per_x + _HAIR_Y * axis.per_y
+    origin = axis.origin + HAIR_X * axis.per_x + HAIR_Y * axis.per_y
     return Axis(origin, axis.per_x, axis.per_y, axis.first, axis.stop, axis.size, axis.wrap)
 
 

@@ -219,11 +219,9 @@ class Nodes(Sequence["Node"]):
         """(N, 3), or (N, 2) in 2D. It is read-only."""
         if self._first_kind() & FLAT:
             with self._checked(FLAT, "world_positions"):
-                if self._tree is None or not len(self):
-                    flat = np.array([placing.world_of(node) for node in self]).reshape(-1, 7)
-                else:
-                    flat = placing.worlds_in(self._tree, self._members)
-                return columns.snapshot(flat[:, 2:6:3].copy())
+                if self._tree is not None:
+                    return columns.snapshot(placing.world_positions(self._tree, self._members))
+                return columns.snapshot(np.reshape([placing.world_of(node)[2:6:3] for node in self], (-1, 2)))
         with self._checked(SPATIAL, "world_positions"):
             if self._tree is None:
                 worlds = np.array([node._sc_home.world_of(node._sc_row) for node in self]).reshape(-1, 3, 4)

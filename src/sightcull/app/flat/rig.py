@@ -15,7 +15,6 @@ from sightcull.errors import BadValueError
 from sightcull.geometry.vectors import Vec2
 from sightcull.scene.flat import placing
 from sightcull.scene.flat.camera import Camera2D, world_to_picture
-from sightcull.scene.flat.extents import last_outlines
 from sightcull.scene.frame import Frame
 from sightcull.scene.scene import Scene
 

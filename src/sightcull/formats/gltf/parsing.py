@@ -1,6 +1,5 @@
 """JSON text to typed parts, with errors that name the place at fault."""
 
-import json
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial

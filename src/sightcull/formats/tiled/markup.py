@@ -6,8 +6,8 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from sightcull.errors import FormatError
-from sightcull.formats.tolerant_json import plainest_number
 from sightcull.formats.tiled.schema import Raw
+from sightcull.formats.tolerant_json import plainest_number
 from sightcull.formats.wording import shortened
 
 _LAYER_TYPES = {

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import msgspec
 
 from sightcull.errors import FormatError
-from sightcull.formats.tolerant_json import tolerant_tree
 from sightcull.formats.tiled.markup import tree_of_xml
 from sightcull.formats.tiled.schema import Raw
+from sightcull.formats.tolerant_json import tolerant_tree
 from sightcull.formats.wording import Warnings
 
 KINDS = ("map", "world", "tileset", "template")

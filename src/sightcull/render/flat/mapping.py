@@ -3,14 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sightcull._drawlist.flatlist import PATCH, REPEATED
+from sightcull._drawlist.flatlist import HAIR_X, HAIR_Y, PATCH, REPEATED
 from sightcull.render.flat import layout
 from sightcull.render.flat.outlines import Boxes, Flags, Floats, Ints, paired
 from sightcull.render.flat.paints import CLAMP, LINEAR, NEAREST, NO_MIPMAPS, REPEAT, PaintColumns
 
-# The nearest texel is looked up this far right of and below a pixel's centre, so a tie goes the way of
-# coverage, and no rounding can turn it. It is less than the step of a corner, and along no diagonal.
-_HAIR_X, _HAIR_Y = 1 / 512, 1 / 1024
 _SLACK = 1 / 256  # texels by which rounding may have pushed a patch's UVs outward
 # The squared rates of shrinking at which each next step of a level is nearer.
 _LEVEL_STARTS = 4 ** ((np.arange(16 * layout.STEPS_A_LEVEL - 1) + 0.5) / layout.STEPS_A_LEVEL)
@@ -40,7 +37,7 @@ def write_mapping(
         look |= wrap.any(axis=0) * layout.NEEDS_WRAPS
         look |= wrap[0] << layout.WRAP_U_SHIFT | wrap[1] << layout.WRAP_V_SHIFT
     # The shader rounds down. Half a step makes that the nearest step, for the linear filter.
-    start += np.where(linear, 0.5 / layout.STEPS_A_TEXEL, along_x * _HAIR_X + along_y * _HAIR_Y)
+    start += np.where(linear, 0.5 / layout.STEPS_A_TEXEL, along_x * HAIR_X + along_y * HAIR_Y)
     base = np.fmin(np.fmax(start, 0), paints.size).astype(np.int32)
 
     floats = words.view(np.float32)

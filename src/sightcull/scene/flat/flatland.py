@@ -137,7 +137,9 @@ class Flatland:
         """The ids of all that the view would draw with no culling. The tree must be committed."""
         self.take_in()
         looks = self._looks
-        self._walker.walk(looks.records, looks.parts, len(looks.paints.items), view.lookout(0, 0, False, False))
+        self._walker.walk(
+            looks.records, looks.parts, len(looks.paints.items), view.lookout(0, 0, False, False)
+        )
         return self._walker.collect().ids
 
     def outlines(self, view: FlatView, ids: NDArray[np.int64]) -> NDArray[np.float64]:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sightcull._drawlist.flatlist import NO_CLIP, PATCH, REPEATED, TRIANGLE, FlatList
+from sightcull._drawlist.flatlist import HAIR_X, HAIR_Y, NO_CLIP, PATCH, REPEATED, TRIANGLE, FlatList
 from sightcull._kernels.node_layout import ROW_MASK
 from sightcull.assets.patchwork import Region
 from sightcull.assets.texture import texel_at
@@ -14,15 +14,12 @@ from sightcull.scene.flat.flatland import Sight
 from sightcull.scene.picking import Hit
 from sightcull.scene.tree import Tree
 
-# A pixel whose centre is on an edge is drawn by the piece right of or below it. This is less than the 1/256
-# pixel to which corners are rounded.
-_HAIR = (1 / 512, 1 / 1024)
-
 
 def hit_in(tree: Tree, sight: Sight, point: Vec2, in_world: Vec2) -> Hit | None:
     """`point` is in the picture. Nodes that have since been removed are passed over."""
     with tree.lock:
-        place = _topmost(sight, point, tree.are_alive(sight.haul.ids))
+        probe = point + Vec2(HAIR_X, HAIR_Y) if sight.view.of_camera else point
+        place = _topmost(sight, probe, tree.are_alive(sight.haul.ids))
         if place is None:
             return None
         node = tree.node_at(int(sight.haul.ids[place]) & ROW_MASK)

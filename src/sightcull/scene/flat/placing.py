@@ -1,5 +1,6 @@
 """Where 2D nodes are in the world. No world matrix is cached, so each answer costs the node's depth."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -49,21 +50,23 @@ def _moving_with(home: Any, row: int) -> list[tuple[Home, int]]:
     return places
 
 
-def worlds_in(tree: Any, ids: NDArray[np.int64]) -> NDArray[np.float64]:
-    """For each node, two rows of its world matrix and the sum of the angles that make it."""
-    worlds = np.empty((len(ids), 7))
-    with tree.lock:
-        flat_pose.world_matrices(tree.flats, tree.links, tree.looks.flat.records, ids, worlds)
-    return worlds
+def world_positions(tree: "Tree", ids: NDArray[np.int64]) -> NDArray[np.float64]:
+    """The caller holds the lock."""
+    positions = np.empty((len(ids), 2))
+    flat_pose.world_positions(tree.flats, tree.links, tree.looks.flat.records, ids, positions)
+    return positions
 
 
-def world_of(node: Handle) -> list[float]:
-    """A row of `worlds_in`, for a node in any home."""
-    home = node._sc_home
-    home.check()
-    if not isinstance(home, Draft):
-        return list(worlds_in(home, np.array([node._sc_row], np.int64))[0].tolist())
-    return _composed(_moving_with(home, 0))
+def world_of(node: Handle) -> Sequence[float]:
+    """Two rows of the node's world matrix, and the sum of the angles that make it."""
+    home: Any = node._sc_home
+    if type(home) is Draft:
+        return _composed(_moving_with(home, 0))
+    with home.lock:
+        world: Sequence[float] = flat_pose.world_of(
+            home.flats, home.links, home.looks.flat.records, node._sc_row
+        )
+    return world
 
 
 def _composed(places: list[tuple[Home, int]]) -> list[float]:
@@ -79,7 +82,7 @@ def _composed(places: list[tuple[Home, int]]) -> list[float]:
     return [a, b, x, c, d, y, total]
 
 
-def _matrix(world: list[float]) -> NDArray[np.float64]:
+def _matrix(world: Sequence[float]) -> NDArray[np.float64]:
     return np.array([*world[:6], 0, 0, 1], np.float64).reshape(3, 3)
 
 

@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from sightcull._kernels import flat_walk
 from sightcull._kernels.flat_layout import EPOCH_SHIFT
 from sightcull._kernels.node_layout import FLAT, NONE, ROOT, SPATIAL
-from sightcull._kernels.walk_layout import LOOKOUT, LOOKOUT_BYTES
 from sightcull.errors import StaleFrameError
 from sightcull.scene.culling import Reason
 from sightcull.scene.flat import placing
