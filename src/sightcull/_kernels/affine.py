@@ -10,7 +10,19 @@ from typing import Any
 from sightcull._kernels.compiler import helper
 from sightcull._kernels.flat_layout import SCREEN_FIXED, SIZED, TOP_LEVEL
 from sightcull._kernels.node_layout import FLAT
-from sightcull._kernels.pairs import absolute, add, any_less, multiply, pair, store_two, subtract, x_of, y_of
+from sightcull._kernels.pairs import (
+    absolute,
+    add,
+    any_less,
+    least,
+    most,
+    multiply,
+    pair,
+    store_two,
+    subtract,
+    x_of,
+    y_of,
+)
 
 IDENTITY = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0)
 EMPTY = (math.inf, math.inf, -math.inf, -math.inf)
@@ -164,9 +176,23 @@ def own_rect(node: Any, look: Any) -> Any:
 
 
 @helper
-def put_corners(corners: Any, m: Any, rect: Any) -> None:
+def sides(m: Any, rect: Any) -> Any:
+    """Left, right, top and bottom as pairs. A transformed corner is the sum of its two sides."""
     across, down, origin = _columns(m)
-    left, right = multiply(across, rect[0]), multiply(across, rect[2])
     top, bottom = add(multiply(down, rect[1]), origin), add(multiply(down, rect[3]), origin)
+    return multiply(across, rect[0]), multiply(across, rect[2]), top, bottom
+
+
+@helper
+def span_as_drawn(four: Any) -> Any:
+    """From `sides`, what `span` and `as_drawn` give in twice as many steps."""
+    left, right, top, bottom = four
+    low, high = add(least(left, right), least(top, bottom)), add(most(left, right), most(top, bottom))
+    return as_drawn(_rect(low, high))
+
+
+@helper
+def put_corners(corners: Any, four: Any) -> None:
+    left, right, top, bottom = four
     store_two(corners, 0, add(left, top), add(right, top))
     store_two(corners, 4, add(left, bottom), add(right, bottom))

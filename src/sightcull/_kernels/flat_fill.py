@@ -142,7 +142,7 @@ def add_sighting(
         rect, count = flipped(affine.sprite_rect(node, look), node.flags), 1
         if look.traits & (REPEAT_X | REPEAT_Y):
             rect = _repeated(piece, look, rect, matrix, lookout.size)
-        affine.put_corners(piece.corners, matrix, rect)
+        affine.put_corners(piece.corners, affine.sides(matrix, rect))
     elif look.form == EXPANSE:
         expanse = haul[2][found.expanses]
         affine.put_matrix(expanse.matrix, matrix)

@@ -28,6 +28,12 @@ def stratum_of(level: Any, top_levels: int) -> int:
 
 
 @helper
+def sorter_of(level: Any) -> Any:
+    """A matrix whose first row gives Y in the space of the outermost sorter."""
+    return level.sorter_y[0], level.sorter_y[1], level.sorter_y[2], 0.0, 0.0, 0.0
+
+
+@helper
 def walk_leaves(tree: Any, lookout: Any, level: Any, hits: Any, members: Any, haul: Any) -> int:
     """Go through a level's children, and return the first that needs the general way, or NONE at the end."""
     (nodes, links, looks, parts), found = tree, haul[0][0]
@@ -58,30 +64,21 @@ def walk_leaves(tree: Any, lookout: Any, level: Any, hits: Any, members: Any, ha
         if node.kind & _DRAWN_IN_2D != _DRAWN_IN_2D or not node.layers & layers:
             continue
         look = looks[unsigned(node.look + 1)]
-        if look.traits != SIZED or node.flags & (TOP_LEVEL | BEHIND) or room <= 0:
+        if look.traits != SIZED or look.margin or node.flags & (TOP_LEVEL | BEHIND) or room <= 0:
             break
         eligible += 1
         if blind:
             continue
         matrix, rect = affine.times(above, affine.own_matrix(node)), affine.sprite_rect(node, look)
-        if tests and affine.misses(
-            affine.span(matrix, affine.as_drawn(affine.grown(rect, look.margin))), region
-        ):
-            continue
-        if not affine.is_sane(matrix):
+        sides = affine.sides(matrix, flipped(rect, node.flags) if node.flags & (FLIP_X | FLIP_Y) else rect)
+        if (tests and affine.misses(affine.span_as_drawn(sides), region)) or not affine.is_sane(matrix):
             continue
         if sorts:
-            y = (
-                level.sorter_y[0] * node.position[0]
-                + level.sorter_y[1] * node.position[1]
-                + level.sorter_y[2]
-            )
+            y = affine.apply(sorter_of(level), node.position[0], node.position[1])[0]
             add_member(members, found, int64(level.first_member), y)
         part = parts[unsigned(frame_of(node, look, parts, lookout.clock))]
         color = packed(tinted(tinted(tint, color_at(node.tint)), color_at(node.color)))
-        if node.flags & (FLIP_X | FLIP_Y):
-            rect = flipped(rect, node.flags)
-        affine.put_corners(start_piece(haul, found.pieces, part, color, clip).corners, matrix, rect)
+        affine.put_corners(start_piece(haul, found.pieces, part, color, clip).corners, sides)
         list_sighting(haul, row, order_key(stratum, z_of(node, z)), int64(1))
         room -= 1
     level.cursor = cursor

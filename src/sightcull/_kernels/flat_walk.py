@@ -23,7 +23,7 @@ from sightcull._kernels.flat_layout import (
     Flats,
     Tallies,
 )
-from sightcull._kernels.flat_leaves import stratum_of, walk_leaves, z_of
+from sightcull._kernels.flat_leaves import sorter_of, stratum_of, walk_leaves, z_of
 from sightcull._kernels.flat_order import add_member, move_behind, sort_members
 from sightcull._kernels.flat_outlines import placed
 from sightcull._kernels.node_layout import FLAT, NONE, ROOT, Links, Resolved
@@ -162,7 +162,7 @@ def walk(
         )
         clip, before = int64(base.clip), found.tail
         if look.traits & CLIPS and not blind:
-            affine.put_corners(clips[found.clips].corners, matrix, affine.rect_at(look.clip))
+            affine.put_corners(clips[found.clips].corners, affine.sides(matrix, affine.rect_at(look.clip)))
             affine.put_rect(regions[found.clips], region)
             clips[found.clips].parent, clip = clip, found.clips
             found.clips += 1
@@ -171,8 +171,7 @@ def walk(
         behind = node.flags & BEHIND != 0 and base.in_2d and not is_member
         first_member, sorter_y = found.members, (0.0, 1.0, 0.0)
         if is_member:
-            first_member, y = int64(base.first_member), base.sorter_y
-            sorter_y = affine.times((y[0], y[1], y[2], 0.0, 0.0, 0.0), local)[:3]
+            first_member, sorter_y = int64(base.first_member), affine.times(sorter_of(base), local)[:3]
         if is_member or sorts:
             add_member(keyed, found, first_member, sorter_y[2])
         if seen:

@@ -23,6 +23,12 @@ add = operation(PAIR, PAIR, PAIR)(lambda builder, *args: builder.fadd(*args))
 subtract = operation(PAIR, PAIR, PAIR)(lambda builder, *args: builder.fsub(*args))
 multiply = operation(PAIR, PAIR, PAIR)(lambda builder, *args: builder.fmul(*args))
 absolute = operation(PAIR, PAIR)(lambda builder, value: call(builder, "fabs", value))
+least = operation(PAIR, PAIR, PAIR)(
+    lambda builder, *args: builder.select(builder.fcmp_ordered("<", *args), *args)
+)
+most = operation(PAIR, PAIR, PAIR)(
+    lambda builder, *args: builder.select(builder.fcmp_ordered(">", *args), *args)
+)
 
 
 @operation(types.boolean, PAIR, PAIR)
