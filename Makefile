@@ -11,7 +11,8 @@ demo: $(VENV)/.engine
 # Kernels do not check bounds, so the tests that reach them run again with Numba's checks compiled in.
 test: $(VENV)/.test
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
-	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest tests/cull tests/scene tests/kernels
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 \
+		tests/cull tests/scene tests/kernels tests/adapters tests/assets/test_tile_pieces.py
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
