@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, ClassVar, NoReturn, Self, TypedDict, TypeVar
 
-from sightcull._kernels.node_layout import ALIVE, NONE, PROCESSING
+from sightcull._kernels.node_layout import ALIVE, FLAT, NONE, PROCESSING
 from sightcull._store import fields
 from sightcull.errors import BadTypeError, BadValueError
 from sightcull.geometry import checks
@@ -78,7 +78,8 @@ class Node(Handle):
     @property
     def children(self) -> Nodes:
         """The nodes directly below at this moment, in the order they were added."""
-        return Nodes._of(self._sc_home, self._sc_home.children_of(self._sc_row))
+        members = self._sc_home.children_of(self._sc_row)
+        return Nodes._of(self._sc_home, members, 0 if len(members) else self._sc_kind & FLAT)
 
     @property
     def is_removed(self) -> bool:

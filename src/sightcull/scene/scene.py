@@ -148,12 +148,18 @@ class Scene:
         checked = {column: column.check(value, count) for column, value in given}
         if frames is not None:
             bulk.check_frames(sheet_of(prototype), checked[columns.FRAMES])
-        with tree.lock:
-            nodes = Nodes._of(tree, tree.plant(blueprint, self._parent_row(parent), count), kind)
+
+        def copies(ids: Any) -> Nodes:
+            nodes = Nodes._of(tree, ids, kind)
             nodes._checked_at = tree.removals
+            return nodes
+
+        def arrange(ids: Any) -> None:
             for column, values in checked.items():
-                nodes._write(column, values)
-        return nodes
+                copies(ids)._write(column, values)
+
+        with tree.lock:
+            return copies(tree.plant(blueprint, self._parent_row(parent), count, arrange))
 
     def load(self, path: str | os.PathLike[str], *, parent: Node | None = None) -> Any:
         """Add the contents of a file, and return the node that holds them.

@@ -1,6 +1,7 @@
 """The home of a scene's nodes: the store, the Python objects that go with it, and the spatial index."""
 
 import threading
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -118,8 +119,10 @@ class Tree(Store, Home):
             if self.flat is not None:
                 self.flat.welcome(draft.node for draft in drafts)
 
-    def plant(self, blueprint: Blueprint, parent: int, copies: int) -> NDArray[np.int64]:
-        """Add copies of a subtree, and return the ids of their tops."""
+    def plant(
+        self, blueprint: Blueprint, parent: int, copies: int, arrange: Callable[[Any], None] | None = None
+    ) -> NDArray[np.int64]:
+        """Add copies of a subtree, and return the ids of their tops. `arrange` gets those before skins do."""
         if not copies:
             return np.zeros(0, np.int64)
         records = blueprint.records.copy()
@@ -140,16 +143,21 @@ class Tree(Store, Home):
                 self.set_custom_bounds(ids[:, place] & ROW_MASK, bounds)
             for node_id in ids[:, records["kind"] & (LIGHT | PROCESSING) != 0].ravel().tolist():
                 self.node_at(node_id & ROW_MASK)  # the engine itself needs these objects
+            tops = np.ascontiguousarray(ids[:, 0])
+            if arrange is not None:
+                arrange(tops)
             for place, (skin, bones) in blueprint.skins.items():
                 for rows in (ids & ROW_MASK).tolist():
                     self._copy_skin(skin, rows[place], [None if at is None else rows[at] for at in bones])
-            return np.ascontiguousarray(ids[:, 0])
+            return tops
 
     def _copy_skin(self, skin: Skin, row: int, bone_rows: list[int | None]) -> None:
         pairs, look = zip(skin.bones, bone_rows, strict=True), self.look_of(row)
         bones = [bone if at is None else self.node_at(at) for bone, at in pairs]
         assert isinstance(look, FlatLook)
-        copy = Skin(self.node_at(row), skin.outline, bones, skin.weights, skin.binds)
+        # A bone outside the subtree takes its rest pose anew, or it would pull all copies to one place.
+        binds = np.where([[at is None] for at in bone_rows], np.nan, skin.binds)
+        copy = Skin(self.node_at(row), skin.outline, bones, skin.weights, binds)
         self.set_look(row, look._replace(content=copy))
 
     def export(self, top: int) -> Draft:

@@ -77,7 +77,7 @@ def test_an_empty_selection_of_2d_nodes_has_2d_columns(scene, see, three, column
     _, rows, one, _ = COLUMNS[column]
     fresh = sc.Scene()
     empties = [three[:0], three[np.zeros(3, bool)], see().exited, fresh.root.find_all(sc.Sprite)]
-    for empty in [*empties, fresh.add_many(sprite(), count=0)]:
+    for empty in [*empties, fresh.add_many(sprite(), count=0), three[0].children]:
         assert getattr(empty, column).shape == (0, *np.shape(rows)[1:])
         setattr(empty, column, one)
         setattr(empty, column, getattr(empty, column))

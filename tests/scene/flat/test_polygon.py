@@ -184,6 +184,14 @@ def test_each_copy_of_a_rig_follows_its_own_bones(scene, holder, drawn, bound):
         assert np.allclose(drawn(copy.find("skin")), SQUARE + shift)
 
 
+def test_copies_that_share_a_bone_each_rest_where_they_are_put(scene, holder, drawn):
+    wind = scene.add(sc.Node2D())
+    blades = scene.add_many(sc.Polygon(SQUARE, bones=[wind], parent=holder), positions=[(0, 20), (0, 40)])
+    wind.position = (5, 0)
+    for blade, shift in zip(blades, [(5, 20), (5, 40)], strict=True):
+        assert np.allclose(drawn(blade) - SQUARE, shift)
+
+
 @pytest.mark.parametrize("weights", [np.ones((4, 3)), -np.ones((4, 2)), np.full((4, 2), np.nan), None])
 def test_bad_weights_leave_the_old_binding(weights):
     bone = sc.Node2D()
