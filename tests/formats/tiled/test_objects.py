@@ -82,6 +82,15 @@ def test_flips_stay_in_place_and_the_offset_is_scaled_and_turned(load, draw, fla
     assert_allclose(middle, (columns.mean() + 0.5, rows.mean() + 0.5))
 
 
+def test_objects_of_one_tile_are_edited_apart(load):
+    poses = [{"gid": 2}, {"gid": 2}, {"gid": 2, "width": 8}, {"gid": 2 | FLIP_X}]
+    root = load(tmx(objects(*(tag("object", **pose) for pose in poses))))
+    first, *others = root.find("things").children
+    first.region, first.pivot, first.properties["open"] = (0, 0, 1, 1), (0.5, 0.5), True
+    assert [(each.region, each.pivot, each.properties) for each in others] == [((4, 0, 4, 4), (0, 1), {})] * 3
+    assert [(each.size[0], each.flip_x) for each in others] == [(4, False), (8, False), (4, True)]
+
+
 def test_a_tile_object_in_a_hexagonal_map_turns_by_sixths(load, draw):
     load(tmx(objects(placed(gid=1 | DIAGONAL | TURN_120, x=4, y=8)), orientation="hexagonal"))
     assert_array_equal(draw((24, 24)), only(np.rot90(tile(1), 2), 4, 4))

@@ -1,19 +1,15 @@
-"""Objects with their templates filled in, and their geometry."""
+"""Objects with their templates filled in."""
 
-import math
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from sightcull.assets.document2d import Pair, ShapeKind
 from sightcull.errors import FormatError
 from sightcull.formats.tiled import schema
 from sightcull.formats.tiled.properties import read_properties
 from sightcull.formats.tiled.source import Place
 
 _SHAPE_KEYS = ("ellipse", "capsule", "point", "polygon", "polyline", "text")
-_POINT_BYTES = 200
 
 
 class Template(NamedTuple):
@@ -55,27 +51,3 @@ def _template(tree: schema.Raw, place: Place) -> Template:
     if checked.gid and template.tileset is None:
         raise FormatError("its object shows a tile, but it names no tileset")
     return Template(checked, read_properties(checked, place), template.tileset, place)
-
-
-def outline(shape: schema.Object, place: Place) -> tuple[ShapeKind, list[Pair]]:
-    """The kind and the points, from the object's position and before it is turned."""
-    for points, is_closed in ((shape.polygon, True), (shape.polyline, False)):
-        if points is not None:
-            place.spend(_POINT_BYTES * len(points), "its points")
-            return "polygon" if is_closed else "polyline", [(point.x, point.y) for point in points]
-    if shape.point:
-        return "point", [(0, 0)]
-    kind: ShapeKind = "ellipse" if shape.ellipse else "capsule" if shape.capsule else "rectangle"
-    return kind, box(shape.width, shape.height)
-
-
-def box(width: float, height: float) -> list[Pair]:
-    return [(0, 0), (width, 0), (width, height), (0, height)]
-
-
-def turned(points: Iterable[Pair], degrees: float) -> list[Pair]:
-    """Clockwise about the origin. Quarter turns are exact."""
-    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    if degrees % 90 == 0:
-        cos, sin = round(cos), round(sin)
-    return [(cos * x - sin * y, sin * x + cos * y) for x, y in points]

@@ -9,9 +9,9 @@ from sightcull.assets.tiles.tileset import Tile, Tileset
 from sightcull.errors import BadValueError, FormatError
 from sightcull.formats.tiled import schema
 from sightcull.formats.tiled.properties import read_properties
+from sightcull.formats.tiled.shapes import moved, outline, turned, vectors
 from sightcull.formats.tiled.source import Place
-from sightcull.formats.tiled.templates import filled, outline, turned
-from sightcull.geometry.vectors import Vector
+from sightcull.formats.tiled.templates import filled
 
 _TILE_BYTES = 1000
 
@@ -129,5 +129,5 @@ def _collision(raw: schema.Raw, tile: Place) -> Shape:
     with tile.at_part("object", raw) as place:
         shape, class_name, properties, _ = filled(raw, place)
         kind, points = outline(shape, place)
-    placed = tuple(Vector((shape.x + x, shape.y + y)) for x, y in turned(points, shape.rotation))
+    placed = vectors(moved(turned(points, shape.rotation), shape.x, shape.y))
     return Shape(kind, placed, shape.name, class_name, MappingProxyType(properties))

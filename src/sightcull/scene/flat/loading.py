@@ -1,9 +1,14 @@
 """From a 2D document to nodes."""
 
-from sightcull.assets.document2d import Document2D, Item, Picture, Writing
+from collections.abc import Callable
+from functools import cache
+
+from sightcull.assets.document2d import Document2D, Frame, Item, Picture, Writing
+from sightcull.assets.sheet import Sheet, SheetFrame
 from sightcull.assets.tiles.grid import TileGrid
 from sightcull.scene.flat.label import Label
 from sightcull.scene.flat.node2d import Node2D, Node2DOptions
+from sightcull.scene.flat.properties import change_look
 from sightcull.scene.flat.sprite import Sprite
 from sightcull.scene.flat.tile_layer import TileLayer
 
@@ -13,8 +18,9 @@ _PLAIN = Item("", -1)
 def nodes_of(document: Document2D) -> Node2D:
     """The root of a tree that is in no scene yet, so that it is added whole or not at all."""
     nodes: list[Node2D] = []
+    shared_sheet = cache(_sheet)
     for item in document.items:
-        node = _node(item, _options(item, nodes[item.parent] if nodes else None))
+        node = _node(item, _options(item, nodes[item.parent] if nodes else None), shared_sheet)
         vars(node).update(item.attributes)
         nodes.append(node)
     for holder, key, target in document.links:
@@ -31,10 +37,10 @@ def _options(item: Item, parent: Node2D | None) -> Node2DOptions:
     return options
 
 
-def _node(item: Item, options: Node2DOptions) -> Node2D:
+def _node(item: Item, options: Node2DOptions, sheet: Callable[[tuple[Frame, ...]], Sheet]) -> Node2D:
     content = item.content
     if isinstance(content, Picture):
-        return _sprite(content, options)
+        return _sprite(content, sheet(content.frames), options)
     if isinstance(content, Writing):
         text, font_size, color, align, pivot, max_width = content
         return Label(
@@ -45,18 +51,20 @@ def _node(item: Item, options: Node2DOptions) -> Node2D:
     return Node2D(**options)
 
 
-def _sprite(picture: Picture, options: Node2DOptions) -> Sprite:
-    texture = picture.frames[0].texture
-    sprite = Sprite(texture, size=picture.size, pivot=picture.pivot, **options)
-    if len(picture.frames) > 1:
-        sprite.regions = [
-            (own, region) if own is not texture else region for own, region, _ in picture.frames
-        ]
-        sprite.durations = [frame.seconds for frame in picture.frames]
+def _sprite(picture: Picture, sheet: Sheet, options: Node2DOptions) -> Sprite:
+    """The document's values are checked, so they go in together, past the setters."""
+    sprite = Sprite(size=picture.size, **options)
+    change_look(sprite, content=sheet, pivot=picture.pivot, repeat=picture.repeat)
+    if any(picture.flips):
+        sprite.flip_x, sprite.flip_y = picture.flips
+    if sheet.durations:
         sprite.fps, sprite.loop = 1, picture.loop
-    elif picture.frames[0].region != (0, 0, *texture.size):
-        sprite.region = picture.frames[0].region
-    sprite.flip_x, sprite.flip_y = picture.flips
-    if any(picture.repeat):
-        sprite.repeat = picture.repeat
     return sprite
+
+
+def _sheet(frames: tuple[Frame, ...]) -> Sheet:
+    texture = frames[0].texture
+    if len(frames) == 1 and frames[0].region == (0, 0, *texture.size):
+        return Sheet(texture)
+    parts = (SheetFrame(None if own is texture else own, tuple(map(float, at))) for own, at, _ in frames)
+    return Sheet(texture, tuple(parts), tuple(each.seconds for each in frames) if len(frames) > 1 else None)
