@@ -35,7 +35,7 @@ def _read(path: Path) -> Document | Document2D:
     # A map may have a layer or a property named "accessors".
     if suffix not in TILED_SUFFIXES and is_gltf(content, suffix):
         return read_gltf(content, path.stem, resources)
-    if suffix in TILED_SUFFIXES or is_tiled(content):
+    if suffix in (*TILED_SUFFIXES, ".json") or is_tiled(content):
         return read_tiled(content, path, resources)
     raise FormatError(
         "this kind of file is not supported; sightcull reads glTF 2.0 (.gltf, .glb) "

@@ -17,6 +17,7 @@ from sightcull.formats.wording import quoted
 # A scheme has two letters or more, since one is a Windows drive. Two leading slashes name another host.
 _ADDRESS = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|[/\\]{2}")
 _OTHER_HOST = re.compile(r"[/\\]{2}|.*://")
+_LONGEST_PATH = 260  # any that Windows allows is shown whole
 
 
 class Resources(Protocol):
@@ -92,6 +93,13 @@ def _listing(folder: Path) -> dict[str, list[str]]:
 
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFD", name).casefold()
+
+
+def quoted_path(name: str) -> str:
+    """A long one loses its middle, since the file's own name is at its end."""
+    if len(name) > _LONGEST_PATH:
+        name = f"{name[: _LONGEST_PATH // 4]}...{name[-3 * _LONGEST_PATH // 4 :]}"
+    return f'"{name}"'
 
 
 def refuse_address(uri: str) -> None:

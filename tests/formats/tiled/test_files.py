@@ -121,6 +121,36 @@ def test_a_missing_image_of_an_image_layer_only_warns(shop):
     assert (document.items[1].name, document.items[1].content) == ("back", None)
 
 
+def test_each_map_that_asks_for_a_missing_image_is_named(shop):
+    names = ["a.tmx", "far/b.tmx"]
+    for name in names:
+        shop.save(tmx(tag("imagelayer", tag("image", source="sky.png"), name="back"), tilesets=""), name)
+    document = shop.read({"maps": [{"fileName": name} for name in 2 * names]}, "all.world")
+    fault = 'layer "back": image "sky.png": no such file, so the layer is empty'
+    assert document.warnings == [f'map "{name}": {fault}' for name in names]
+
+
+def test_a_long_path_keeps_its_files_name(shop, refused):
+    folder = "deeper/" * 60
+    refused('deeper/a.tsx": no such file', path=shop.save(external(folder + "a.tsx")))
+    (warning,) = shop.read(tmx(tag("imagelayer", tag("image", source=folder + "sky.png")))).warnings
+    assert 'deeper/sky.png": no such file' in warning and len(warning) < 400
+
+
+def test_a_percent_sign_in_a_path_is_no_escape(shop):
+    shop.save("not this one", "a b.tsx")
+    shop.save(tileset(), "a%20b.tsx")
+    assert shop.cells(external("a%20b.tsx")) == CELLS
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [("", "the file is empty"), ("// note\n{}", "starts with b'// note"), ('{"a": 1', "damaged at line 1")],
+)
+def test_a_json_file_that_cannot_be_told_apart_gets_its_cause(shop, refused, content, words):
+    refused(words, path=shop.save(content, "map.json"))
+
+
 def test_addresses_are_not_fetched(shop, refused):
     shop.save(tileset(image="https://example.invalid/a.png"), "sets/a.tsx")
     refused("URLs are not fetched", path=shop.save(external("sets/a.tsx")))

@@ -14,7 +14,7 @@ from sightcull.formats.tiled.numbering import read_numbering
 from sightcull.formats.tiled.objects import Objects
 from sightcull.formats.tiled.properties import Holder, copied, read_properties
 from sightcull.formats.tiled.source import Place
-from sightcull.formats.wording import quoted
+from sightcull.formats.wording import one_line, quoted
 from sightcull.geometry.color import WHITE
 from sightcull.geometry.vectors import Vector
 
@@ -139,7 +139,7 @@ def _picture(layer: schema.Layer, place: Place) -> Picture | None:
         texture = place.texture(layer)
     except MissingFileError as error:
         # Such a layer is often a sketch to trace over, which is not shipped with the map.
-        place.warn(f"{error}, so the layer is empty")
+        place.source.missing[one_line(f"{place.whole_name}: {error}, so the layer is empty")] = None
         return None
     frame = Frame(texture, (0, 0, *texture.size), 1.0)
     return Picture((frame,), texture.size, repeat=(layer.repeatx, layer.repeaty))

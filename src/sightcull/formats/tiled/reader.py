@@ -26,4 +26,4 @@ def read_tiled(content: bytes, path: Path, resources: Resources) -> Document2D:
         _, rect, background = MapReader(tree, place).add(root, items, links)
     else:
         raise FormatError(f"it is a Tiled {kind}; load a map that uses it")
-    return Document2D(name, items, links, rect, background, source.warnings.lines())
+    return Document2D(name, items, links, rect, background, [*source.missing, *source.warnings.lines()])

@@ -12,7 +12,7 @@ from sightcull.assets.image import declared_size, decode
 from sightcull.assets.texture import Texture
 from sightcull.errors import FormatError, MissingFileError
 from sightcull.formats.allowance import Allowance
-from sightcull.formats.resources import Resources, decode_data_uri, is_data_uri, refuse_address
+from sightcull.formats.resources import Resources, decode_data_uri, is_data_uri, quoted_path, refuse_address
 from sightcull.formats.tiled import schema
 from sightcull.formats.tiled.parsing import parse
 from sightcull.formats.wording import Warnings, quoted
@@ -26,6 +26,7 @@ class Source:
         self.resources = resources
         self.allowance = allowance
         self.warnings = Warnings()
+        self.missing: dict[str, None] = {}  # warnings that are never merged, as each names two files
         self.known: dict[Hashable, Any] = {}  # what is made once and shared
 
 
@@ -68,13 +69,16 @@ class Place(NamedTuple):
         """From the folder of the first file. As in Tiled, ".." undoes a name without looking at the disk."""
         return posixpath.normpath(posixpath.join(self.folder, name.replace("\\", "/")))
 
+    def fetch(self, name: str) -> bytes:
+        return self.source.resources.fetch(self._uri(name))
+
     def read(self, kind: str, name: str, make: Callable[[schema.Raw, "Place"], T]) -> T:
         """What `make` makes of another file, which must be of this kind. It is made once for the load."""
-        path, known = self.path_to(name), self.source.known
-        with self.at(f"{kind} {quoted(name)}")._replace(folder=posixpath.dirname(path)) as place:
+        folder, known = posixpath.dirname(self.path_to(name)), self.source.known
+        with self.at(f"{kind} {quoted_path(name)}")._replace(folder=folder) as place:
             key = kind, self._identity(name)
             if key not in known:
-                parsed = parse(self.source.resources.fetch(path), place.warn)
+                parsed = parse(self.fetch(name), place.warn)
                 if parsed.kind != kind:
                     raise FormatError(f"it is a {parsed.kind}, not a {kind}")
                 known[key] = make(parsed.tree, place)
@@ -84,23 +88,25 @@ class Place(NamedTuple):
     def texture(self, owner: schema.Pictured) -> Texture:
         """The owner's image with its colour key. Each is decoded once."""
         name, known, embedded = owner.image, self.source.known, is_data_uri(owner.image)
-        with self.at("the embedded image" if embedded else f"image {quoted(name)}") as place:
+        with self.at("the embedded image" if embedded else f"image {quoted_path(name)}") as place:
             color = schema.color(owner.transparentcolor, "the transparent colour")
             key = "image", name if embedded else self._identity(name), color
             if key not in known:
-                encoded = (
-                    decode_data_uri(name) if embedded else self.source.resources.fetch(self.path_to(name))
-                )
+                encoded = decode_data_uri(name) if embedded else self.fetch(name)
                 with warnings.catch_warnings(action="ignore"):  # Pillow's, about metadata that is not used
                     known[key] = place._decoded(encoded, color)
             texture: Texture = known[key]
             return texture
 
+    def _uri(self, name: str) -> str:
+        """Tiled writes plain paths, in which "%20" is no space."""
+        return self.path_to(name).replace("%", "%25")
+
     def _identity(self, name: str) -> Hashable:
         key = "name", self.folder, name  # thousands of objects may ask for one template
         if key not in self.source.known:
             try:
-                self.source.known[key] = self.source.resources.identity(self.path_to(name))
+                self.source.known[key] = self.source.resources.identity(self._uri(name))
             except MissingFileError:
                 refuse_address(name)  # which the folder before it has hidden
                 raise

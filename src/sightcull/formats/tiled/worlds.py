@@ -8,6 +8,7 @@ from sightcull.assets.document2d import Item, Link
 from sightcull.assets.figure import Rect
 from sightcull.assets.tiles.palette import union
 from sightcull.errors import FormatError
+from sightcull.formats.resources import quoted_path
 from sightcull.formats.tiled import schema
 from sightcull.formats.tiled.maps import MapReader, root_attributes
 from sightcull.formats.tiled.patterns import Budget, Pattern
@@ -30,8 +31,8 @@ def add_world(tree: schema.Raw, root: Item, items: list[Item], links: list[Link]
     for entry, reader in zip(entries, readers, strict=True):
         name = PurePosixPath(place.path_to(entry.file_name)).stem
         if reader in seen:  # its layers are read again, which takes time even if they hold little
-            size = len(place.source.resources.fetch(place.path_to(entry.file_name)))
-            place.spend(_REPEAT_COST * size, f"repeating {quoted(entry.file_name)}")
+            size = len(place.fetch(entry.file_name))
+            place.spend(_REPEAT_COST * size, f"repeating {quoted_path(entry.file_name)}")
         seen.add(reader)
         left, top, right, bottom = reader.add(Item(name, 0, (entry.x, entry.y)), items, links).cells
         rects.append((left + entry.x, top + entry.y, right + entry.x, bottom + entry.y))
