@@ -13,6 +13,13 @@ from sightcull.app.demos import DEMOS
 from sightcull.app.flat import whole
 
 CELLS = np.random.default_rng(5).integers(3, size=(5, 7))
+LAYOUTS = [
+    {"orientation": "isometric"},
+    {"orientation": "isometric", "infinite": 1},
+    {"orientation": "staggered", "staggerindex": "even"},
+    {"orientation": "hexagonal", "staggerindex": "even", "hexsidelength": 2},
+    {"orientation": "hexagonal", "staggerindex": "even", "hexsidelength": 2, "staggeraxis": "x"},
+]
 OBJECT = '<objectgroup name="things"><object gid="2" x="{}" y="{}" width="8" height="8"/></objectgroup>'
 
 
@@ -82,13 +89,31 @@ def test_a_map_in_parts_equals_it_in_one_and_counts_each_node_once(sightcull, tm
     layers = layer(CELLS, offsetx=-3, offsety=2), OBJECT.format(9.5, 27), OBJECT.format(900, 0)
     path = save_map(tmp_path, *layers, size=(7, 5))
     at_once, one = rendered(sightcull, path)
-    monkeypatch.setattr(whole, "_PART_SIDE", side)
+    monkeypatch.setattr(whole, "_PART_WIDTH", side)
+    monkeypatch.setattr(whole, "_PART_HEIGHT", side - 2)
     stitched, many = rendered(sightcull, path)
     np.testing.assert_array_equal(stitched, at_once)
     assert at_once.shape == (42, 59, 4)
     assert many["draw_calls"] > one["draw_calls"]
     for result in (one, many):
         assert (result["nodes"], result["drawn"], result["culled_frustum"]) == (6, 2, 1)
+
+
+@pytest.mark.parametrize("cell", [(8, 8), (7, 5)])
+@pytest.mark.parametrize("size", [(1, 3), (3, 1), (3, 2), (2, 3)])
+@pytest.mark.parametrize("layout", LAYOUTS, ids=lambda each: "-".join(map(str, each.values())))
+def test_no_cell_is_cut_off(sightcull, tmp_path, layout, size, cell):
+    start = -size[0] * layout.get("infinite", 0)
+    cells = layer(np.ones(size[::-1], int), x=start, y=start)
+    # Staggered cells shrink to an even size.
+    tile = cell if layout["orientation"] == "isometric" else np.array(cell) // 2 * 2
+
+    def covered(margin):
+        room = (f'<objectgroup offsetx="{by}" offsety="{by}"/>' for by in (-margin, margin))
+        path = save_map(tmp_path, cells, *room, size=size, cell=cell, tile=tile, **layout)
+        return np.count_nonzero(rendered(sightcull, path)[0][..., 3])
+
+    assert covered(0) == covered(20) > 0
 
 
 def test_a_map_wider_than_any_texture_is_drawn_whole(sightcull, tmp_path):

@@ -18,6 +18,7 @@ from sightcull.app import reports, verifying
 from sightcull.app.cameras import is_flat, tour
 from sightcull.app.drawing import draw
 from sightcull.app.output import check_png_path, print_error, print_result, print_warnings, write_png
+from sightcull.app.png import Png
 from sightcull.app.show import show
 from sightcull.app.sources import Opened, describe_source, open_source
 from sightcull.errors import BadValueError, SightcullError
@@ -89,10 +90,10 @@ def render(
         check_png_path(output)
         opened = _open(source, antialias)
         with Renderer(antialias=bool(antialias)) as renderer:
-            pixels, culling, drawing = draw(opened, asked, steps, renderer)
-        write_png(output, pixels)
+            picture, culling, drawing = draw(opened, asked, steps, renderer)
+        write_png(output, picture)
         result = vars(culling) | vars(drawing) | {"ms": {**culling.ms, **drawing.ms}}
-        result |= {"output": str(output), "size": pixels.shape[1::-1], "adapter": renderer.adapter}
+        result |= {"output": str(output), "size": picture.size, "adapter": renderer.adapter}
         text = reports.rendered(result, culling.ms, drawing.ms)
         print_result(result | {"warnings": opened.warnings}, text, as_json)
 
@@ -132,7 +133,7 @@ def verify(
         with Renderer() as renderer:
             verdict, difference = verifying.verify(scene, cameras, pixels, renderer)
         if difference is not None:
-            write_png(output, difference)
+            write_png(output, Png(difference))
         result = asdict(verdict) | {"difference_image": None if difference is None else str(output)}
         print_result(result | {"warnings": warnings}, reports.verified(result), as_json)
     if verdict.differing_pixels:

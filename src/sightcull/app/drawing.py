@@ -1,11 +1,9 @@
 """The one picture of `sightcull render`."""
 
-import numpy as np
-from numpy.typing import NDArray
-
 from sightcull.app.cameras import Camera, default_camera
 from sightcull.app.flat.framing import framing_camera
 from sightcull.app.flat.whole import draw_whole
+from sightcull.app.png import Png
 from sightcull.app.sources import Opened
 from sightcull.app.verifying import STEP_SECONDS
 from sightcull.geometry.view import DEFAULT_SIZE
@@ -16,7 +14,7 @@ from sightcull.scene.frame import FrameStats
 
 def draw(
     opened: Opened, size: tuple[int, int] | None, steps: int, renderer: Renderer
-) -> tuple[NDArray[np.uint8], FrameStats, RenderStats]:
+) -> tuple[Png, FrameStats, RenderStats]:
     scene, rect = opened.scene, opened.map_rect
     if rect is not None:
         for node in scene.root.find_all(Node2D):
@@ -36,4 +34,4 @@ def draw(
     for _ in range(steps):
         scene.step(STEP_SECONDS)
         frame = scene.cull(camera, size=size)
-    return renderer.render(frame), frame.stats, renderer.stats
+    return Png(renderer.render(frame)), frame.stats, renderer.stats

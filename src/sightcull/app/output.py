@@ -1,6 +1,5 @@
 """Where the command line's results go: the two standard streams, and picture files."""
 
-import io
 import json
 import os
 import sys
@@ -9,10 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TextIO
 
-import numpy as np
-from numpy.typing import NDArray
-from PIL import Image
-
+from sightcull.app.png import Png
 from sightcull.errors import BadValueError
 from sightcull.formats.wording import one_line
 
@@ -63,10 +59,9 @@ def check_png_path(path: Path) -> None:
         raise BadValueError(f"cannot write {path}: there is no folder {path.parent}")
 
 
-def write_png(path: Path, pixels: NDArray[np.uint8]) -> None:
-    encoded = io.BytesIO()
-    Image.fromarray(pixels).save(encoded, "PNG", compress_level=3)
+def write_png(path: Path, picture: Png) -> None:
     try:
-        path.write_bytes(encoded.getvalue())
+        with path.open("wb") as file:
+            file.writelines(picture.finish())
     except OSError as error:
         raise BadValueError(f"cannot write {path}: {error.strerror}") from error

@@ -1,6 +1,5 @@
 """Drawing a whole map, one pixel for each of its own, as its editor exports it."""
 
-import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
@@ -8,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull.app.png import Png
 from sightcull.errors import BadValueError
 from sightcull.render.renderer import Renderer, RenderStats
 from sightcull.scene.flat.camera import Camera2D
@@ -17,14 +17,14 @@ from sightcull.scene.scene import Scene
 Stats = TypeVar("Stats", FrameStats, RenderStats)
 
 # Every device can draw a part of this size, so a map is cut in the same places on all.
-_PART_SIDE = 4096
-_MOST_PIXELS = 2**28  # a GiB
+_PART_WIDTH, _PART_HEIGHT = 4096, 512
+_MOST_PIXELS = 2**28  # a GiB for whoever opens the picture
 _LONGEST_SIDE = 1_000_000  # libpng reads no longer one
 # What lies on a half pixel goes right and down in Tiled's pictures, and would go left and up in ours.
 _NUDGE = 1 / 128
 
 
-def whole_size(rect: NDArray[np.float64]) -> tuple[int, int]:
+def _whole_size(rect: NDArray[np.float64]) -> tuple[int, int]:
     width, height = map(int, np.ceil(rect[1] - rect[0]))
     if not (width and height):
         raise BadValueError(f"the map is {width}x{height} pixels, so its picture needs a --size")
@@ -38,25 +38,28 @@ def whole_size(rect: NDArray[np.float64]) -> tuple[int, int]:
 
 def draw_whole(
     scene: Scene, rect: NDArray[np.float64], renderer: Renderer
-) -> tuple[NDArray[np.uint8], FrameStats, RenderStats]:
+) -> tuple[Png, FrameStats, RenderStats]:
     """This makes the scene's background transparent. A node counts once, however many parts show it."""
-    width, height = whole_size(rect)
+    width, height = _whole_size(rect)
     scene.background = (0, 0, 0, 0)
-    pixels, camera = np.empty((height, width, 4), np.uint8), Camera2D()
+    picture, camera = Png(), Camera2D()
     parts, seen = [], []
-    for top, left in itertools.product(range(0, height, _PART_SIDE), range(0, width, _PART_SIDE)):
-        part = pixels[top : top + _PART_SIDE, left : left + _PART_SIDE]
-        size = part.shape[1], part.shape[0]
-        camera.position = rect[0] - _NUDGE + (left + size[0] / 2, top + size[1] / 2)
-        frame = scene.cull(camera, size=size)
-        part[:] = renderer.render(frame)
-        parts.append((frame.stats, renderer.stats))
-        seen.append(frame._ids)
+    for top in range(0, height, _PART_HEIGHT):
+        band = np.empty((min(_PART_HEIGHT, height - top), width, 4), np.uint8)
+        for left in range(0, width, _PART_WIDTH):
+            part = band[:, left : left + _PART_WIDTH]
+            size = part.shape[1], part.shape[0]
+            camera.position = rect[0] - _NUDGE + (left + size[0] / 2, top + size[1] / 2)
+            frame = scene.cull(camera, size=size)
+            part[:] = renderer.render(frame)
+            parts.append((frame.stats, renderer.stats))
+            seen.append(frame._ids)
+        picture.add(band)
     frames, drawings = zip(*parts, strict=True)
     first, drawn = frames[0], len(np.unique(np.concatenate(seen)))
     culled = first.drawn + first.culled_frustum - drawn
     stats = replace(_total(frames), nodes=first.nodes, drawn=drawn, culled_frustum=culled)
-    return pixels, stats, _total(drawings)
+    return picture, stats, _total(drawings)
 
 
 def _total(parts: Sequence[Stats]) -> Stats:

@@ -1,4 +1,4 @@
-"""A map's layout, and the rectangle that Tiled's own picture of the map shows."""
+"""A map's layout, and the rectangle that a picture of the whole map shows."""
 
 import math
 from collections.abc import Iterable
@@ -61,7 +61,6 @@ def widened(rect: Rect, offsets: Iterable[Pair]) -> Rect:
 def _rect(layout: Layout, column: int, row: int, columns: int, rows: int) -> Rect:
     if not (columns and rows):
         return 0.0, 0.0, 0.0, 0.0
-    left, top, right, bottom = layout.rect(column, row, columns, rows)
-    # Odd isometric cells end on half pixels, which Tiled drops.
-    x, y = float(math.trunc(left)), float(math.trunc(top))
-    return x, y, x + math.floor(right - left), y + math.floor(bottom - top)
+    # Odd isometric cells lie on half pixels, which a picture shows to the right and below.
+    left, top, right, bottom = (float(math.ceil(side)) for side in layout.rect(column, row, columns, rows))
+    return left, top, right, bottom
