@@ -31,10 +31,10 @@ def find_children(
 ) -> int:
     """List the items in view from the level's `first_hit` on, and return their number."""
     count = int64(level.first_hit)
-    for track in range(1 if level.blind else 0, 2):
-        if branch.roots[track]:
-            _aim(planes, world if track else level)
-            count, tested = descend(blocks, int64(branch.roots[track]), planes, True, stack, hits, count)
+    for index in range(4):
+        if branch.roots[index] and (index & 1 or not level.blind):
+            _aim(planes, world if index & 1 else level)
+            count, tested = descend(blocks, int64(branch.roots[index]), planes, True, stack, hits, count)
             found.tested += tested
     return count - int64(level.first_hit)
 

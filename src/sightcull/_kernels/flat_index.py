@@ -1,4 +1,4 @@
-"""The index that each 2D parent keeps of its children. All are trees of `box_layout` in one pool of blocks.
+"""The indexes that each 2D parent keeps of its children. All are trees of `box_layout` in one pool of blocks.
 
 `tree.root` is the root of whichever index is being worked on.
 """
@@ -24,7 +24,7 @@ from sightcull._kernels.box_layout import (
 )
 from sightcull._kernels.box_settle import girth, insert
 from sightcull._kernels.compiler import helper
-from sightcull._kernels.flat_layout import MISPLACED
+from sightcull._kernels.flat_layout import STRAYING, STRAYS
 from sightcull._kernels.pairs import absolute, add, multiply, pair, subtract, x_of, y_of
 
 # A mover's entry has room for this many frames of travel, so that most frames leave the index alone.
@@ -70,11 +70,12 @@ def _entry(branches: Any, item: int) -> Box:
 
 
 @helper
-def take_out(blocks: Any, places: Any, tree: Any, holder: Any, item: int) -> None:
-    tree.root = holder.roots[item & 1]
+def take_out(blocks: Any, places: Any, tree: Any, branches: Any, item: int) -> None:
+    holder, index = branches[branches[item >> 1].holder - 1], branches[item >> 1].index[item & 1]
+    tree.root = holder.roots[index]
     leave_tree(blocks, places, tree, int64(places[item]))
-    holder.roots[item & 1], places[item] = tree.root, 0
-    holder.held[item & 1] -= 1
+    holder.roots[index], places[item] = tree.root, 0
+    holder.held[index] -= 1
 
 
 @helper
@@ -95,77 +96,69 @@ def _with_room_to_move(box: Box, old: Box, frames: int) -> Box:
 
 
 @helper
-def set_entry(
-    blocks: Any,
-    places: Any,
-    tree: Any,
-    branches: Any,
-    marks: Any,
-    item: int,
-    box: Box,
-    misplaced: bool,
-    may_stray: bool,
-) -> bool:
-    """Give an item its box, or make it wait for `admit`. False if the holder's index is as it was.
+def set_entry(blocks: Any, places: Any, tree: Any, branches: Any, marks: Any, item: int, box: Box) -> bool:
+    """Give an item its box, or make it wait for `admit`. False if the holder's indexes are as they were.
 
-    Finding a new place costs ten times what a write does. So a mover that `may_stray` stays in its block and
-    is marked MISPLACED, until its turn comes or it stops.
+    Finding a new place costs ten times what a write does. So an item that leaves its block again and again
+    joins the strays, which are never rearranged, until it stops.
     """
-    branch, track = branches[item >> 1], item & 1
-    holder, place = branches[branch.holder - 1], int64(places[item])
-    stays = False
+    branch, track, place = branches[item >> 1], item & 1, int64(places[item])
+    stays = strays = False
     if place:
-        old, age = _entry(branches, item), tree.clock - branch.moved_at
-        moving = age < STILL_AFTER
-        if same(old, box) or (moving and holds(old, box) and girth(old) < _LOOSEST * girth(box)):
-            if not misplaced:
-                return False
-            box = old
+        old, age = _entry(branches, item), (tree.clock - branch.moved_at) & 0xFFFFFFFF
+        moving, strayed = age < STILL_AFTER, branch.index[track] >= STRAYS
+        strays = strayed and moving
+        marks[item >> 1] |= STRAYING * strays
+        if strays == strayed and (
+            same(old, box) or (moving and holds(old, box) and girth(old) < _LOOSEST * girth(box))
+        ):
+            return False
+        box, branch.moved_at = _with_room_to_move(box, old, age) if moving else box, tree.clock
+        above = int64(blocks[place >> 4].parent)
+        if strays:
+            _grow_in_place(blocks, place, box)
+            stays = True
+        elif not strayed and (not above or holds(read_box(blocks[above >> 4], above & 15), box)):
+            write_box(blocks[place >> 4], place & 15, box)
+            tighten(blocks, place >> 4)
+            stays = True
         else:
-            box, branch.moved_at = _with_room_to_move(box, old, age) if moving else box, tree.clock
-            above = int64(blocks[place >> 4].parent)
-            if not misplaced and (not above or holds(read_box(blocks[above >> 4], above & 15), box)):
-                write_box(blocks[place >> 4], place & 15, box)
-                tighten(blocks, place >> 4)
-                stays = True
-            elif moving and may_stray:
-                _grow_in_place(blocks, place, box)
-                marks[item >> 1] |= MISPLACED
-                stays = True
-        if not stays:
-            take_out(blocks, places, tree, holder, item)
+            take_out(blocks, places, tree, branches, item)
+            strays = moving
+            marks[item >> 1] |= STRAYING * strays
     at = branch.boxes[track]
     at[0], at[1], at[2], at[3] = box[0], box[1], box[3], box[4]
     if not stays:
-        branch.next_waiting[track], holder.first_waiting[track] = holder.first_waiting[track], item
-        holder.waiting[track] += 1
+        holder, index = branches[branch.holder - 1], track + STRAYS * strays
+        branch.index[track], branch.next_waiting[track] = index, holder.first_waiting[index]
+        holder.first_waiting[index] = item
     return True
 
 
 @helper
 def admit(
-    blocks: Any, places: Any, tree: Any, branches: Any, row: int, track: int, points: Any, stack: Any
+    blocks: Any, places: Any, tree: Any, branches: Any, row: int, index: int, points: Any, stack: Any
 ) -> None:
     """Take in the waiting items: one by one, or if they are the greater part, by building the index anew."""
-    holder = branches[row]
-    waiting, held = int64(holder.waiting[track]), int64(holder.held[track])
-    tree.root, item = holder.roots[track], int64(holder.first_waiting[track])
-    for i in range(waiting):
-        if waiting > held:
-            set_point(points[i], item, _entry(branches, item))
-        else:
+    holder, count = branches[row], 0
+    tree.root, item, held = holder.roots[index], int64(holder.first_waiting[index]), int64(holder.held[index])
+    while item:
+        set_point(points[count], item, _entry(branches, item))
+        item, count = int64(branches[item >> 1].next_waiting[item & 1]), count + 1
+    if count <= held:
+        for i in range(count):
+            item = int64(points[i].item)
             insert(blocks, places, tree, item, _entry(branches, item), int64(0))
-        item = int64(branches[item >> 1].next_waiting[track])
-    if waiting > held:
-        for i in range(waiting, waiting + held):
+    else:
+        for i in range(count, count + held):
             number = tree.root
             while blocks[number].level:
                 number = blocks[number].entries[0]
             item = int64(blocks[number].entries[0])
             set_point(points[i], item, _entry(branches, item))
             leave_tree(blocks, places, tree, int64(places[item]))
-        order_points(points, waiting + held, stack)
-        for i in range(waiting + held):
+        order_points(points, count + held, stack)
+        for i in range(count + held):
             add_to_level(blocks, places, tree, points, i, int64(0), _entry(branches, int64(points[i].item)))
-        raise_levels(blocks, places, tree, points, waiting + held)
-    holder.roots[track], holder.held[track], holder.waiting[track] = tree.root, waiting + held, 0
+        raise_levels(blocks, places, tree, points, count + held)
+    holder.roots[index], holder.held[index], holder.first_waiting[index] = tree.root, count + held, 0

@@ -48,34 +48,30 @@ NOTHING, FRAMES, PARTS, EXPANSE = range(4)
 SIZED, CLIPS, PARALLAX, SCREEN_FIXED, REPEAT_X, REPEAT_Y = 1, 2, 4, 8, 16, 32
 
 # A node has a bound on two tracks. Track 0 is in its own space, and holds it and all that moves with it.
-# Track 1 is in world space, and holds its top-level descendants. On each, a parent keeps an index of its
-# children's bounds, in which a child is item `2 * row + track`.
-BRANCH = np.dtype(
-    {
-        "names": [
-            *("holder", "pending", "counted", "moved_at", "boxes", "roots"),
-            *("bound", "held", "waiting", "first_waiting", "next_waiting"),
-        ],
-        "formats": [
-            np.int32,  # the parent that knows this row, plus 1
-            np.int32,  # children still to be refitted
-            np.int64,  # what the tallies last saw of it
-            np.int64,  # the epoch at which its entry last changed
-            (np.float32, (2, 4)),  # its entries in the holder's indexes
-            (np.int32, 2),  # of its own indexes
-            (np.float32, 4),  # on track 0; min X is above max X if there is none
-            *[(np.int32, 2)] * 4,  # entries in its indexes, and the list of those that wait to get in
-        ],
-        "itemsize": 128,
-    },
-    align=True,
-)
+# Track 1 is in world space, and holds its top-level descendants. A parent keeps four indexes of the
+# children, in which a child is item `2 * row + track`: number `track` for those that keep their places, and
+# number `STRAYS + track` for those that have left them and are still moving.
+STRAYS = 2
+_BRANCH_FIELDS = [
+    ("holder", np.int32),  # the parent that knows this row, plus 1
+    ("pending", np.int32),  # children still to be refitted
+    ("counted", np.int64),  # what the tallies last saw of it
+    ("moved_at", np.uint32),  # the epoch at which an entry last changed; it may wrap
+    ("index", np.uint8, 2),  # which of the holder's indexes each entry is in
+    ("boxes", np.float32, (2, 4)),  # those entries
+    ("next_waiting", np.int32, 2),
+    ("bound", np.float32, 4),  # on track 0; min X is above max X if there is none
+    ("roots", np.int32, 4),  # of its own indexes
+    ("held", np.int32, 4),
+    ("first_waiting", np.int32, 4),  # the list of items that wait to get in, which ends with 0
+]
+BRANCH = np.dtype(_BRANCH_FIELDS, align=True)
 
 # A row's mark is the epoch of its last edit, shifted, and these bits.
 DIRTY = 1  # it is in the queue
 STALE = 2  # its bound must be worked out again; an ancestor of an edit may turn out not to need that
 RECOUNT = 4
-MISPLACED = 8  # its entry has moved away from its neighbours in the index
+STRAYING = 8  # it is among the strays, and each refit looks whether it has stopped
 FOLLOWED = 16  # the bounds of another node depend on it
 HOLDS_3D = 32  # a 3D node is or was below it
 KNOWN = 64  # it is or was a 2D node, or above one

@@ -12,11 +12,12 @@ from sightcull._kernels.flat_index import admit, box_of, rect_of, set_entry, tak
 from sightcull._kernels.flat_layout import (
     CLIPS,
     DIRTY,
-    MISPLACED,
     PARALLAX,
     RECOUNT,
     SCREEN_FIXED,
     STALE,
+    STRAYING,
+    STRAYS,
     Branches,
     FlatLooks,
     Flats,
@@ -30,8 +31,6 @@ from sightcull._kernels.prefetch import AHEAD, prefetch
 _ENDLESS = (-math.inf, -math.inf, math.inf, math.inf)
 # Bounds are composed upward and matrices downward. This is far more than float64 can make them differ by.
 _DISAGREEMENT = 2.0**-40
-# About this many straying movers find a new place in each refit, but each at least once in STILL_AFTER.
-_TURNS = 128
 
 
 @kernel
@@ -57,7 +56,11 @@ def _union(a: Any, b: Any) -> Any:
 
 @helper
 def _below(blocks: Any, branch: Any, track: int) -> Any:
-    return rect_of(enclosing_box(blocks[branch.roots[track]])) if branch.roots[track] else affine.EMPTY
+    rect = affine.EMPTY
+    for index in (track, STRAYS + track):
+        if branch.roots[index]:
+            rect = _union(rect, rect_of(enclosing_box(blocks[branch.roots[index]])))
+    return rect
 
 
 @helper
@@ -105,7 +108,7 @@ def _change_holder(
     old = int64(branches[row].holder) - 1
     for item in (2 * row, 2 * row + 1):
         if places[item]:
-            take_out(blocks, places, tree, branches[old], item)
+            take_out(blocks, places, tree, branches, item)
         for column in range(item & 1, tallies.shape[1], 4):
             if old != NONE:
                 tallies[old, column] -= tallies[row, column + 2]
@@ -133,10 +136,9 @@ def refit(
     points: Points,
     stack: Int64s,
 ) -> None:
-    """It follows `mark_ancestors`. Only misplaced rows stay dirty."""
+    """It follows `mark_ancestors`. Only straying rows stay dirty."""
     ledger, tree = ledgers[0], trees[0]
     queued, tree.clock = ledger.queued, ledger.epoch
-    period = min(1 + queued // _TURNS, STILL_AFTER)
     for i in range(queued):
         row, parent = int64(queue[i]), int64(links[queue[i]].parent)
         if branches[row].holder != parent + 1:
@@ -152,13 +154,13 @@ def refit(
         prefetch(places, 2 * coming)
         while row != NONE and marks[row] & DIRTY and not branches[row].pending:
             mark, parent = marks[row], int64(links[row].parent)
-            marks[row] = mark & ~(DIRTY | STALE | RECOUNT | MISPLACED)
+            marks[row] = mark & ~(DIRTY | STALE | RECOUNT | STRAYING)
             if mark & (STALE | RECOUNT):
                 node, branch = nodes[row], branches[row]
                 look = looks[node.look + 1 if node.kind & FLAT else 0]
-                for track in range(2):
-                    if branch.waiting[track]:
-                        admit(blocks, places, tree, branches, row, track, points, stack)
+                for index in range(4):
+                    if branch.first_waiting[index]:
+                        admit(blocks, places, tree, branches, row, index, points, stack)
                 bound = _bound(node, look, _below(blocks, branch, int64(0)))
                 bound = rect_of(box_of(bound)) if bound[0] <= bound[2] else bound
                 affine.put_rect(branch.bound, bound)
@@ -170,13 +172,9 @@ def refit(
                 for track in range(2 if parent != NONE else 0):
                     rect, item, changed = apart if track else along, 2 * row + track, False
                     if node.visible and rect[0] <= rect[2]:
-                        misplaced, may_stray = mark & MISPLACED != 0, (row + tree.clock) % period != 0
-                        box = box_of(rect)
-                        changed = set_entry(
-                            blocks, places, tree, branches, marks, item, box, misplaced, may_stray
-                        )
+                        changed = set_entry(blocks, places, tree, branches, marks, item, box_of(rect))
                     elif places[item]:
-                        take_out(blocks, places, tree, branches[parent], item)
+                        take_out(blocks, places, tree, branches, item)
                         changed = True
                     marks[parent] |= STALE * changed
 
@@ -192,6 +190,6 @@ def refit(
 
     ledger.queued = 0
     for i in range(queued):
-        if marks[queue[i]] & MISPLACED:
+        if marks[queue[i]] & STRAYING:
             marks[queue[i]] |= STALE
             make_dirty(marks, queue, ledger, int64(queue[i]))

@@ -17,6 +17,7 @@ from sightcull._kernels.flat_layout import (
     BEHIND,
     CLIPS,
     SCREEN_FIXED,
+    STRAYS,
     Y_SORT,
     Branches,
     FlatLooks,
@@ -137,13 +138,14 @@ def walk(
             found.eligible += seen + tallies[row, lookout.tally]
         if hierarchy and descends:
             branch = branches[row]
-            if branch.roots[0] and not (inside or blind):
+            along, apart = branch.roots[0] | branch.roots[STRAYS], branch.roots[1] | branch.roots[STRAYS + 1]
+            if along and not (inside or blind):
                 found.tested += 1
                 # Widened, or rounding loses the near side of a bound that reaches very far.
                 spanned = affine.span(matrix, affine.as_drawn(affine.rect_at(branch.bound)))
                 blind = affine.misses(spanned, affine.grown(region, SLACK))
                 inside = affine.lies_in(spanned, affine.grown(region, -SLACK))
-            descends = branch.roots[1] != 0 or (branch.roots[0] != 0 and not blind)
+            descends = apart != 0 or (along != 0 and not blind)
         if seen and frustum and not (inside or blind):
             found.tested += 1
             seen = not affine.misses(affine.span(matrix, affine.own_rect(node, look)), region)
@@ -206,7 +208,7 @@ def walk(
 
         # Where most children are wanted, their links are a cheaper way to tree order than a sort.
         enough = (resolved[row].children + 1) // 2
-        if hierarchy and not (inside and branches[row].held[0] >= enough):
+        if hierarchy and not (inside and branches[row].held[0] + branches[row].held[STRAYS] >= enough):
             count = find_children(blocks, branches[row], below, levels[_WORLD], found, planes, stack, hits)
             if count < enough:
                 if found.members + count > room:

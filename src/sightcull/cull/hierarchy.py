@@ -95,7 +95,7 @@ class Hierarchy:
         # The most that can be needed: an insert splits a block on each level at worst, and a block that
         # was split is half empty. Blocks that are never touched take no memory.
         used = int(self.trees[0]["blocks_used"])
-        needed = used + min(2 * dirty * MAX_LEVELS, 2 * used + dirty // 3 + 4 * parents) + 2 * MAX_LEVELS
+        needed = used + min(2 * dirty * MAX_LEVELS, 2 * used + dirty // 3 + 8 * parents) + 2 * MAX_LEVELS
         if len(self.blocks) < needed:
             self.blocks = with_room(self.blocks[: used + 1], needed * 5 // 4)
         flat_refit.refit(

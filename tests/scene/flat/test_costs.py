@@ -72,8 +72,8 @@ def test_a_3d_view_does_not_search_the_2d_world_for_its_overlay(scene):
     assert stats.tested < 100
 
 
-@pytest.mark.parametrize(("speed", "allowance"), [(5, 3), (2000, 6)])
-def test_movers_leave_a_quick_index_and_no_marks_when_they_stop(scene, eye, speed, allowance):
+@pytest.mark.parametrize("speed", [5, 2000])
+def test_movers_leave_a_quick_index_and_no_marks_when_they_stop(scene, eye, speed):
     sprites, random = populate(scene, "flat", 100).children, np.random.default_rng(0)
     fresh, movers = scene.cull(eye, size=(100, 100)).stats.tested, sprites[::10]
     steps = random.normal(size=(1000, 2)) * speed
@@ -81,7 +81,7 @@ def test_movers_leave_a_quick_index_and_no_marks_when_they_stop(scene, eye, spee
         if frame < 50:
             movers.positions = (movers.positions + steps + 1000) % 2000 - 1000
         tested = scene.cull(eye, size=(100, 100)).stats.tested
-    assert tested < allowance * fresh
+    assert tested < 3 * fresh
     assert dirty(scene) == []
 
 

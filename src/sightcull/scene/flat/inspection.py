@@ -78,10 +78,14 @@ def _listed(tree: Tree, count: int) -> NDArray[np.bool_]:
     """Which rows are in their parent's index on each track, once the indexes are found consistent."""
     bounds = tree.flatland().hierarchy
     branches, listed = bounds.branches[:count], np.zeros(2 * count, bool)
-    for row, track in np.argwhere(branches["roots"]).tolist():
-        items = np.array(checked_tree(bounds.blocks, bounds.places, int(branches["roots"][row, track]))[0])
-        require(len(items) == branches["held"][row, track], "the count of items")
-        require((tree.links["parent"][items >> 1] == row).all() and (items & 1 == track).all(), "an item")
+    for row, index in np.argwhere(branches["roots"]).tolist():
+        items = np.array(checked_tree(bounds.blocks, bounds.places, int(branches["roots"][row, index]))[0])
+        require(len(items) == branches["held"][row, index], "the count of items")
+        require(
+            (tree.links["parent"][items >> 1] == row).all()
+            and (branches["index"].ravel()[items] == index).all(),
+            "an item",
+        )
         listed[items] = True
     places = bounds.places[: 2 * count]
     require(np.array_equal(listed, places != 0), "an item's place")
