@@ -28,7 +28,7 @@ def random_scene(rng):
     scene = sc.Scene(background=(0.2, 0.3, 0.4, rng.choice([0, 0.5, 1])))
     textures = [sc.Texture(noise(rng, 16, 16), filter=filter) for filter in ("linear", "nearest")]
     scene.add(sc.Sprite(textures[0], repeat=(True, False), parallax=(0.5, 0.5), scale=2))
-    scene.add(sc.Sprite(size=(20, 5), color=(1, 0, 0, 0.5), screen_fixed=True, anchor=(0.5, 0.1)))
+    scene.add(sc.Sprite(size=(20, 5), color=(1, 0, 0, 0.5), screen_fixed=True, screen_anchor=(0.5, 0.1)))
     parents = [scene.add(sc.Node2D())]
     for _ in range(4):
         options = {"rotation": rng.choice([0, 0.4]), "tint": rng.uniform(0.7, 1, 4)}

@@ -32,7 +32,7 @@ def test_world_rects_are_those_of_each_shown_sprites_corners(seed):
         sprite = sc.Sprite(size=size, pivot=pivot, scale=scale, rotation=random.uniform(0, 7), parent=parent)
         sprite.position, sprite.visible = random.uniform(-99, 99, 2), not hidden
         sprite.top_level, sprite.screen_fixed = top_level, screen_fixed
-        shown, fixed = shown and not hidden, screen_fixed or (fixed and not top_level)
+        shown, fixed = shown and not hidden, screen_fixed or fixed
         nodes.append((sprite, shown, fixed))
         if shown and not fixed:
             own = (np.array([(0, 0), (1, 0), (0, 1), (1, 1)]) - pivot) * size

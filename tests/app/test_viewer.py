@@ -181,7 +181,7 @@ def test_the_viewers_own_camera_can_zoom_close_without_clipping():
 
 def test_a_3d_scene_keeps_its_overlay_and_orbits_what_is_behind_it():
     scene = row_of_boxes()
-    scene.add(sc.Sprite(size=10, color=(0, 1, 0), screen_fixed=True, anchor=(0.5, 0.5)))
+    scene.add(sc.Sprite(size=10, color=(0, 1, 0), screen_fixed=True, screen_anchor=(0.5, 0.5)))
     scene.add(sc.Camera3D(position=(0, 0, 10), fov_y=0.9))
     viewer = Viewer(scene, None, SIZE)
     drag(viewer, LEFT, 40, 30)

@@ -1,5 +1,6 @@
 """How glyphs are shared, kept and freed, and how fonts are read."""
 
+import collections
 import gc
 import os
 import pickle
@@ -26,6 +27,7 @@ def small_pages(monkeypatch):
     for module in (atlas, page):
         monkeypatch.setattr(module, "LONGEST_SIDE", 64)
     monkeypatch.setattr(atlas, "_atlases", weakref.WeakValueDictionary())
+    monkeypatch.setattr(atlas, "_recent", collections.deque(maxlen=0))
 
 
 @pytest.fixture
@@ -95,14 +97,10 @@ def test_a_figure_holds_only_the_pages_that_it_shows(small_pages):
     assert image_of(text("Z", font_size=30)) is many.figure().paints[-1].image
 
 
-def test_an_animated_size_frees_each_atlas_at_once(no_collector):
-    kept = None
-    for step in range(20):
-        content = text("12 ab", font=SANS, font_size=21 + step / 8, outline=1)
-        assert kept is None or kept() is None
-        kept = weakref.ref(image_of(content))
-    del content
-    assert kept() is None
+@pytest.mark.parametrize(("size", "kept"), [(21, 4), (70, 0)])
+def test_only_the_newest_small_atlases_outlive_their_text(no_collector, size, kept):
+    images = [weakref.ref(image_of(text("12 ab", font=SANS, font_size=size + step / 8))) for step in range(9)]
+    assert [image() is not None for image in images] == [False] * (9 - kept) + [True] * kept
 
 
 def test_a_stream_of_new_glyphs_takes_bounded_memory(small_pages, no_collector):

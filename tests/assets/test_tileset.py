@@ -41,7 +41,7 @@ def test_properties_are_read_only_copies_that_ignore_flips():
     [
         ({"texture": None}, BadTypeError, "texture must be a Texture"),
         ({"tile_size": (0, 8)}, BadValueError, "width in tile_size"),
-        ({"tile_size": 8}, BadTypeError, "tile_size must be 2 numbers"),
+        ({"tile_size": 8.5}, BadTypeError, "tile_size must be 2 numbers"),
         ({"tile_size": (8, 21)}, BadValueError, "no tile of 8x21 fits"),
         ({"margin": 99}, BadValueError, "margin of 99"),
         ({"spacing": -1}, BadValueError, "spacing"),

@@ -53,7 +53,7 @@ def test_a_screen_fixed_sprite_lies_over_a_3d_view(renderer):
     camera = scene.add(sc.Camera3D(position=(0, 0, 3)))
     expected = renderer.render(scene.cull(camera, size=(48, 32)))
     assert (expected[16, 24] == BLUE).all()
-    scene.add(sc.Sprite(size=(30, 4), color=(1, 0, 0), screen_fixed=True, anchor=(0.5, 0.5)))
+    scene.add(sc.Sprite(size=(30, 4), color=(1, 0, 0), screen_fixed=True, screen_anchor=(0.5, 0.5)))
     expected[14:18, 9:39] = RED
     np.testing.assert_array_equal(renderer.render(scene.cull(camera, size=(48, 32))), expected)
     assert renderer.stats.draw_calls == 2

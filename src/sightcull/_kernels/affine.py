@@ -170,9 +170,9 @@ def sprite_rect(node: Any, look: Any) -> Any:
 
 @helper
 def own_rect(node: Any, look: Any) -> Any:
-    """What a drawable is culled by, in its own space."""
+    """A drawable's bounds in its own space. It is culled by these `as_drawn`."""
     rect = sprite_rect(node, look) if look.traits & SIZED else rect_at(look.rect)
-    return as_drawn(grown(rect, look.margin))
+    return grown(rect, look.margin)
 
 
 @helper

@@ -27,13 +27,13 @@ def _aim(planes: Any, level: Any) -> None:
 
 @helper
 def find_children(
-    blocks: Any, branch: Any, level: Any, world: Any, found: Any, planes: Any, stack: Any, hits: Any
+    blocks: Any, branch: Any, level: Any, space: Any, found: Any, planes: Any, stack: Any, hits: Any
 ) -> int:
-    """List the items in view from the level's `first_hit` on, and return their number."""
+    """List the items in view from `level.first_hit` on, and count them. `space` is that of track 1."""
     count = int64(level.first_hit)
     for index in range(4):
         if branch.roots[index] and (index & 1 or not level.blind):
-            _aim(planes, world if index & 1 else level)
+            _aim(planes, space if index & 1 else level)
             count, tested = descend(blocks, int64(branch.roots[index]), planes, True, stack, hits, count)
             found.tested += tested
     return count - int64(level.first_hit)

@@ -45,10 +45,10 @@ LOOK = np.dtype(
     align=True,
 )
 NOTHING, FRAMES, PARTS, EXPANSE = range(4)
-SIZED, CLIPS, PARALLAX, SCREEN_FIXED, REPEAT_X, REPEAT_Y = 1, 2, 4, 8, 16, 32
+SIZED, CLIPS, PARALLAX, SCREEN_FIXED, REPEAT_X, REPEAT_Y, ANCHORED = 1, 2, 4, 8, 16, 32, 64
 
 # A node has a bound on two tracks. Track 0 is in its own space, and holds it and all that moves with it.
-# Track 1 is in world space, and holds its top-level descendants. A parent keeps four indexes of the
+# Track 1 is in the world, or the picture, and holds its top-level descendants. A parent has four indexes of
 # children, in which a child is item `2 * row + track`: number `track` for those that keep their places, and
 # number `STRAYS + track` for those that have left them and are still moving.
 STRAYS = 2
@@ -75,11 +75,14 @@ STRAYING = 8  # it is among the strays, and each refit looks whether it has stop
 FOLLOWED = 16  # the bounds of another node depend on it
 HOLDS_3D = 32  # a 3D node is or was below it
 KNOWN = 64  # it is or was a 2D node, or above one
+BACKLOG = 128  # it was taken out of the queue, to be refitted in a later frame
 EPOCH_SHIFT = 8
 
-# An epoch ends with each cull. `edits` counts the rows edited in it, and `joins` those that came or went.
-LEDGER = np.dtype([(name, np.int64) for name in ("epoch", "queued", "stirred", "edits", "joins")], align=True)
-EPOCH, QUEUED, STIRRED, EDITS, JOINS = range(5)  # for Python, which reads it as plain integers
+# An epoch ends with each cull. Since the last that was not passive, which ended epoch `active`, `edits` rows
+# were edited, of which `joins` came or went. `joined` is the tree's count of joins at the last commit.
+_LEDGER_FIELDS = ("epoch", "queued", "stirred", "edits", "joins", "active", "joined")
+LEDGER = np.dtype([(name, np.int64) for name in _LEDGER_FIELDS], align=True)
+EPOCH, QUEUED, STIRRED, EDITS, JOINS, ACTIVE, _ = range(len(_LEDGER_FIELDS))  # Python reads it as integers
 
 Flats: TypeAlias = Annotated[NDArray[np.void], array_type(AUTHORED_2D)]
 FlatLooks: TypeAlias = Annotated[NDArray[np.void], array_type(LOOK)]

@@ -6,6 +6,7 @@ from sightcull._kernels.arrays import Int32s, Int64s, Int64sIn, Table64, Table64
 from sightcull._kernels.compiler import helper, kernel
 from sightcull._kernels.dirty import copy_floats, mark
 from sightcull._kernels.flat_layout import (
+    BACKLOG,
     DIRTY,
     EPOCH_SHIFT,
     FOLLOWED,
@@ -31,11 +32,11 @@ def make_dirty(marks: Any, queue: Any, ledger: Any, row: int) -> None:
 
 @helper
 def _stamp(marks: Any, stirred: Any, ledger: Any, row: int) -> None:
-    if marks[row] >> EPOCH_SHIFT != ledger.epoch:
-        ledger.edits += 1
-        if marks[row] & FOLLOWED:
-            stirred[ledger.stirred] = row
-            ledger.stirred += 1
+    stamp = marks[row] >> EPOCH_SHIFT
+    ledger.edits += stamp <= ledger.active
+    if marks[row] & FOLLOWED and stamp != ledger.epoch:
+        stirred[ledger.stirred] = row
+        ledger.stirred += 1
     marks[row] = ledger.epoch << EPOCH_SHIFT | marks[row] & _BITS | STALE
 
 
@@ -43,6 +44,27 @@ def _stamp(marks: Any, stirred: Any, ledger: Any, row: int) -> None:
 def _note(marks: Any, queue: Any, stirred: Any, ledger: Any, row: int) -> None:
     _stamp(marks, stirred, ledger, row)
     make_dirty(marks, queue, ledger, row)
+
+
+@kernel
+def shelve(marks: Int64s, queue: Int32s, ledgers: Ledgers) -> None:
+    """Move the whole queue to the backlog."""
+    for row in queue[: ledgers[0].queued]:
+        marks[row] = marks[row] & ~DIRTY | BACKLOG
+    ledgers[0].queued = 0
+
+
+@kernel
+def unshelve(marks: Int64s, queue: Int32s, ledgers: Ledgers, count: int) -> bool:
+    """Queue up to `count` rows of the backlog. Returns whether more are left."""
+    for row in range(len(marks)):
+        if marks[row] & BACKLOG:
+            if not count:
+                return True
+            marks[row] &= ~BACKLOG
+            make_dirty(marks, queue, ledgers[0], row)
+            count -= 1
+    return False
 
 
 @kernel
@@ -101,7 +123,8 @@ def note_resolved(
     """Take in the rows of a 3D commit, which has all that came, went or got a new parent."""
     for i in range(len(rows)):
         row = int64(rows[i])
-        if nodes[row].kind & FLAT or marks[row] & KNOWN:
+        # A 2D node that was only carried along has the bound that it had.
+        if links[row].joined >= ledgers[0].joined if nodes[row].kind & FLAT else marks[row] & KNOWN:
             ledgers[0].joins += 1
             _note(marks, queue, stirred, ledgers[0], row)
         if nodes[row].kind & SPATIAL or marks[row] & HOLDS_3D:
@@ -111,3 +134,4 @@ def note_resolved(
                 if nodes[above].kind & FLAT:  # 3D has not been told of its `visible` so far
                     mark(links, queue_3d, counts[0], above)
                 above = int64(links[above].parent)
+    ledgers[0].joined = counts[0].joins

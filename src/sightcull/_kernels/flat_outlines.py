@@ -5,7 +5,7 @@ from typing import Any
 from sightcull._kernels import affine
 from sightcull._kernels.arrays import Int32s, Int64sIn, Table64, int64
 from sightcull._kernels.compiler import helper, kernel
-from sightcull._kernels.flat_layout import PARALLAX, SCREEN_FIXED, FlatLooks, Flats
+from sightcull._kernels.flat_layout import ANCHORED, PARALLAX, SCREEN_FIXED, FlatLooks, Flats
 from sightcull._kernels.flat_pose import inherits_from
 from sightcull._kernels.node_layout import FLAT, NONE, ROW_MASK, Links
 from sightcull._kernels.walk_layout import Lookouts
@@ -15,15 +15,16 @@ from sightcull._kernels.walk_layout import Lookouts
 def placed(local: Any, look: Any, above: Any, on_screen: bool, lookout: Any) -> Any:
     """From a node's space to the picture, with what the view adds to its position."""
     x, y = local[2], local[5]
-    if look.traits & SCREEN_FIXED:
-        x, y = x + look.anchor[0] * lookout.size[0], y + look.anchor[1] * lookout.size[1]
-    elif look.traits & PARALLAX and lookout.of_camera and not on_screen:
+    if look.traits & PARALLAX and lookout.of_camera and not on_screen:
         back = affine.inverse(above)
         if affine.is_sane(back):
             centre_x, centre_y = affine.apply(back, lookout.size[0] * 0.5, lookout.size[1] * 0.5)
             x += (1 - look.parallax[0]) * (centre_x - look.parallax_origin[0])
             y += (1 - look.parallax[1]) * (centre_y - look.parallax_origin[1])
-    return affine.times(above, (local[0], local[1], x, local[3], local[4], y))
+    a, b, x, c, d, y = affine.times(above, (local[0], local[1], x, local[3], local[4], y))
+    if look.traits & ANCHORED and on_screen:
+        x, y = x + look.anchor[0] * lookout.size[0], y + look.anchor[1] * lookout.size[1]
+    return a, b, x, c, d, y
 
 
 @kernel
@@ -43,7 +44,10 @@ def outlines(
         while row != NONE:
             chain[depth] = row
             row, depth = inherits_from(nodes, links, looks, row), depth + int64(nodes[row].kind & FLAT != 0)
-        on_screen = looks[nodes[chain[depth - 1]].look + 1].traits & SCREEN_FIXED != 0
+        row, on_screen = int64(chain[depth - 1]), False
+        while row != NONE:
+            on_screen |= nodes[row].kind & FLAT != 0 and looks[nodes[row].look + 1].traits & SCREEN_FIXED != 0
+            row = int64(links[row].parent)
         matrix = affine.IDENTITY if on_screen else affine.matrix_at(lookout.camera)
         for k in range(depth - 1, -1, -1):
             node = nodes[chain[k]]

@@ -10,6 +10,7 @@ from sightcull._kernels.box_layout import STILL_AFTER, Blocks, Trees, enclosing_
 from sightcull._kernels.compiler import helper, kernel
 from sightcull._kernels.flat_index import admit, box_of, rect_of, set_entry, take_out
 from sightcull._kernels.flat_layout import (
+    ANCHORED,
     CLIPS,
     DIRTY,
     PARALLAX,
@@ -65,7 +66,7 @@ def _below(blocks: Any, branch: Any, track: int) -> Any:
 
 @helper
 def _bound(node: Any, look: Any, below: Any) -> Any:
-    bound = _union(below, affine.own_rect(node, look)) if look.form else below
+    bound = _union(below, affine.as_drawn(affine.own_rect(node, look))) if look.form else below
     if look.traits & CLIPS and bound[0] <= bound[2]:
         # Not their overlap: turned on the screen, an item can meet the clip's span and not the clip.
         clip = affine.as_drawn(affine.rect_at(look.clip))
@@ -80,7 +81,7 @@ def _in_parent(node: Any, look: Any, bound: Any) -> Any:
     matrix = affine.local_matrix(node)
     rect = affine.span(matrix, bound)
     reach = abs(matrix[2]) + abs(matrix[5]) + abs(rect[0]) + abs(rect[1]) + abs(rect[2]) + abs(rect[3])
-    if look.traits & (PARALLAX | SCREEN_FIXED) or not reach < math.inf:
+    if look.traits & (PARALLAX | SCREEN_FIXED | ANCHORED) or not reach < math.inf:
         return _ENDLESS
     return affine.grown(rect, reach * _DISAGREEMENT)
 
@@ -136,9 +137,9 @@ def refit(
     points: Points,
     stack: Int64s,
 ) -> None:
-    """It follows `mark_ancestors`. Only straying rows stay dirty."""
+    """It follows `mark_ancestors`. Only straying rows stay dirty. `tree.clock` counts frames."""
     ledger, tree = ledgers[0], trees[0]
-    queued, tree.clock = ledger.queued, ledger.epoch
+    queued = ledger.queued
     for i in range(queued):
         row, parent = int64(queue[i]), int64(links[queue[i]].parent)
         if branches[row].holder != parent + 1:
@@ -169,6 +170,8 @@ def refit(
                 along, apart = _in_parent(node, look, bound), _below(blocks, branch, int64(1))
                 if free:
                     along, apart = affine.EMPTY, _union(along, apart)
+                if look.traits & SCREEN_FIXED and apart[0] <= apart[2]:
+                    apart = _ENDLESS  # its top-level descendants are in the picture, not in the world
                 for track in range(2 if parent != NONE else 0):
                     rect, item, changed = apart if track else along, 2 * row + track, False
                     if node.visible and rect[0] <= rect[2]:

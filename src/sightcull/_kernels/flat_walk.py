@@ -103,13 +103,13 @@ def walk(
     found.tested = found.eligible = found.tail = found.members = found.top_levels = 0
     _start(levels[_SCREEN], affine.IDENTITY, lookout.size, lookout.of_camera, int64(ON_SCREEN))
     _start(levels[_WORLD], affine.matrix_at(lookout.camera), lookout.size, lookout.sees_world, int64(0))
-    depth = int64(_WORLD)
+    depth, counted = int64(_WORLD), hierarchy and lookout.tally != NONE
     while True:
         level = levels[depth]
         row = walk_leaves(tree, lookout, level, hits, keyed, haul)
         if row == NONE:
             if depth == _WORLD:
-                if hierarchy and lookout.sees_world:
+                if counted and lookout.sees_world:
                     found.eligible = tallies[ROOT, lookout.tally] + tallies[ROOT, lookout.tally + 1]
                 return True
             depth -= 1
@@ -123,7 +123,8 @@ def walk(
         node = nodes[row] if is_flat else blank[0]
         look = looks[node.look + 1]
         free = affine.is_free(node, look)
-        base = levels[_SCREEN if look.traits & SCREEN_FIXED else _WORLD] if free else level
+        space = levels[_SCREEN if look.traits & SCREEN_FIXED or level.stratum >= ON_SCREEN else _WORLD]
+        base = space if free else level
         local = affine.local_matrix(node)
         matrix = placed(local, look, affine.matrix_at(base.matrix), base.stratum >= ON_SCREEN, lookout)
         region, inside, blind = affine.rect_at(base.region), base.inside, base.blind
@@ -134,11 +135,16 @@ def walk(
         seen = look.form != 0 and node.layers & layers != 0 and base.seen_into
         if not hierarchy:
             found.eligible += seen
-        elif look.traits & SCREEN_FIXED:
-            found.eligible += seen + tallies[row, lookout.tally]
+        elif look.traits & SCREEN_FIXED and level.stratum < ON_SCREEN and counted:
+            found.eligible += seen + tallies[row, lookout.tally] + tallies[row, lookout.tally + 1]
         if hierarchy and descends:
             branch = branches[row]
             along, apart = branch.roots[0] | branch.roots[STRAYS], branch.roots[1] | branch.roots[STRAYS + 1]
+            if counted:  # a branch with nothing on the lookout's layers
+                along, apart = (
+                    along * (tallies[row, lookout.tally] > 0),
+                    apart * (tallies[row, lookout.tally + 1] > 0),
+                )
             if along and not (inside or blind):
                 found.tested += 1
                 # Widened, or rounding loses the near side of a bound that reaches very far.
@@ -148,7 +154,9 @@ def walk(
             descends = apart != 0 or (along != 0 and not blind)
         if seen and frustum and not (inside or blind):
             found.tested += 1
-            seen = not affine.misses(affine.span(matrix, affine.own_rect(node, look)), region)
+            seen = not affine.misses(
+                affine.span(matrix, affine.as_drawn(affine.own_rect(node, look))), region
+            )
         seen = seen and not blind and affine.is_sane(matrix)
         if not (seen or descends):
             continue
@@ -209,7 +217,7 @@ def walk(
         # Where most children are wanted, their links are a cheaper way to tree order than a sort.
         enough = (resolved[row].children + 1) // 2
         if hierarchy and not (inside and branches[row].held[0] + branches[row].held[STRAYS] >= enough):
-            count = find_children(blocks, branches[row], below, levels[_WORLD], found, planes, stack, hits)
+            count = find_children(blocks, branches[row], below, space, found, planes, stack, hits)
             if count < enough:
                 if found.members + count > room:
                     return False

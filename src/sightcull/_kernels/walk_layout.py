@@ -16,7 +16,7 @@ LOOKOUT = np.dtype(
         ("size", np.float64, 2),
         ("clock", np.float64),
         ("layers", np.int64),
-        ("tally", np.int64),  # the first column of the tallies for these layers
+        ("tally", np.int64),  # the first column of the tallies for these layers, or NONE
         ("sees_world", np.bool_),  # or else only what is fixed to the screen
         ("of_camera", np.bool_),  # or else there is no parallax, and nothing fixed to the screen
         ("frustum", np.bool_),

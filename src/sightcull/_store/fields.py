@@ -51,6 +51,8 @@ TINT = Field("tint", AUTHORED_2D)
 FPS = Field("fps", AUTHORED_2D)
 Z_INDEX = Field("z_index", AUTHORED_2D)
 FLAGS = Field("flags", AUTHORED_2D)
+# Each 2D walk reads these afresh, and no bound depends on them.
+UNCACHED_IN_2D = frozenset({COLOR, TINT, Z_INDEX, PHASE, FPS})
 
 
 def _default_record(dtype: np.dtype[np.void], **values: Any) -> bytes:

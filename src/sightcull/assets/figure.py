@@ -9,8 +9,8 @@ from sightcull._kernels.piece_layout import PART, PATCH
 from sightcull.assets.image import Image
 from sightcull.assets.texture import Filter, Sampling, Texture
 
-Rect: TypeAlias = tuple[float, float, float, float]  # min X, min Y, max X, max Y
-Matrix: TypeAlias = tuple[float, float, float, float, float, float]  # two rows of three
+Rect: TypeAlias = tuple[float, ...]  # min X, min Y, max X, max Y
+Matrix: TypeAlias = tuple[float, ...]  # two rows of three
 
 _UNIT_CORNERS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)], np.float64)
 

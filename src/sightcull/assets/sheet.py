@@ -1,12 +1,14 @@
 """The frames of a sprite."""
 
+import struct
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._kernels.flat_layout import NUDGE
-from sightcull.assets.figure import Figure, Paint, paint_of, patches
+from sightcull._kernels.piece_layout import PART, PATCH
+from sightcull.assets.figure import Figure, Paint, paint_of
 from sightcull.assets.texture import Filter, Texture
 
 
@@ -16,6 +18,7 @@ class SheetFrame(NamedTuple):
 
 
 WHOLE = (SheetFrame(None, None),)
+_FRAME = struct.Struct("64xd6fih2x")  # a PART with no corners, which come from the sprite's size
 
 
 class Sheet(NamedTuple):
@@ -44,9 +47,11 @@ class Sheet(NamedTuple):
     def ends(self) -> NDArray[np.float64]:
         return np.cumsum(self.durations) if self.durations else np.arange(1.0, len(self.frames) + 1)
 
-    def start_of(self, frame: Any) -> Any:
-        """The time at which a frame, or each of an array, begins."""
-        return np.append(0.0, self.ends)[frame]
+    def start_of(self, frame: Any, fps: Any) -> Any:
+        """The time at which a frame, or each of an array, begins. Played backward, that is its end."""
+        backward = fps < 0
+        edge = np.append(0.0, self.ends)[frame + backward] if self.durations else frame + backward
+        return edge - 2 * NUDGE * backward
 
     def frame_at(self, time: Any, once: Any) -> Any:
         ends, time = self.ends, time + NUDGE
@@ -58,11 +63,14 @@ class Sheet(NamedTuple):
         return min(max(time, 0.0), length) if once else (time + NUDGE) % length - NUDGE
 
     def figure(self) -> Figure:
-        regions = [self.region_of(frame) for frame in self.frames]
-        parts, places = patches(regions, regions), dict[Paint, int]()
-        paints = [paint_of(frame.texture or self.texture, self.filter) for frame in self.frames]
-        parts["paint"], parts["end"] = [places.setdefault(each, len(places)) for each in paints], self.ends
-        return Figure((0.0, 0.0, regions[0][2], regions[0][3]), parts, tuple(places))
+        places, records, end = dict[Paint, int](), bytearray(), 0.0
+        for number, frame in enumerate(self.frames):
+            paint = places.setdefault(paint_of(frame.texture or self.texture, self.filter), len(places))
+            x, y, width, height = self.region_of(frame)
+            end += self.durations[number] if self.durations else 1
+            records += _FRAME.pack(end, x, y, x + width, y, x, y + height, paint, PATCH)
+        width, height = self.size
+        return Figure((0.0, 0.0, width, height), np.frombuffer(records, PART), tuple(places))
 
     def sources(self) -> set[Any]:
         textures = {frame.texture or self.texture for frame in self.frames}

@@ -1,11 +1,15 @@
 """Messages about a file, which stay short and on one line whatever text the file holds."""
 
 _LONGEST_QUOTE = 200
+# Python calls these unprintable, but they are ordinary in Japanese and Persian names.
+_HARMLESS = "\u00a0\u3000\u200c\u200d"
 
 
 def one_line(text: str) -> str:
     """`text` with line breaks and terminal control codes written as escapes."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    return "".join(
+        letter if letter.isprintable() or letter in _HARMLESS else ascii(letter)[1:-1] for letter in text
+    )
 
 
 def shortened(text: str) -> str:

@@ -104,6 +104,8 @@ def one_or_each(value: Any, name: str, count: int) -> tuple[float, ...]:
 
 def corners(value: Any, name: str, axes: int) -> NDArray[np.float64]:
     """A new array of a box's min and max corners."""
+    if (shape := numeric_array(value, name).shape) != (2, axes):
+        raise BadValueError(f"{name} must have shape {(2, axes)}, a min and a max corner, not {shape}")
     box = finite_array(value, name, (2, axes)).copy()
     if (box[0] > box[1]).any():
         raise BadValueError(f"{name} has its min above its max: {box.tolist()}")
@@ -116,6 +118,10 @@ def pixel_size(value: Any, name: str = "size") -> tuple[int, int]:
         integer(width, f"the width in {name}", low=1, high=_LONGEST_SIDE),
         integer(height, f"the height in {name}", low=1, high=_LONGEST_SIDE),
     )
+
+
+def square_or_size(value: Any, name: str) -> tuple[int, int]:
+    return pixel_size((value, value) if isinstance(value, int | np.integer) else value, name)
 
 
 def byte_size(value: Any, name: str) -> int:

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from sightcull._store.fields import Field
 from sightcull._store.store import Records
-from sightcull.errors import RemovedNodeError
+from sightcull.errors import BadTypeError, RemovedNodeError
+from sightcull.geometry import checks
 from sightcull.scene.looks import AnyLook
 
 if TYPE_CHECKING:
@@ -100,6 +101,14 @@ class Gone:
         raise RemovedNodeError(self._message)
 
 
+def checked_class(value: Any, caller: str) -> Any:
+    try:
+        issubclass(Handle, value)
+    except TypeError:
+        raise BadTypeError(f"{caller} needs a node class, not {checks.describe(value)}") from None
+    return value
+
+
 def bury(node: Handle, cause: str = "was removed") -> None:
     assign(node, "_sc_home", Gone(f"{label(node)} {cause}"))
 
@@ -117,6 +126,11 @@ def write(node: Handle, field: Field, *values: Any) -> None:
     home = node._sc_home
     field.write(home.records, node._sc_row, *values)
     home.touched.add(node._sc_row)
+
+
+def write_unmarked(node: Handle, field: Field, *values: Any) -> None:
+    """For one of `fields.UNCACHED_IN_2D`."""
+    field.write(node._sc_home.records, node._sc_row, *values)
 
 
 def read_short(node: Handle, field: Field) -> Iterator[float]:

@@ -8,7 +8,7 @@ from sightcull._store import fields
 from sightcull.errors import BadTypeError, BadValueError
 from sightcull.geometry import checks
 from sightcull.scene.draft import Draft
-from sightcull.scene.home import Gone, Handle, assign, label
+from sightcull.scene.home import Gone, Handle, assign, checked_class, label
 from sightcull.scene.nodes import Nodes
 from sightcull.scene.tree import Tree, check_ready
 
@@ -108,11 +108,7 @@ class Node(Handle):
 
     def find_all(self, type: Any = None) -> Nodes:
         """The descendants that are instances of `type`, or all of them, in tree order."""
-        wanted = Node if type is None else type
-        try:
-            issubclass(Node, wanted)
-        except TypeError:
-            raise BadTypeError(f"find_all needs a node class, not {checks.describe(type)}") from None
+        wanted = Node if type is None else checked_class(type, "find_all")
         home = self._sc_home
         found = home.search(self._sc_row, lambda kind, _: issubclass(kind, wanted))
         return Nodes._of(home, found, getattr(wanted, "_sc_kind", 0))

@@ -229,6 +229,20 @@ class Nodes(Sequence["Node"]):
             self._tree.commit()
             return columns.snapshot(self._tree.resolved["world"][self._members & ROW_MASK, :, 3])
 
+    def of_type(self, type: Any) -> "Nodes":
+        """Those that are instances of a class, or of one of a tuple of classes."""
+        wanted = home.checked_class(type, "of_type")
+        with self._checked(ALIVE, "of_type"):
+            if self._tree is None or not len(self):
+                kept = np.array([isinstance(node, wanted) for node in self], bool)
+            else:
+                kept = self._tree.are_wanted(
+                    self._members & ROW_MASK, lambda kind, _: issubclass(kind, wanted)
+                )
+            part = self._part(self._members[kept])
+            part._checked_at, part._kinds = NONE, getattr(wanted, "_sc_kind", 0)
+            return part
+
     def remove(self) -> None:
         """Remove these nodes and their descendants for good."""
         with self._checked(ALIVE, "remove"):
@@ -256,6 +270,10 @@ class Nodes(Sequence["Node"]):
         with self._checked(column.needs, column.name):
             if column is columns.FRAMES:
                 values = bulk.phases(self, values)
+            if self._tree is not None and self._kinds & FLAT and column.field in fields.UNCACHED_IN_2D:
+                stored = self._tree.column(column.field)
+                stored[self._members & ROW_MASK] = values.reshape(-1, *stored.shape[1:])
+                return
             if self._tree is not None:
                 self._tree.write_column(self._members, column.field, values)
                 return

@@ -212,7 +212,7 @@ class Scene:
         """Take a snapshot of what `camera` sees in a picture of `size` pixels.
 
         `culling` replaces the scene's for this call. The camera's later `entered` and `exited` ignore a
-        `passive` cull, and so does the index's upkeep: use it for thumbnails and comparisons.
+        `passive` cull: use it for thumbnails and comparisons.
         """
         started = perf_counter()
         tree = self._open_tree()
@@ -251,11 +251,11 @@ class Scene:
         it finds the topmost 2D node at the point `origin` of the world.
         """
         tree, layers = self._open_tree(), columns.checked_layers(layers)
-        if direction is None:
-            return pick_in_world(tree, vec2(origin, "a point to pick with no direction"), layers)
         if not (isinstance(max_distance, float) and max_distance == math.inf):
             max_distance = checks.number(max_distance, "max_distance", low=0)
         radius = checks.number(tolerance, "tolerance", low=0)
+        if direction is None:
+            return pick_in_world(tree, vec2(origin, "a point to pick with no direction"), layers)
         ray = picking.Ray(
             vec3(origin, "origin"), unit_vector(direction, "direction"), 0, max_distance, radius, 0
         )

@@ -252,17 +252,20 @@ class Tree(Store, Home):
     def search(self, row: int, wanted: Wanted) -> NDArray[np.int64]:
         with self.lock:
             rows = self.rows_below(row, deep=True)
-            numbers = self.authored["template"][rows]
-            # Each template in use is asked once. The extra place at the end takes NONE.
-            answers = np.zeros(len(self._templates.items) + 1, np.bool_)
-            answers[numbers] = True
-            for number in np.flatnonzero(answers[:-1]).tolist():
-                template = self._templates.items[number]
-                answers[number] = wanted(template.kind, template.name)
-            kept = answers[numbers]
-            nodes = [self._nodes[row] for row in rows[numbers == NONE].tolist()]
-            kept[numbers == NONE] = [wanted(type(node), node._sc_name) for node in nodes]
-            return self.ids_of(rows[kept])
+            return self.ids_of(rows[self.are_wanted(rows, wanted)])
+
+    def are_wanted(self, rows: NDArray[Any], wanted: Wanted) -> NDArray[np.bool_]:
+        numbers = self.authored["template"][rows]
+        # Each template in use is asked once. The extra place at the end takes NONE.
+        answers = np.zeros(len(self._templates.items) + 1, np.bool_)
+        answers[numbers] = True
+        for number in np.flatnonzero(answers[:-1]).tolist():
+            template = self._templates.items[number]
+            answers[number] = wanted(template.kind, template.name)
+        kept: NDArray[np.bool_] = answers[numbers]
+        nodes = [self._nodes[row] for row in rows[numbers == NONE].tolist()]
+        kept[numbers == NONE] = [wanted(type(node), node._sc_name) for node in nodes]
+        return kept
 
     def look_of(self, row: int) -> AnyLook | None:
         (number,) = fields.LOOK.read(self.records, row)

@@ -18,7 +18,7 @@ _NODE += [
     "parallax",
     "parallax_origin",
     "screen_fixed",
-    "anchor",
+    "screen_anchor",
 ]
 _DRAWABLE = [*_NODE, "color", "custom_bounds", "bounds_margin"]
 PROPERTIES = {
@@ -89,7 +89,7 @@ class Mirror:
                 )
             case "parallax":
                 return self.pair(0, 1.5) if random.random() < 0.15 else (1, 1)
-            case "anchor" | "pivot":
+            case "screen_anchor" | "pivot":
                 return self.pair(-0.2, 1.2)
             case "bounds_margin":
                 return self.choose([0, 0, 30])

@@ -5,7 +5,7 @@ Points are complex numbers. The rules:
 - Order is ascending z, then tree order: children with `behind_parent`, the item, its other children.
 - A y-sorter orders itself and its children by Y in its own space, and descends through children that sort.
 - A top-level item inherits visibility only, and follows the other items of its topmost 2D ancestor.
-- A screen-fixed item is top-level in the picture's space, and comes after all that is not.
+- A screen-fixed item is top-level. It and its descendants are in the picture's space, after all others.
 - Any other node acts as a default Node2D, but is no root.
 - A drawable is listed if the upright rectangle around its bounds touches the picture, narrowed by the upright
   rectangles around its own and its ancestors' clips.
@@ -32,7 +32,7 @@ DEFAULTS = {
     "bounds_margin": 0,
     "parallax": (1, 1),
     "parallax_origin": (0, 0),
-    "anchor": (0, 0),
+    "screen_anchor": (0, 0),
     "pivot": (0.5, 0.5),
 }
 
@@ -76,6 +76,16 @@ def is_free(twin):
     return bool(get(twin, "top_level") or get(twin, "screen_fixed"))
 
 
+def lineage(twin):
+    return [twin] if twin.parent is None else [twin, *lineage(twin.parent)]
+
+
+def _is_loose(bone, polygon):
+    """Whether the bone moves with a detached subtree that the polygon does not."""
+    top, own_top = (next(filter(is_free, lineage(twin)), lineage(twin)[-1]) for twin in (bone, polygon))
+    return top is not own_top and not is_free(top) and top.node is not top.scene.root
+
+
 def local_space(twin):
     turn, (wide, tall) = cmath.rect(1, get(twin, "rotation")), get(twin, "scale")
     return Space(complex(*get(twin, "position")), turn * wide, turn * 1j * tall, not wide * tall)
@@ -96,7 +106,7 @@ def draw_order(top, camera, size):
     items = []
     for root in _roots(top):
         for head in [root, *filter(is_free, _shown_below(root))]:
-            fixed = bool(get(head, "screen_fixed"))
+            fixed = any(get(twin, "screen_fixed") for twin in lineage(head))
             items += _block(head, Item(None, Space() if fixed else camera, on_screen=fixed), size)
     drawables = [item for item in items if item.twin.kind in (sc.Sprite, sc.Polygon)]
     return sorted(drawables, key=lambda item: (item.on_screen, item.z))
@@ -146,12 +156,12 @@ def _each_axis(point, factors):
 
 def _item(twin, above, size):
     local, shift = local_space(twin), 0
-    if get(twin, "screen_fixed"):
-        shift = _each_axis(complex(*size), get(twin, "anchor"))
-    elif get(twin, "parallax") != (1, 1) and not (above.on_screen or above.space.collapsed):
+    if get(twin, "parallax") != (1, 1) and not (above.on_screen or above.space.collapsed):
         away = above.space.back(complex(*size) / 2) - complex(*get(twin, "parallax_origin"))
         shift = away - _each_axis(away, get(twin, "parallax"))
     space, clips = above.space.holding(local._replace(origin=local.origin + shift)), above.clips
+    if above.on_screen:
+        space = space._replace(origin=space.origin + _each_axis(complex(*size), get(twin, "screen_anchor")))
     if get(twin, "clip") is not None:
         clips = (*clips, upright(map(space.at, corners(*np.ravel(get(twin, "clip")).tolist()))))
     z = get(twin, "z_index") + (above.z if get(twin, "z_relative") else 0)
@@ -180,7 +190,7 @@ def posed_points(twin):
     rest, own = [complex(*point) for point in get(twin, "points")], world_space(twin)
     posed = list(rest)
     for bone, weights, held in twin.skin:
-        if bone.scene is twin.scene:
+        if bone.scene is twin.scene and not _is_loose(bone, twin):
             carried = [own.back(world_space(bone).at(point)) for point in held]
             posed = [p + w * (c - r) for p, w, c, r in zip(posed, weights, carried, rest, strict=True)]
     return posed

@@ -217,3 +217,63 @@ def test_a_scene_lets_go_of_a_texture_and_a_texture_of_a_scene():
     gc.collect()
     assert watched[1]() is None
     kept.update(np.ones((3, 3)))
+
+
+def count_tests(scene, eye, **options):
+    return scene.cull(eye, size=(100, 100), **options).stats.tested
+
+
+def test_the_bounds_catch_up_with_a_mass_change_over_some_frames(scene, eye, see):
+    sprites, random = populate(scene, "flat", 120).children, np.random.default_rng(0)
+    fresh = count_tests(scene, eye)
+    sprites.positions = random.permutation(sprites.positions)
+    counts = []
+    for _ in range(6):
+        sprites[random.integers(len(sprites), size=9)].positions = random.uniform(0, 100, (9, 2))
+        counts.append(count_tests(scene, eye))
+        items = scene.cull(eye, size=(100, 100), culling=sc.Culling(hierarchy=False), passive=True)
+        assert scene.cull(eye, size=(100, 100), passive=True).visible == items.visible
+    assert counts[:3] == [len(sprites)] * 3
+    assert counts[-1] < 5 * fresh
+    scene.validate()
+
+
+@pytest.mark.parametrize("column", ["colors", "tints", "z_indexes", "frames"])
+def test_what_no_bound_depends_on_marks_nothing(scene, see, column):
+    sprites = populate(scene, "flat", 3).children
+    see()
+    setattr(sprites, column, (1, 0, 0) if column in ("colors", "tints") else 0)
+    sprites[0].color, sprites[0].tint, sprites[0].z_index, sprites[0].fps = "#ff0000", "#00ff00", 3, 2
+    assert "*" not in scene.dump()
+
+
+def test_passive_culls_do_not_count_an_edit_again(scene, eye):
+    sprites = populate(scene, "flat", 80).children
+    fresh = count_tests(scene, eye)
+    for _ in range(5):
+        sprites[:500].positions += (1, 0)
+        scene.pick((0, 0))
+    assert count_tests(scene, eye) < 3 * fresh
+
+
+def test_passive_culls_alone_come_back_to_the_bounds(scene, eye):
+    sprites = populate(scene, "flat", 50).children
+    fresh = count_tests(scene, eye)
+    sprites.positions += (1, 0)
+    counts = [count_tests(scene, eye, passive=True) for _ in range(40)]
+    assert counts[0] == len(sprites)
+    assert counts[-1] < 3 * fresh
+
+
+def test_branches_on_other_layers_are_passed_over(scene, eye):
+    populate(scene, "nested", 50)
+    icon = scene.add(sc.Sprite(layers=2, position=(50, 50)))
+    eye.layers, eye.zoom = 2, 0.05
+    frame = scene.cull(eye, size=(100, 100))
+    assert frame.visible == [icon]
+    assert frame.stats.tested < 10
+
+
+def test_reparenting_marks_nothing_below_the_node(scene, family):
+    family.find("b").add(family.find("a1"))
+    assert dirty(scene) == ["root", "a", "b", "a1"]

@@ -73,7 +73,7 @@ def test_parallax_below_a_scale_of_zero_shifts_nothing_however_it_is_turned(scen
 
 @pytest.mark.parametrize("camera", [sc.Camera2D(position=AWAY, zoom=3, rotation=1), sc.Camera3D()])
 def test_what_is_fixed_to_the_screen_keeps_to_its_anchor(scene, camera):
-    panel = scene.add(sc.Node2D(position=AWAY)).add(sc.Node2D(screen_fixed=True, anchor=(1, 0.5)))
+    panel = scene.add(sc.Node2D(position=AWAY)).add(sc.Node2D(screen_fixed=True, screen_anchor=(1, 0.5)))
     badge = panel.add(sc.Sprite(size=4, position=(-10, 0), parallax=0.2))
     for size in [(100, 100), (300, 20)]:
         frame, place = scene.cull(camera, size=size), (size[0] - 10, size[1] / 2)
@@ -205,3 +205,17 @@ def test_a_scene_picks_in_the_world_with_no_camera(scene, origin):
     assert scene.pick(place).node is low
     with pytest.raises(ValueError, match="no direction"):
         scene.pick((0, 0, 0))
+
+
+def test_the_descendants_of_a_hud_stay_on_the_screen_and_can_be_anchored(scene):
+    hud = scene.add(sc.Node2D(screen_fixed=True, clip=((0, 0), (100, 20)), tint=(1, 1, 1, 0.5)))
+    score = hud.add(sc.Sprite(size=4, position=(-5, 5), screen_anchor=(1, 0)))
+    tip = hud.add(sc.Sprite(size=4, position=(30, 60), top_level=True))
+    model = scene.add(sc.Model(sc.box(), position=(0, 0, -5)))
+    for camera in (sc.Camera2D(position=AWAY), sc.Camera3D()):
+        frame = scene.cull(camera, size=(100, 100))
+        assert frame.visible.of_type(sc.Sprite) == [score, tip]
+        assert (frame.pick((95, 5)).node, frame.pick((30, 60)).node) == (score, tip)
+        assert frame.stats.culled_frustum == 0
+    assert frame.visible.of_type(sc.Model).positions.tolist() == [list(model.position)]
+    assert frame.visible.of_type(sc.Polygon).positions.shape == (0, 2)

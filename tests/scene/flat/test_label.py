@@ -204,7 +204,7 @@ def test_a_scene_frees_the_atlases_of_an_animated_size(scene):
     gc.disable()
     try:
         for step in range(20):
-            label.font_size = 22.1 + step / 4
+            label.font_size = 72.1 + step / 4
             images.add(frame_of(scene)._draw_list.paints[0].image)
             assert len(images) == 1
         label.remove()
@@ -229,7 +229,7 @@ def test_many_labels_are_one_draw_and_a_score_uploads_no_glyph(scene, renderer):
 def test_no_pixel_depends_on_where_a_glyph_lies_in_the_atlas(renderer):  # noqa: F811
     def drawn(earlier):
         with sc.Scene() as scene:
-            style = {"font": SANS, "font_size": 19.25, "outline": 1}
+            style = {"font": SANS, "font_size": 69.25, "outline": 1}
             scene.add(Label(earlier, visible=False, **style))
             for scale, rotation in [(0.3, 0), (1, 0), (2.7, 0.4)]:
                 scene.add(Label("Wavy 12", position=(80.3, 30.6), scale=scale, rotation=rotation, **style))

@@ -199,3 +199,14 @@ def test_bad_weights_leave_the_old_binding(weights):
     with pytest.raises(sc.SightcullError, match="weights"):
         polygon.bind([bone, bone], weights)
     assert (polygon.bones, polygon.weights.tolist()) == ((bone,), [[1]] * 4)
+
+
+def test_a_detached_bone_moves_nothing_until_it_is_back(scene, drawn):
+    body = scene.add(sc.Node2D(position=(30, 0)))
+    bone = body.add(sc.Node2D())
+    polygon = sc.Polygon(SQUARE, bones=[bone], parent=body)
+    bone.position = (0, 7)
+    bone.detach()
+    assert np.allclose(drawn(polygon) - SQUARE, (30, 0))
+    body.add(bone)
+    assert np.allclose(drawn(polygon) - SQUARE, (30, 7))

@@ -36,7 +36,7 @@ TABLE = {
         **dict.fromkeys(["behind_parent", "y_sort", "top_level", "screen_fixed"], (False, True, BAD_FLAGS)),
         "clip": (None, RECT, BAD_RECTS),
         "parallax": ((1, 1), (0.5, -2), BAD_PAIRS),
-        **dict.fromkeys(["parallax_origin", "anchor"], ((0, 0), (0.5, 3), BAD_PAIRS)),
+        **dict.fromkeys(["parallax_origin", "screen_anchor"], ((0, 0), (0.5, 3), BAD_PAIRS)),
     },
     sc.Sprite: {
         "color": ((1, 1, 1, 1), (0.1, 0.2, 0.3, 0.4), BAD_COLORS),

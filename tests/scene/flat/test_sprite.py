@@ -151,3 +151,25 @@ def test_a_repeating_sprite_covers_the_view_anywhere_in_step_with_its_texture(sc
     assert piece["uvs"].tolist() == [[0, 0], [112, 0], [0, 8]]
     with pytest.raises(sc.SightcullError, match="whole texture"):
         sprite.region = STRIP[0]
+
+
+def frames_played(scene, sprite, steps, before_each=lambda: None):
+    frames = []
+    for _ in range(steps):
+        before_each()
+        frames.append(sprite.frame)
+        scene.step(1 / 8)
+    return frames
+
+
+def test_played_backward_a_frame_that_is_set_lasts_its_whole_time(scene):
+    sprite = scene.add(sc.Sprite(regions=STRIP, fps=-4, frame=3, loop=False))
+    assert frames_played(scene, sprite, 9) == [3, 3, 2, 2, 1, 1, 0, 0, 0]
+
+
+def test_setting_the_same_regions_again_does_not_rewind(scene):
+    sprite = scene.add(sc.Sprite(regions=STRIP, fps=8))
+    assert frames_played(scene, sprite, 4, lambda: setattr(sprite, "regions", STRIP)) == [0, 1, 2, 3]
+    sprite.frame = 2
+    sprite.regions = STRIP[:3]
+    assert sprite.frame == 0

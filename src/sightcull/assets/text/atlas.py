@@ -1,6 +1,7 @@
 """Glyph images, drawn once and shared by all text of one font, size and outline."""
 
 import threading
+from collections import deque
 from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple, TypeAlias
@@ -113,13 +114,18 @@ class Atlas:
 
 _atlases: WeakValueDictionary[tuple[FontFile, float, Ink], Atlas] = WeakValueDictionary()
 _sharing = threading.Lock()
+# Or a damage number that comes and goes would draw its glyphs anew each time.
+_recent: deque[Atlas] = deque(maxlen=4)
+_LARGEST_KEPT = 64
 
 
 def shared_atlas(font: Font, size: float, ink: Ink) -> Atlas:
-    """The atlas lives for as long as a caller keeps it."""
+    """The atlas lives for as long as a caller keeps it, or it is small and among the newest."""
     key = font.file, size, ink
     with _sharing:
         atlas = _atlases.get(key)
         if atlas is None:
             atlas = _atlases[key] = Atlas(Face(font, size), ink)
+            if size + ink.outline <= _LARGEST_KEPT:
+                _recent.append(atlas)
         return atlas

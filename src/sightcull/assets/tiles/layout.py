@@ -31,7 +31,7 @@ class Layout:
 
     def __init__(
         self,
-        cell_size: tuple[int, int],
+        cell_size: tuple[int, int] | int,
         *,
         orientation: Orientation = "orthogonal",
         render_order: RenderOrder = "right-down",
@@ -40,7 +40,7 @@ class Layout:
         hex_side: int | None = None,
         origin: tuple[float, float] = (0, 0),
     ) -> None:
-        self.cell_size = width, height = checks.pixel_size(cell_size, "cell_size")
+        self.cell_size = width, height = checks.square_or_size(cell_size, "cell_size")
         self.orientation: Orientation = checks.choice(orientation, "orientation", get_args(Orientation))
         self.render_order: RenderOrder = checks.choice(render_order, "render_order", get_args(RenderOrder))
         self.stagger_axis: StaggerAxis = checks.choice(stagger_axis, "stagger_axis", get_args(StaggerAxis))

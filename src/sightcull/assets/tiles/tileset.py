@@ -42,14 +42,14 @@ class Tileset:
         self,
         texture: Texture,
         *,
-        tile_size: tuple[int, int],
+        tile_size: tuple[int, int] | int,
         margin: int = 0,
         spacing: int = 0,
         offset: VectorLike = (0, 0),
         animations: Mapping[int, Sequence[tuple[int, float]]] | None = None,
         properties: Mapping[int, Mapping[str, Any]] | None = None,
     ) -> None:
-        self._tile_size = checks.pixel_size(tile_size, "tile_size")
+        self._tile_size = checks.square_or_size(tile_size, "tile_size")
         offset_x, offset_y = checks.numbers(offset, "offset", 2)
         margin, spacing = checks.integer(margin, "margin", low=0), checks.integer(spacing, "spacing", low=0)
         texture = checks.instance(texture, "texture", Texture)

@@ -7,8 +7,8 @@ from typing import TypeVar
 from sightcull.errors import FormatError
 from sightcull.formats.allowance import Allowance
 from sightcull.formats.gltf.schema import Gltf
-from sightcull.formats.resources import Resources, decode_data_uri, is_data_uri
-from sightcull.formats.wording import Warnings, quoted
+from sightcull.formats.resources import Resources, decode_data_uri, is_data_uri, quoted_path
+from sightcull.formats.wording import Warnings
 
 T = TypeVar("T")
 
@@ -30,7 +30,7 @@ class Source:
 
 def with_file_name(place: str, uri: str | None) -> str:
     """A place in the JSON, with the name of the other file if it refers to one."""
-    return place if uri is None or is_data_uri(uri) else f"{place} ({quoted(uri)})"
+    return place if uri is None or is_data_uri(uri) else f"{place} ({quoted_path(uri)})"
 
 
 def look_up(items: Sequence[T], name: str, index: int, referrer: str) -> T:

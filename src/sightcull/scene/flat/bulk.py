@@ -50,7 +50,7 @@ def phases(sprites: "Nodes", frames: NDArray[np.int64]) -> NDArray[np.float64]:
     stored = np.zeros((len(sprites), 1))
     for sheet, places, clock in _groups(sprites):
         check_frames(sheet, frames[places])
-        stored[places, 0] = sheet.start_of(frames[places]) - rates[places] * clock
+        stored[places, 0] = sheet.start_of(frames[places], rates[places]) - rates[places] * clock
     return stored
 
 

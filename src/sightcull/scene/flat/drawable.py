@@ -13,7 +13,7 @@ from sightcull.geometry.color import ColorLike, rgba
 from sightcull.geometry.vectors import Vector
 from sightcull.scene.flat.node2d import Node2D, Node2DOptions
 from sightcull.scene.flat.properties import InLook, change_look, checked_rect, look_of, set_given, shown_rect
-from sightcull.scene.home import label, read_short, write
+from sightcull.scene.home import label, read_short, write_unmarked
 
 
 class Drawable2DOptions(Node2DOptions, total=False):
@@ -56,7 +56,7 @@ class Drawable2D(Node2D):
 
     @color.setter
     def color(self, value: ColorLike) -> None:
-        write(self, fields.COLOR, *rgba(value, "color"))
+        write_unmarked(self, fields.COLOR, *rgba(value, "color"))
 
 
 def content_of(node: Drawable2D) -> Any:

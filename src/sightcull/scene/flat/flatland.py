@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from sightcull._drawlist.flatlist import FlatList, PaintVersion
 from sightcull._kernels import compiler, flat_outlines, flat_pose
 from sightcull._kernels.flat_layout import EPOCH, FOLLOWED, STIRRED
-from sightcull._kernels.node_layout import FLAT, JOINED
+from sightcull._kernels.node_layout import FLAT, JOINED, NONE
 from sightcull._kernels.walk_layout import LOOKOUT, LOOKOUT_BYTES
+from sightcull.assets.figure import Expanse
 from sightcull.cull import hierarchy, walker
 from sightcull.cull.hierarchy import Hierarchy
 from sightcull.cull.walker import Haul, Walker
@@ -74,14 +75,17 @@ class Flatland:
         try:
             for number in numbers:
                 look = tree.looks.items[number]
-                if isinstance(skin := look.content, Skin):
-                    for source in looks.followers.follow(number, skin.pose(tree)):
-                        if isinstance(source, int):
-                            self.hierarchy.marks.marks[source] |= FOLLOWED
-                    rows += [skin.polygon._sc_row] if skin.polygon._sc_home is tree else []
-                else:
+                if not isinstance(skin := look.content, Skin):
                     shared.append(number)
-                looks.install(number, look)
+                    looks.install(number, look)
+                    continue
+                for source in looks.followers.follow(number, skin.pose(tree, looks.parts_of(number))):
+                    if isinstance(source, int):
+                        self.hierarchy.marks.marks[source] |= FOLLOWED
+                if look.custom_bounds is None:
+                    looks.set_rect(number, skin.rect)
+                if skin.polygon._sc_home is tree:
+                    rows.append(skin.polygon._sc_row)
             if shared:
                 nodes = tree.flats[: tree.counts["rows_used"]]
                 rows += np.flatnonzero(np.isin(nodes["look"], shared) & (nodes["kind"] & FLAT != 0)).tolist()
@@ -93,7 +97,7 @@ class Flatland:
     def take_in(self) -> int:
         """End an epoch, and return its number. The tree must be committed."""
         marks, followers = self.hierarchy.marks, self._looks.followers
-        epoch, _, stirred, _, _ = marks.ledger.tolist()
+        epoch, stirred = marks.ledger[EPOCH], marks.ledger[STIRRED]
         for row in marks.stirred[:stirred].tolist() if stirred else ():
             if followers.of(row):
                 followers.push(row)
@@ -109,10 +113,11 @@ class Flatland:
         """The tree must be committed."""
         tree, looks, bounds, walking = self._tree, self._looks, self.hierarchy, self._walker
         epoch = self.take_in()
-        by_bounds = bounds.is_worth_it(passive=passive) and culling.hierarchy and culling.frustum
-        column = 0
+        by_bounds = bounds.is_ready(looks.records, passive=passive) and culling.hierarchy and culling.frustum
+        column = NONE
         if by_bounds:
-            column = bounds.tally_column(view.layers)
+            if view.of_camera:  # else nobody asks for the count
+                column = bounds.tally_column(view.layers)
             bounds.refit(looks.records)
         updated = perf_counter()
 
@@ -123,8 +128,10 @@ class Flatland:
         for number in range(expanses):
             look, matrix, clipped = walking.expanse(number)
             region = (clipped or (0.0, 0.0, *map(float, view.size))) if culling.frustum else None
-            made = tree.looks.items[look].content.pieces(matrix, region, tree.clock)
-            walking.add_expanse(looks.records, looks.parts, number, made)
+            expanse: Expanse = tree.looks.items[look].content
+            walking.add_expanse(
+                looks.records, looks.parts, number, expanse.pieces(matrix, region, tree.clock)
+            )
         haul = walking.collect()
         paints = [
             tuple.__new__(PaintVersion, (image, image and image.current, sampling))

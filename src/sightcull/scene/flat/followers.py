@@ -28,6 +28,8 @@ class Followers:
 
     def follow(self, look: int, sources: Iterable[Hashable]) -> frozenset[Hashable]:
         """Replace what a look follows. Returns the sources that it did not follow before."""
+        if self._sources.get(look) is sources:
+            return frozenset()
         old, new = self._sources.pop(look, frozenset()), frozenset(sources)
         if new:
             self._sources[look] = new

@@ -24,7 +24,7 @@ def validate(tree: Tree) -> None:
         return
     bounds, records = tree.flat.hierarchy, tree.looks.flat.records
     tree.flat.take_in()
-    bounds.refit(records)
+    bounds.refit(records, whole=True)
     count = min(int(tree.counts["rows_used"]), len(bounds.branches))
     nodes, branches, parents = tree.flats[:count], bounds.branches[:count], tree.links["parent"][:count]
     flat = nodes["kind"] & FLAT != 0
@@ -68,7 +68,7 @@ def _is_stale(tree: Tree, number: int, look: Any) -> bool:
     if not isinstance(look, FlatLook) or look.content is None:
         return False
     if isinstance(look.content, Skin):
-        look.content.pose(tree)
+        look.content.pose(tree, look.content.figure().parts.copy())
     record, rect = tree.looks.flat.records[number + 1], look.content.figure().rect
     replaced = look.custom_bounds is not None or any(look.repeat)
     return not (replaced or np.array_equal(record["rect"], rect, equal_nan=True))
@@ -83,7 +83,7 @@ def _listed(tree: Tree, count: int) -> NDArray[np.bool_]:
         require(len(items) == branches["held"][row, index], "the count of items")
         require(
             (tree.links["parent"][items >> 1] == row).all()
-            and (branches["index"].ravel()[items] == index).all(),
+            and (branches["index"][items >> 1, items & 1] == index).all(),
             "an item",
         )
         listed[items] = True
@@ -122,9 +122,9 @@ def _in_parent(nodes: Any, flat: Any, looks: Any, rects: NDArray[Any]) -> NDArra
     cos, sin = nodes["rotation"][:, [1]], nodes["rotation"][:, [2]]
     corners = np.stack([cos * x - sin * y, sin * x + cos * y], axis=2) + nodes["position"][:, None]
     moved = np.where(flat[:, None], np.hstack([corners.min(axis=1), corners.max(axis=1)]), rects)
-    endless = (looks["traits"] & (layout.PARALLAX | layout.SCREEN_FIXED) != 0) | ~np.isfinite(moved).all(
-        axis=1
-    )
+    endless = (
+        looks["traits"] & (layout.PARALLAX | layout.SCREEN_FIXED | layout.ANCHORED) != 0
+    ) | ~np.isfinite(moved).all(axis=1)
     return np.where(_exists(rects)[:, None], np.where(endless[:, None], _ENDLESS, moved), _EMPTY)
 
 
@@ -165,5 +165,5 @@ def _line(tree: Tree, row: int) -> str:
         left, top, right, bottom = (f"{round(side, 2) + 0.0:.10g}" for side in branch["bound"].tolist())
         if branch["bound"].any() and branch["bound"][0] <= branch["bound"][2]:
             words.append(f"({left}, {top}) to ({right}, {bottom})")
-        words += ["*"] if mark & layout.DIRTY else []
+        words += ["*"] if mark & (layout.DIRTY | layout.BACKLOG) else []
     return " ".join(words)

@@ -1,9 +1,11 @@
 """What 2D nodes share or seldom have, and its records for the kernels."""
 
 import math
+import struct
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sightcull._kernels import flat_layout as layout
 from sightcull._kernels.arrays import aligned_zeros, with_room
@@ -16,6 +18,8 @@ from sightcull.scene.flat.followers import Arrival, Followers
 _ENDLESS = (-math.inf, -math.inf, math.inf, math.inf)
 # A clip that is far larger than this means no limit, and its corners would not fit in float32.
 _FARTHEST_CLIP = 1e18
+# They fill a record of `layout.LOOK` several times faster than NumPy does.
+_RECORD, _RECT, _RECT_OFFSET = struct.Struct("4i19d"), struct.Struct("4d"), struct.calcsize("4i5d")
 
 
 class FlatLook(NamedTuple):
@@ -28,7 +32,7 @@ class FlatLook(NamedTuple):
     parallax: tuple[float, ...] = (1.0, 1.0)
     parallax_origin: tuple[float, ...] = (0.0, 0.0)
     screen_fixed: bool = False
-    anchor: tuple[float, ...] = (0.0, 0.0)
+    screen_anchor: tuple[float, ...] = (0.0, 0.0)
 
 
 BLANK = FlatLook()
@@ -36,6 +40,7 @@ BLANK = FlatLook()
 
 class _Installed(NamedTuple):
     first: int
+    parts: int
     size_class: int  # it owns 2 ** this parts of the pool
     paints: list[int]
 
@@ -62,8 +67,11 @@ class FlatLooks:
 
     def install(self, number: int, look: FlatLook) -> None:
         """Write a look's record from its content as it is now."""
-        self.records = with_room(self.records, number + 2)
-        content, form, first, count, rect = look.content, layout.NOTHING, 0, 0, (0.0, 0.0, 0.0, 0.0)
+        if len(self.records) < number + 2:
+            self.records = with_room(self.records, number + 2)
+            self._record_bytes = self.records.view(np.uint8).data
+        content, form, first, count = look.content, layout.NOTHING, 0, 0
+        rect: Rect = (0.0, 0.0, 0.0, 0.0)
         if content is not None:
             rect, parts, paints = content.figure()
             form = layout.FRAMES if isinstance(content, Sheet) else layout.PARTS
@@ -77,15 +85,23 @@ class FlatLooks:
             | layout.CLIPS * (look.clip is not None)
             | layout.PARALLAX * (look.parallax != BLANK.parallax)
             | layout.SCREEN_FIXED * look.screen_fixed
+            | layout.ANCHORED * (look.screen_anchor != BLANK.screen_anchor)
             | layout.REPEAT_X * look.repeat[0]
             | layout.REPEAT_Y * look.repeat[1]
         )
-        clip = [max(-_FARTHEST_CLIP, min(side, _FARTHEST_CLIP)) for side in look.clip] if look.clip else 0
+        clip = [max(-_FARTHEST_CLIP, min(side, _FARTHEST_CLIP)) for side in look.clip or (0.0,) * 4]
         bounds = look.custom_bounds or (_ENDLESS if repeats else rect)
-        self.records[number + 1] = (
-            *(form, traits, first, count, rect[2:], look.pivot, look.bounds_margin, bounds, clip),
-            *(look.parallax, look.parallax_origin, look.anchor),
-        )
+        values = form, traits, first, count, *rect[2:], *look.pivot, look.bounds_margin, *bounds, *clip
+        view = *look.parallax, *look.parallax_origin, *look.screen_anchor
+        _RECORD.pack_into(self._record_bytes, (number + 1) * _RECORD.size, *values, *view)
+
+    def parts_of(self, number: int) -> NDArray[np.void]:
+        """A look's own parts in the pool, for a skin to bend."""
+        first, count, _, _ = self._installed[number]
+        return self.parts[first : first + count]
+
+    def set_rect(self, number: int, rect: Rect) -> None:
+        _RECT.pack_into(self._record_bytes, (number + 1) * _RECORD.size + _RECT_OFFSET, *rect)
 
     def _store(self, number: int, parts: Any, paints: tuple[Paint, ...]) -> int:
         size_class = max(len(parts) - 1, 0).bit_length()
@@ -96,7 +112,7 @@ class FlatLooks:
             first = free.pop()
         else:
             first, self._parts_used = self._parts_used, self._parts_used + (1 << size_class)
-        self._installed[number] = _Installed(first, size_class, numbers)
+        self._installed[number] = _Installed(first, len(parts), size_class, numbers)
         if len(parts):
             run = self.parts[first : first + len(parts)]
             run.view(np.uint8)[:] = np.ascontiguousarray(parts).view(np.uint8)

@@ -16,7 +16,7 @@ from sightcull.geometry.vectors import Vec2, Vector, VectorLike, vec2
 from sightcull.scene.columns import Z_LIMIT, checked_layers
 from sightcull.scene.flat import placing
 from sightcull.scene.flat.properties import Flag, InLook, checked_pair, checked_rect, set_given, shown_rect
-from sightcull.scene.home import label, read, read_short, write
+from sightcull.scene.home import label, read, read_short, write, write_unmarked
 from sightcull.scene.node import Node, NodeOptions
 
 
@@ -38,7 +38,7 @@ class Node2DOptions(NodeOptions, total=False):
     parallax: VectorLike | float
     parallax_origin: VectorLike
     screen_fixed: bool
-    anchor: VectorLike
+    screen_anchor: VectorLike
 
 
 def _as_vec2(pair: tuple[float, ...]) -> Vec2:
@@ -71,8 +71,10 @@ class Node2D(Node):
         "Whether it is placed in the picture's pixels and drawn over the world. It inherits visibility only.",
         switches=True,
     )
-    anchor = InLook(
-        vec2, _as_vec2, "What a `screen_fixed` position counts from, in fractions of the picture."
+    screen_anchor = InLook(
+        vec2,
+        _as_vec2,
+        "Fractions of the picture by which it is shifted, if it or an ancestor is `screen_fixed`.",
     )
 
     def __init__(
@@ -95,14 +97,14 @@ class Node2D(Node):
         parallax: VectorLike | float | None = None,
         parallax_origin: VectorLike | None = None,
         screen_fixed: bool | None = None,
-        anchor: VectorLike | None = None,
+        screen_anchor: VectorLike | None = None,
         **options: Unpack[NodeOptions],
     ) -> None:
         set_given(self, Node2D, position=position, rotation=rotation, scale=scale, visible=visible)
         set_given(self, Node2D, layers=layers, tint=tint, z_index=z_index, z_relative=z_relative)
         set_given(self, Node2D, behind_parent=behind_parent, y_sort=y_sort, top_level=top_level, clip=clip)
         set_given(self, Node2D, parallax=parallax, parallax_origin=parallax_origin)
-        set_given(self, Node2D, screen_fixed=screen_fixed, anchor=anchor)
+        set_given(self, Node2D, screen_fixed=screen_fixed, screen_anchor=screen_anchor)
         if world_matrix is not None:
             if any(part is not None for part in (position, rotation, scale, world_position)):
                 raise BadValueError("world_matrix sets position, rotation and scale, so give it alone")
@@ -165,7 +167,7 @@ class Node2D(Node):
 
     @tint.setter
     def tint(self, value: ColorLike) -> None:
-        write(self, fields.TINT, *rgba(value, "tint"))
+        write_unmarked(self, fields.TINT, *rgba(value, "tint"))
 
     @property
     def z_index(self) -> int:
@@ -174,11 +176,11 @@ class Node2D(Node):
 
     @z_index.setter
     def z_index(self, value: int) -> None:
-        write(self, fields.Z_INDEX, checks.integer(value, "z_index", low=-Z_LIMIT, high=Z_LIMIT))
+        write_unmarked(self, fields.Z_INDEX, checks.integer(value, "z_index", low=-Z_LIMIT, high=Z_LIMIT))
 
     @property
     def world_position(self) -> Vec2:
-        """Without what parallax and `anchor` add, as those depend on the view."""
+        """Without what parallax and `screen_anchor` add, as those depend on the view."""
         return tuple.__new__(Vec2, placing.world_of(self)[2:6:3])
 
     @world_position.setter

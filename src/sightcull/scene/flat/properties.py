@@ -92,10 +92,7 @@ class InLook(Stored[T]):
 
 
 def checked_rect(value: Any, name: str) -> Rect | None:
-    if value is None:
-        return None
-    (left, top), (right, bottom) = checks.corners(value, name, 2).tolist()
-    return left, top, right, bottom
+    return None if value is None else tuple(checks.corners(value, name, 2).ravel().tolist())
 
 
 def shown_rect(rect: Rect | None) -> NDArray[np.float64] | None:

@@ -34,7 +34,8 @@ def why_not(tree: Tree, node: Handle, sight: Sight | None, commit: int) -> Reaso
 
     lineage = [row for row in placing.lineage(tree, node._sc_row)[::-1] if placing.is_flat(tree, row)]
     looks = [look if isinstance(look := tree.look_of(row), FlatLook) else BLANK for row in lineage]
-    sees_it = sight.view.camera is not None or looks[0].screen_fixed
+    fixed = any(getattr(tree.look_of(row), "screen_fixed", False) for row in flat.tolist())
+    sees_it = sight.view.camera is not None or fixed
     if not (sees_it and tree.authored["layers"][node._sc_row] & sight.view.layers):
         return Reason.OTHER_LAYER
     if all(look.clip is None for look in looks):

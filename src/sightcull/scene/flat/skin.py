@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._kernels import flat_pose
-from sightcull._kernels.node_layout import NONE
+from sightcull._kernels.node_layout import NONE, ROOT
 from sightcull.assets.figure import Figure
 from sightcull.assets.outline import Outline
 from sightcull.scene.flat import placing
@@ -45,11 +45,13 @@ class Skin:
         self.polygon, self.outline, self.bones, self.weights = polygon, outline, tuple(bones), weights
         self.binds = np.full((len(bones), 6), np.nan) if binds is None else binds.copy()
         self._figure, self._posed = outline.figure(), np.empty_like(outline.points)
+        self.rect, self._corners = self._figure.rect, outline.triangles.ravel()
         self._rig: _Rig | None = None
         self.bind()
 
     def figure(self) -> Figure:
-        return self._figure
+        """It is at rest, apart from its rect."""
+        return self._figure._replace(rect=self.rect)
 
     def sources(self) -> frozenset[Hashable]:
         """What it follows until it is posed."""
@@ -63,8 +65,8 @@ class Skin:
                 bind = placing.matrix_between(self.polygon, bone)
                 self.binds[place] = (np.eye(3) if bind is None else bind)[:2].ravel()
 
-    def pose(self, tree: "Tree") -> frozenset[Hashable]:
-        """Bend the figure to where the bones are now. Returns the sources that can change that."""
+    def pose(self, tree: "Tree", parts: NDArray[np.void]) -> frozenset[Hashable]:
+        """Bend a copy of the figure's parts to where the bones are. Returns the sources of that pose."""
         if self.polygon._sc_home is not tree:
             return self.sources()
         rows = [node._sc_row if node._sc_home is tree else NONE for node in (self.polygon, *self.bones)]
@@ -77,11 +79,8 @@ class Skin:
             self.bind()
             rig = self._rig = self._new_rig(tree, rows)
             flat_pose.pose_joints(*state, rig.joints)
-        outline, (_, parts, paints) = self.outline, self._figure
-        mesh = self.weights, outline.points, outline.triangles.ravel(), self._posed, parts
-        self._figure = Figure(
-            flat_pose.skin(rig.joints, rig.own, rig.bones, self.binds, *mesh), parts, paints
-        )
+        mesh = self.weights, self.outline.points, self._corners, self._posed, parts
+        self.rect = flat_pose.skin(rig.joints, rig.own, rig.bones, self.binds, *mesh)
         return rig.sources
 
     def _new_rig(self, tree: "Tree", rows: list[int]) -> _Rig:
@@ -95,7 +94,11 @@ class Skin:
                     parent = lineage[depth - 1] if depth else NONE
                     places[lineage[depth]] = len(joints)
                     joints.append((0, lineage[depth], parent, places.get(parent, 0)))
-        own, *bones = (NONE if row == NONE else places.get(row, 0) for row in rows)
+        # A bone in a detached subtree stays among the joints, so that its return is noticed.
+        tops = {lineage[0] for lineage in lineages} - {lineages[0][0], ROOT}
+        loose = {top for top in tops if not placing.is_free(tree, top)}
+        apart = {NONE} | {lineage[-1] for lineage in lineages if lineage[0] in loose}
+        own, *bones = (NONE if row in apart else places.get(row, 0) for row in rows)
         away = [
             bone for bone in self.bones if bone._sc_home is not tree and not isinstance(bone._sc_home, Gone)
         ]

@@ -17,7 +17,7 @@ from sightcull.geometry.vectors import Vec2, VectorLike, vec2
 from sightcull.scene.columns import checked_size
 from sightcull.scene.flat.drawable import Drawable2D, Drawable2DOptions, set_content
 from sightcull.scene.flat.properties import Flag, InLook, change_look, look_of, set_given, sheet_of
-from sightcull.scene.home import read, read_short, write
+from sightcull.scene.home import read, read_short, write, write_unmarked
 
 _FASTEST = 1e6
 
@@ -93,7 +93,7 @@ class Sprite(Drawable2D):
 
     @property
     def regions(self) -> tuple[Any, ...]:
-        """The frames: each a region, another texture, or a texture and a region. Setting them rewinds."""
+        """The frames: each a region, another texture, or a pair of both. New ones start at frame 0."""
         frames = sheet_of(self).frames
         return tuple(region if not own else (own, region) if region else own for own, region in frames)
 
@@ -117,7 +117,7 @@ class Sprite(Drawable2D):
             raise BadValueError(f"durations must not be negative or all zero, not {checks.describe(beats)}")
         frame = _frame(self)
         _change(self, durations=beats)
-        _seek(self, sheet_of(self).start_of(frame))
+        _go_to(self, frame)
 
     @property
     def frame(self) -> int:
@@ -128,7 +128,7 @@ class Sprite(Drawable2D):
     def frame(self, value: int) -> None:
         sheet = sheet_of(self)
         number = checks.integer(value, "frame", low=0, high=len(sheet.frames) - 1)
-        _seek(self, sheet.start_of(number) if sheet.durations else number)
+        _go_to(self, number)
 
     @property
     def fps(self) -> float:
@@ -138,7 +138,7 @@ class Sprite(Drawable2D):
     @fps.setter
     def fps(self, value: float) -> None:
         time = _time_in_run(self)
-        write(self, fields.FPS, checks.number(value, "fps", low=-_FASTEST, high=_FASTEST))
+        write_unmarked(self, fields.FPS, checks.number(value, "fps", low=-_FASTEST, high=_FASTEST))
         _seek(self, time)
 
     @property
@@ -192,7 +192,11 @@ def _time_in_run(sprite: Sprite) -> float:
 
 
 def _seek(sprite: Sprite, time: float) -> None:
-    write(sprite, fields.PHASE, time - read(sprite, fields.FPS)[0] * sprite._sc_home.clock)
+    write_unmarked(sprite, fields.PHASE, time - read(sprite, fields.FPS)[0] * sprite._sc_home.clock)
+
+
+def _go_to(sprite: Sprite, frame: int) -> None:
+    _seek(sprite, sheet_of(sprite).start_of(frame, read(sprite, fields.FPS)[0]))
 
 
 def _frame(sprite: Sprite) -> int:
@@ -201,9 +205,10 @@ def _frame(sprite: Sprite) -> int:
 
 
 def _set_frames(sprite: Sprite, frames: tuple[SheetFrame, ...]) -> None:
-    _check_repeat(look_of(sprite).repeat, frames)
-    _change(sprite, frames=frames, durations=None)
-    _seek(sprite, 0)
+    if frames != sheet_of(sprite).frames:  # a state machine sets the same ones in every step
+        _check_repeat(look_of(sprite).repeat, frames)
+        _change(sprite, frames=frames, durations=None)
+        _go_to(sprite, 0)
 
 
 def _check_repeat(repeat: tuple[bool, ...], frames: tuple[SheetFrame, ...]) -> None:

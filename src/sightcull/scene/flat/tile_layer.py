@@ -45,7 +45,7 @@ class TileLayer(Drawable2D):
         tileset: Tileset,
         cells: ArrayLike | None = None,
         *,
-        cell_size: tuple[int, int] | None = None,
+        cell_size: tuple[int, int] | int | None = None,
         orientation: Orientation = "orthogonal",
         render_order: RenderOrder = "right-down",
         stagger_axis: StaggerAxis = "y",

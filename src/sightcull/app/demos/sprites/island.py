@@ -84,7 +84,7 @@ def build() -> Scene:
         parent=scene.add(Node2D(name="sky", parallax=_CLOUD_PARALLAX, z_index=2, tint=(1, 1, 1, 0.85))),
     )
     caption = Label("300,000 sprites", font_size=28, outline=2.5, outline_color="#1d3d4f", pivot=(0, 1))
-    caption.screen_fixed, caption.anchor, caption.position = True, (0, 1), (18, -14)
+    caption.screen_fixed, caption.screen_anchor, caption.position = True, (0, 1), (18, -14)
     scene.add(caption)
     scene.add(Camera2D(position=_START))
     return scene
