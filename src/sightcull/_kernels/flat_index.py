@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from sightcull._kernels.affine import grown, rect_at
+from sightcull._kernels.affine import grown, lies_in, rect_at
 from sightcull._kernels.arrays import int64
 from sightcull._kernels.box_build import add_to_level, order_points, raise_levels, set_point
 from sightcull._kernels.box_edit import leave_tree, tighten
@@ -97,13 +97,13 @@ def _with_room_to_move(box: Box, old: Box, frames: int) -> Box:
 
 @helper
 def set_entry(blocks: Any, places: Any, tree: Any, branches: Any, marks: Any, item: int, box: Box) -> bool:
-    """Give an item its box, or make it wait for `admit`. False if the holder's indexes are as they were.
+    """Give an item its box, or make it wait for `admit`. False if the holder's bounds can stay as they are.
 
     Finding a new place costs ten times what a write does. So an item that leaves its block again and again
     joins the strays, which are never rearranged, until it stops.
     """
     branch, track, place = branches[item >> 1], item & 1, int64(places[item])
-    stays = strays = False
+    holder, stays, strays, matters = branches[branch.holder - 1], False, False, True
     if place:
         old, age = _entry(branches, item), (tree.clock - branch.moved_at) & 0xFFFFFFFF
         moving, strayed = age < STILL_AFTER, branch.index[track] >= STRAYS
@@ -117,7 +117,8 @@ def set_entry(blocks: Any, places: Any, tree: Any, branches: Any, marks: Any, it
         above = int64(blocks[place >> 4].parent)
         if strays:
             _grow_in_place(blocks, place, box)
-            stays = True
+            # The holder's bound need not shrink before this one has stopped.
+            stays, matters = True, track == 1 or not lies_in(rect_of(box), rect_at(holder.bound))
         elif not strayed and (not above or holds(read_box(blocks[above >> 4], above & 15), box)):
             write_box(blocks[place >> 4], place & 15, box)
             tighten(blocks, place >> 4)
@@ -129,10 +130,10 @@ def set_entry(blocks: Any, places: Any, tree: Any, branches: Any, marks: Any, it
     at = branch.boxes[track]
     at[0], at[1], at[2], at[3] = box[0], box[1], box[3], box[4]
     if not stays:
-        holder, index = branches[branch.holder - 1], track + STRAYS * strays
+        index = track + STRAYS * strays
         branch.index[track], branch.next_waiting[track] = index, holder.first_waiting[index]
         holder.first_waiting[index] = item
-    return True
+    return matters
 
 
 @helper

@@ -42,6 +42,7 @@ def mark_ancestors(links: Links, branches: Branches, marks: Int64s, queue: Int32
         row, coming = queue[i], queue[min(i + AHEAD, ledger.queued - 1)]
         prefetch(links, coming)
         prefetch(branches, coming)
+        prefetch(marks, links[queue[min(i + AHEAD // 2, ledger.queued - 1)]].parent)
         for above in (int64(links[row].parent), int64(branches[row].holder) - 1):
             if above != NONE:
                 make_dirty(marks, queue, ledger, above)
@@ -153,6 +154,7 @@ def refit(
         prefetch(nodes, coming)
         prefetch(marks, coming)
         prefetch(places, 2 * coming)
+        prefetch(branches, coming)
         while row != NONE and marks[row] & DIRTY and not branches[row].pending:
             mark, parent = marks[row], int64(links[row].parent)
             marks[row] = mark & ~(DIRTY | STALE | RECOUNT | STRAYING)

@@ -142,9 +142,10 @@ def summarize2d(document: Document2D) -> Summary2D:
     pictures = [item.content for item in document.items if isinstance(item.content, Picture)]
     images = {paint.image for _, grid in grids for paint in grid.figure().paints}
     images |= {frame.texture._image for picture in pictures for frame in picture.frames}
+    left, top, right, bottom = document.rect
     return Summary2D(
         nodes=len(document.items),
-        bounds=(document.rect[:2], document.rect[2:]),
+        bounds=((left, top), (right, bottom)),
         tile_layers=[{"name": name, "tiles": grid.count} for name, grid in grids],
         sprites=len(pictures),
         labels=sum(isinstance(item.content, Writing) for item in document.items),
