@@ -96,6 +96,20 @@ def _with_room_to_move(box: Box, old: Box, frames: int) -> Box:
 
 
 @helper
+def _age(tree: Any, branch: Any) -> int:
+    return int64(tree.clock - branch.moved_at) & 0xFFFFFFFF
+
+
+@helper
+def can_stay(tree: Any, branches: Any, item: int, box: Box) -> Any:
+    """Whether an item's entry will do for its new box. That of a stray which has stopped will not."""
+    branch, old = branches[item >> 1], _entry(branches, item)
+    if _age(tree, branch) >= STILL_AFTER:
+        return branch.index[item & 1] < STRAYS and same(old, box)
+    return same(old, box) or (holds(old, box) and girth(old) < _LOOSEST * girth(box))
+
+
+@helper
 def set_entry(blocks: Any, places: Any, tree: Any, branches: Any, marks: Any, item: int, box: Box) -> bool:
     """Give an item its box, or make it wait for `admit`. False if the holder's bounds can stay as they are.
 
@@ -105,13 +119,11 @@ def set_entry(blocks: Any, places: Any, tree: Any, branches: Any, marks: Any, it
     branch, track, place = branches[item >> 1], item & 1, int64(places[item])
     holder, stays, strays, matters = branches[branch.holder - 1], False, False, True
     if place:
-        old, age = _entry(branches, item), (tree.clock - branch.moved_at) & 0xFFFFFFFF
+        old, age = _entry(branches, item), _age(tree, branch)
         moving, strayed = age < STILL_AFTER, branch.index[track] >= STRAYS
         strays = strayed and moving
         marks[item >> 1] |= STRAYING * strays
-        if strays == strayed and (
-            same(old, box) or (moving and holds(old, box) and girth(old) < _LOOSEST * girth(box))
-        ):
+        if can_stay(tree, branches, item, box):
             return False
         box, branch.moved_at = _with_room_to_move(box, old, age) if moving else box, tree.clock
         above = int64(blocks[place >> 4].parent)

@@ -8,7 +8,7 @@ from sightcull._kernels.arrays import Int32s, Int64s, int64
 from sightcull._kernels.box_build import Points
 from sightcull._kernels.box_layout import STILL_AFTER, Blocks, Trees, enclosing_box
 from sightcull._kernels.compiler import helper, kernel
-from sightcull._kernels.flat_index import admit, box_of, rect_of, set_entry, take_out
+from sightcull._kernels.flat_index import admit, box_of, can_stay, rect_of, set_entry, take_out
 from sightcull._kernels.flat_layout import (
     ANCHORED,
     CLIPS,
@@ -66,12 +66,14 @@ def _below(blocks: Any, branch: Any, track: int) -> Any:
 
 
 @helper
-def _bound(node: Any, look: Any, below: Any) -> Any:
+def _new_bound(branch: Any, node: Any, look: Any, below: Any) -> Any:
     bound = _union(below, affine.as_drawn(affine.own_rect(node, look))) if look.form else below
     if look.traits & CLIPS and bound[0] <= bound[2]:
         # Not their overlap: turned on the screen, an item can meet the clip's span and not the clip.
         clip = affine.as_drawn(affine.rect_at(look.clip))
-        return bound if affine.lies_in(bound, clip) else clip
+        bound = bound if affine.lies_in(bound, clip) else clip
+    bound = rect_of(box_of(bound)) if bound[0] <= bound[2] else bound
+    affine.put_rect(branch.bound, bound)
     return bound
 
 
@@ -85,6 +87,11 @@ def _in_parent(node: Any, look: Any, bound: Any) -> Any:
     if look.traits & (PARALLAX | SCREEN_FIXED | ANCHORED) or not reach < math.inf:
         return _ENDLESS
     return affine.grown(rect, reach * _DISAGREEMENT)
+
+
+@helper
+def _as_counted(layers: int, visible: bool, free: bool) -> int:
+    return layers << 2 | visible << 1 | free
 
 
 @helper
@@ -122,6 +129,47 @@ def _change_holder(
 
 
 @kernel
+def drop_quiet(
+    nodes: Flats,
+    links: Links,
+    looks: FlatLooks,
+    branches: Branches,
+    marks: Int64s,
+    queue: Int32s,
+    ledgers: Ledgers,
+    trees: Trees,
+    strays: Int32s,
+) -> int:
+    """Take out of the queue the leaves whose entries still hold them, so that their ancestors stay untouched.
+
+    Most movers are such in most frames. It lists the strays among them, and returns their number.
+    """
+    queued, left, count = ledgers[0].queued, 0, 0
+    for i in range(queued):
+        row, coming = int64(queue[i]), queue[min(i + AHEAD, queued - 1)]
+        prefetch(nodes, coming)
+        prefetch(links, coming)
+        prefetch(branches, coming)
+        prefetch(marks, coming)
+        node, link, branch = nodes[row], links[row], branches[row]
+        is_leaf = link.first_child == NONE and link.parent != NONE and branch.holder == link.parent + 1
+        if is_leaf and node.kind & FLAT and node.visible and node.layers and not marks[row] & RECOUNT:
+            look = looks[node.look + 1]
+            free = affine.is_free(node, look)
+            if look.form and branch.counted == _as_counted(int64(node.layers), True, free):
+                rect = _in_parent(node, look, _new_bound(branch, node, look, affine.EMPTY))
+                if can_stay(trees[0], branches, 2 * row + free, box_of(rect)):
+                    marks[row] &= ~(DIRTY | STALE)
+                    strays[count] = row
+                    count += marks[row] & STRAYING != 0
+                    continue
+        queue[left] = row
+        left += 1
+    ledgers[0].queued = left
+    return count
+
+
+@kernel
 def refit(
     nodes: Flats,
     links: Links,
@@ -135,10 +183,11 @@ def refit(
     trees: Trees,
     masks: Int64s,
     tallies: Tallies,
+    strays: Int32s,
     points: Points,
     stack: Int64s,
 ) -> None:
-    """It follows `mark_ancestors`. Only straying rows stay dirty. `tree.clock` counts frames."""
+    """It follows `mark_ancestors`. Straying rows stay dirty, and `strays` become so again."""
     ledger, tree = ledgers[0], trees[0]
     queued = ledger.queued
     for i in range(queued):
@@ -164,9 +213,7 @@ def refit(
                 for index in range(4):
                     if branch.first_waiting[index]:
                         admit(blocks, places, tree, branches, row, index, points, stack)
-                bound = _bound(node, look, _below(blocks, branch, int64(0)))
-                bound = rect_of(box_of(bound)) if bound[0] <= bound[2] else bound
-                affine.put_rect(branch.bound, bound)
+                bound = _new_bound(branch, node, look, _below(blocks, branch, int64(0)))
 
                 free = affine.is_free(node, look)
                 along, apart = _in_parent(node, look, bound), _below(blocks, branch, int64(1))
@@ -184,7 +231,7 @@ def refit(
                     marks[parent] |= STALE * changed
 
                 layers = int64(node.layers) if look.form else 0
-                counted = layers << 2 | node.visible << 1 | free
+                counted = _as_counted(layers, node.visible, free)
                 if mark & RECOUNT or counted != branch.counted:
                     branch.counted = counted
                     if _recount(tallies, masks, row, parent, layers, node.visible, free):
@@ -198,3 +245,6 @@ def refit(
         if marks[queue[i]] & STRAYING:
             marks[queue[i]] |= STALE
             make_dirty(marks, queue, ledger, int64(queue[i]))
+    for row in strays:
+        marks[row] |= STALE
+        make_dirty(marks, queue, ledger, int64(row))

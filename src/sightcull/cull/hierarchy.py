@@ -120,17 +120,12 @@ class Hierarchy:
         if whole:
             self._queue_backlog()
         # A walk also reads the branches of the root and of 3D nodes, which come with no 2D edit.
+        # A walk also reads the branches of the root and of 3D nodes, which come with no 2D edit.
+        self._keep_up_with_store()
         if not marks.ledger[QUEUED]:
-            self._keep_up_with_store()
             return
-        parents, dirty = self.mark_ancestors(), marks.ledger[QUEUED]
-        # The most that can be needed: an insert splits a block on each level at worst, and a block that
-        # was split is half empty. Blocks that are never touched take no memory.
-        used, self.trees[0]["clock"] = int(self.trees[0]["blocks_used"]), self._culls
-        needed = used + min(2 * dirty * MAX_LEVELS, 2 * used + dirty // 3 + 8 * parents) + 2 * MAX_LEVELS
-        if len(self.blocks) < needed:
-            self.blocks = with_room(self.blocks[: used + 1], needed * 5 // 4)
-        flat_refit.refit(
+        self.trees[0]["clock"] = self._culls
+        tree = (
             self.store.flats,
             self.store.links,
             looks,
@@ -138,11 +133,15 @@ class Hierarchy:
             marks.marks,
             marks.queue,
             marks.ledgers,
-            self.blocks,
-            self.places,
-            self.trees,
-            self.masks,
-            self.tallies,
-            np.empty(2 * dirty, box_build.POINT),
-            self.stack,
         )
+        strays = np.empty(marks.ledger[QUEUED], np.int32)
+        strays = strays[: flat_refit.drop_quiet(*tree, self.trees, strays)]
+        parents, dirty = self.mark_ancestors(), marks.ledger[QUEUED]
+        # The most that can be needed: an insert splits a block on each level at worst, and a block that
+        # was split is half empty. Blocks that are never touched take no memory.
+        used = int(self.trees[0]["blocks_used"])
+        needed = used + min(2 * dirty * MAX_LEVELS, 2 * used + dirty // 3 + 8 * parents) + 2 * MAX_LEVELS
+        if len(self.blocks) < needed:
+            self.blocks = with_room(self.blocks[: used + 1], needed * 5 // 4)
+        indexes = self.blocks, self.places, self.trees, self.masks, self.tallies
+        flat_refit.refit(*tree, *indexes, strays, np.empty(2 * dirty, box_build.POINT), self.stack)
