@@ -15,6 +15,7 @@ core.load_prc_file_data("", "load-display p3headlessgl\ntransform-cache 0\nsync-
 
 # Of leaves with 1, 4, 16 and 64 boxes, these gave Panda3D its best frames; the larger is cheaper to build.
 LEAF_FOR_MOVERS, LEAF_FOR_STILLS = 4, 16
+LEAF_FOR_SPRITES = 4  # as good as any, still or moving
 
 
 @cache

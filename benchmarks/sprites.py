@@ -34,7 +34,7 @@ def measure() -> Iterator[Row]:
 def _scene_times(layout: World, engines: dict[str, our_sprites.Engine]) -> Iterator[Row]:
     plain = [our_sprites.Engine(layout, nested=nested, hierarchy=False) for nested in _SHAPES.values()]
     for case, moving in _CASES.items():
-        peer = panda.SpriteEngine(layout, panda.LEAF_FOR_MOVERS if moving else panda.LEAF_FOR_STILLS)
+        peer = panda.SpriteEngine(layout, panda.LEAF_FOR_SPRITES)
         peer.open_view()
         contenders = [partial(peer.scene_time, bool(moving))]
         contenders += [partial(each.scene_time, moving) for each in (*engines.values(), *plain)]
