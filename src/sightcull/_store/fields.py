@@ -57,14 +57,9 @@ UNCACHED_IN_2D = frozenset({COLOR, TINT, Z_INDEX, PHASE, FPS})
 
 def _default_record(dtype: np.dtype[np.void], **values: Any) -> bytes:
     record = np.zeros(1, dtype)
-    for name, value in {
-        "scale": 1,
-        "color": 1,
-        "visible": 1,
-        "look": NONE,
-        "template": NONE,
-        **values,
-    }.items():
+    record["scale"] = record["color"] = record["visible"] = 1
+    record["look"] = record["template"] = NONE
+    for name, value in values.items():
         record[name] = value
     return record.tobytes()
 

@@ -120,7 +120,6 @@ class Hierarchy:
         if whole:
             self._queue_backlog()
         # A walk also reads the branches of the root and of 3D nodes, which come with no 2D edit.
-        # A walk also reads the branches of the root and of 3D nodes, which come with no 2D edit.
         self._keep_up_with_store()
         if not marks.ledger[QUEUED]:
             return

@@ -18,6 +18,8 @@ KERNELS = (flat_fill, flat_order, flat_walk)
 
 _FIRST_ROOM = 4096
 _NO_CLIPS = np.zeros(0, CLIP)
+assert FINDINGS.names is not None
+_PIECES, _EXPANSES = FINDINGS.names.index("pieces"), FINDINGS.names.index("expanses")
 
 
 class Haul(NamedTuple):
@@ -90,11 +92,11 @@ class Walker:
             self._planes,
             hierarchy.stack,
         ):
-            if (needed := int(self._findings[0]["pieces"])) > len(self._pieces):
+            if (needed := self._found[_PIECES]) > len(self._pieces):
                 self._pieces = aligned_zeros(4 * needed, PIECE)
             else:
                 self._make_room(4 * len(self._levels))
-        return self._found[4]
+        return self._found[_EXPANSES]
 
     def expanse(self, number: int) -> tuple[int, tuple[float, ...], tuple[float, ...] | None]:
         """Its look, its matrix, and what its clip, if it has one, leaves of the picture."""
@@ -102,7 +104,7 @@ class Walker:
         return look, tuple(matrix.tolist()), None if clip == NO_CLIP else tuple(self._regions[clip].tolist())
 
     def add_expanse(self, looks: Any, parts: Any, number: int, made: NDArray[np.void]) -> None:
-        self._pieces = with_room(self._pieces, self._found[2] + len(made))
+        self._pieces = with_room(self._pieces, self._found[_PIECES] + len(made))
         haul = self._findings, self._sightings, self._expanses, self._pieces, self._paints, self._paint_places
         flat_fill.add_expanse(looks, parts, *haul, number, made)
 

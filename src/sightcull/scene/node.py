@@ -138,6 +138,18 @@ class StandIn(Node):
         self._sc_home.check()
 
 
+def check_one_placement(
+    position: Any, rotation: Any, scale: Any, world_position: Any, world_matrix: Any
+) -> None:
+    """A constructor's keywords must not place the node in two ways."""
+    if world_matrix is not None and any(
+        part is not None for part in (position, rotation, scale, world_position)
+    ):
+        raise BadValueError("world_matrix sets position, rotation and scale, so give it alone")
+    if world_position is not None and position is not None:
+        raise BadValueError("give position or world_position, not both")
+
+
 def _check_and_attach(node: Node, children: list[Node], parent: Node | None) -> None:
     """Everything is checked first, so that a constructor that raises has taken no node from its parent."""
     above = {id(parent)}

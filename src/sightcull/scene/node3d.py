@@ -15,7 +15,7 @@ from sightcull.geometry.transforms import look_axes, rotation_of
 from sightcull.geometry.vectors import Quat, Vec3, VectorLike, quat, vec3
 from sightcull.scene.columns import checked_layers
 from sightcull.scene.home import label, read, write
-from sightcull.scene.node import Node, NodeOptions
+from sightcull.scene.node import Node, NodeOptions, check_one_placement
 
 
 class Node3DOptions(NodeOptions, total=False):
@@ -47,13 +47,10 @@ class Node3D(Node):
         world_matrix: ArrayLike | None = None,
         **options: Unpack[NodeOptions],
     ) -> None:
+        check_one_placement(position, rotation, scale, world_position, world_matrix)
         if world_matrix is not None:
-            if any(part is not None for part in (position, rotation, scale, world_position)):
-                raise BadValueError("world_matrix sets position, rotation and scale, so give it alone")
             _set_world_matrix(self, world_matrix, options.get("parent"))
         if world_position is not None:
-            if position is not None:
-                raise BadValueError("give position or world_position, not both")
             _set_world_position(self, world_position, options.get("parent"))
         if position is not None:
             write(self, fields.POSITION, *vec3(position, "position"))

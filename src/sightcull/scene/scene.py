@@ -148,18 +148,14 @@ class Scene:
         checked = {column: column.check(value, count) for column, value in given}
         if frames is not None:
             bulk.check_frames(sheet_of(prototype), checked[columns.FRAMES])
-
-        def copies(ids: Any) -> Nodes:
-            nodes = Nodes._of(tree, ids, kind)
-            nodes._checked_at = tree.removals
-            return nodes
-
-        def arrange(ids: Any) -> None:
-            for column, values in checked.items():
-                copies(ids)._write(column, values)
-
         with tree.lock:
-            return copies(tree.plant(blueprint, self._parent_row(parent), count, arrange))
+            ids = tree.plant(blueprint, self._parent_row(parent), count)
+            nodes = Nodes._of(tree, ids[:, 0].copy(), kind)
+            nodes._checked_at = tree.removals
+            for column, values in checked.items():
+                nodes._write(column, values)
+            tree.copy_skins(blueprint, ids)
+        return nodes
 
     def load(self, path: str | os.PathLike[str], *, parent: Node | None = None) -> Any:
         """Add the contents of a file, and return the node that holds them.
@@ -181,7 +177,7 @@ class Scene:
             attach(self.root if parent is None else parent, root)
             return root
         with self._tree.lock:
-            (top,) = self._tree.plant(blueprint_of_document(document), self._parent_row(parent), 1).tolist()
+            top = int(self._tree.plant(blueprint_of_document(document), self._parent_row(parent), 1)[0, 0])
             return checks.instance(self._tree.node_at(top & ROW_MASK), "a file's root", Node3D)
 
     def step(self, dt: float) -> None:

@@ -1,7 +1,6 @@
 """The home of a scene's nodes: the store, the Python objects that go with it, and the spatial index."""
 
 import threading
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -119,12 +118,10 @@ class Tree(Store, Home):
             if self.flat is not None:
                 self.flat.welcome(draft.node for draft in drafts)
 
-    def plant(
-        self, blueprint: Blueprint, parent: int, copies: int, arrange: Callable[[Any], None] | None = None
-    ) -> NDArray[np.int64]:
-        """Add copies of a subtree, and return the ids of their tops. `arrange` gets those before skins do."""
+    def plant(self, blueprint: Blueprint, parent: int, copies: int) -> NDArray[np.int64]:
+        """Add copies of a subtree, and return a row of ids for each, its top first. Skins are left out."""
         if not copies:
-            return np.zeros(0, np.int64)
+            return np.zeros((0, len(blueprint.records)), np.int64)
         records = blueprint.records.copy()
         with self.lock:
             self._prepare(records, int(np.bitwise_or.reduce(records["kind"])))
@@ -143,13 +140,13 @@ class Tree(Store, Home):
                 self.set_custom_bounds(ids[:, place] & ROW_MASK, bounds)
             for node_id in ids[:, records["kind"] & (LIGHT | PROCESSING) != 0].ravel().tolist():
                 self.node_at(node_id & ROW_MASK)  # the engine itself needs these objects
-            tops = np.ascontiguousarray(ids[:, 0])
-            if arrange is not None:
-                arrange(tops)
+            return ids
+
+    def copy_skins(self, blueprint: Blueprint, ids: NDArray[np.int64]) -> None:
+        """Give planted copies their skins, once they are where they will rest."""
+        for rows in (ids & ROW_MASK).tolist() if blueprint.skins else ():
             for place, (skin, bones) in blueprint.skins.items():
-                for rows in (ids & ROW_MASK).tolist():
-                    self._copy_skin(skin, rows[place], [None if at is None else rows[at] for at in bones])
-            return tops
+                self._copy_skin(skin, rows[place], [None if at is None else rows[at] for at in bones])
 
     def _copy_skin(self, skin: Skin, row: int, bone_rows: list[int | None]) -> None:
         pairs, look = zip(skin.bones, bone_rows, strict=True), self.look_of(row)

@@ -19,7 +19,7 @@ Stats = TypeVar("Stats", FrameStats, RenderStats)
 # Every device can draw a part of this size, so a map is cut in the same places on all.
 _PART_WIDTH, _PART_HEIGHT = 4096, 512
 _MOST_PIXELS = 2**28  # a GiB for whoever opens the picture
-_LONGEST_SIDE = 1_000_000  # libpng reads no longer one
+_LONGEST_SIDE = 1_000_000  # libpng's limit
 # What lies on a half pixel goes right and down in Tiled's pictures, and would go left and up in ours.
 _NUDGE = 1 / 128
 

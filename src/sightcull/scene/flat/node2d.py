@@ -17,7 +17,7 @@ from sightcull.scene.columns import Z_LIMIT, checked_layers
 from sightcull.scene.flat import placing
 from sightcull.scene.flat.properties import Flag, InLook, checked_pair, checked_rect, set_given, shown_rect
 from sightcull.scene.home import label, read, read_short, write, write_unmarked
-from sightcull.scene.node import Node, NodeOptions
+from sightcull.scene.node import Node, NodeOptions, check_one_placement
 
 
 class Node2DOptions(NodeOptions, total=False):
@@ -105,13 +105,10 @@ class Node2D(Node):
         set_given(self, Node2D, behind_parent=behind_parent, y_sort=y_sort, top_level=top_level, clip=clip)
         set_given(self, Node2D, parallax=parallax, parallax_origin=parallax_origin)
         set_given(self, Node2D, screen_fixed=screen_fixed, screen_anchor=screen_anchor)
+        check_one_placement(position, rotation, scale, world_position, world_matrix)
         if world_matrix is not None:
-            if any(part is not None for part in (position, rotation, scale, world_position)):
-                raise BadValueError("world_matrix sets position, rotation and scale, so give it alone")
             _set_world_matrix(self, world_matrix, options.get("parent"))
         if world_position is not None:
-            if position is not None:
-                raise BadValueError("give position or world_position, not both")
             _set_world_position(self, world_position, options.get("parent"))
         super().__init__(**options)
 
