@@ -38,6 +38,7 @@ from sightcull.scene.node3d import Node3D
 from sightcull.scene.nodes import Nodes
 from sightcull.scene.picking import Hit
 from sightcull.scene.scene import Scene
+from sightcull.scene.stepping.input import Input
 
 __version__ = "0.1.0"
 
@@ -52,6 +53,7 @@ __all__ = [
     "Hit",
     "Index2D",
     "Index3D",
+    "Input",
     "Label",
     "Material",
     "Mesh",

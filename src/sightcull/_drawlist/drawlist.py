@@ -20,6 +20,7 @@ __all__ = [
     "Drawable",
     "Facing",
     "Lighting",
+    "Posing",
     "Sun",
     "split_position",
 ]
@@ -37,6 +38,22 @@ class Facing(IntEnum):
     UPRIGHT = 2  # X is the viewpoint's right made level, and Y is the world's up
 
 
+class Posing(NamedTuple):
+    """Where a batch's poses are in the list's `poses`: one after another, an equal run for each instance.
+
+    A run has three rows for each joint, which are its 3x4 matrix, and then the weights of the mesh's morph
+    targets, four to a row. A vertex is morphed, then skinned, then placed by its instance's matrix.
+    """
+
+    first: int
+    joints: int  # 0 if it is not skinned, whatever influences the mesh has
+    targets: int  # the number of the mesh's morph targets
+
+    @property
+    def rows(self) -> int:
+        return 3 * self.joints + (self.targets + 3) // 4
+
+
 class Batch(NamedTuple):
     """Consecutive instances that one draw call can draw."""
 
@@ -47,6 +64,7 @@ class Batch(NamedTuple):
     blended: bool  # blend and write no depth; this settles the alpha mode "auto"
     start: int
     stop: int
+    posing: Posing | None = None
 
 
 class Sun(NamedTuple):
@@ -74,6 +92,7 @@ class DrawList(NamedTuple):
     keys: NDArray[np.int32]
     batches: tuple[Batch, ...]
     overlay: FlatList | None = None  # drawn over the finished picture
+    poses: NDArray[np.float32] | None = None  # (rows, 4), if a batch has `posing`
 
 
 class Drawable(Protocol):

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull.assets.deformation import Skeleton
+from sightcull.assets.keyframes import Animation
 from sightcull.assets.material import Material
 from sightcull.assets.mesh import Mesh
 from sightcull.geometry.viewpoint import Lens
@@ -27,3 +29,7 @@ class Document:
     models: list[tuple[Mesh, Material]]
     cameras: dict[int, Lens] = field(default_factory=dict)  # by node; such a node has no model
     warnings: list[str] = field(default_factory=list)
+    # By node. Its mesh has influences, all within the skeleton's joints. Other nodes ignore influences.
+    skins: dict[int, Skeleton] = field(default_factory=dict)
+    morph_weights: dict[int, NDArray[np.float64]] = field(default_factory=dict)  # of each node with morphs
+    animations: list[Animation] = field(default_factory=list)

@@ -1,11 +1,11 @@
 """Geometry that any number of models can share."""
 
-from functools import partial
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sightcull.assets.deformation import Influences, Morphs
 from sightcull.errors import BadIndexError, BadTypeError, BadValueError
 from sightcull.geometry import checks
 from sightcull.geometry.color import rgba_array
@@ -29,7 +29,9 @@ class Mesh:
         "_bounds",
         "_colors",
         "_indices",
+        "_influences",
         "_mode",
+        "_morphs",
         "_normals",
         "_positions",
         "_tangents",
@@ -63,6 +65,16 @@ class Mesh:
         used = self._used_positions()
         corners = [[column.min(), column.max()] if len(used) else [0, 0] for column in used.T]
         self._bounds = checks.read_only(np.array(corners, np.float64).T.copy())
+        self._influences: Influences | None = None
+        self._morphs: Morphs | None = None
+
+    def _bent_by(self, influences: Influences | None, morphs: Morphs | None) -> Self:
+        """For whoever has just made this mesh, and has checked the arrays."""
+        for array in (*(influences or ()), *(morphs or ())):
+            if isinstance(array, np.ndarray):
+                checks.read_only(array)
+        self._influences, self._morphs = influences, morphs
+        return self
 
     def _used_positions(self) -> NDArray[np.float32]:
         used = np.zeros(len(self._positions), bool)
@@ -116,13 +128,17 @@ class Mesh:
         extras = {
             name: getattr(self, name) for name in ("mode", "normals", "tangents", "uvs", "uvs2", "colors")
         }
-        return partial(Mesh, **extras), (self._positions, self._indices)
+        return _rebuilt, (self._positions, self._indices, extras, self._influences, self._morphs)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
     def __repr__(self) -> str:
         return f"<Mesh of {len(self._indices)} {self._mode}>"
+
+
+def _rebuilt(positions: Any, indices: Any, extras: dict[str, Any], *deformation: Any) -> Mesh:
+    return Mesh(positions, indices, **extras)._bent_by(*deformation)
 
 
 def _own_copy(value: Any, name: str, shape: tuple[int | None, ...]) -> NDArray[np.float32]:

@@ -107,7 +107,7 @@ class Painter:
         # Blended objects that alternate in depth make thousands of batches with the same few states.
         states: dict[tuple[int, ...], DrawState] = {}
         for batch in draw_list.batches:
-            mesh, material, facing, mirrored, blended, start, stop = batch
+            mesh, material, facing, mirrored, blended, start, stop, _ = batch
             if stop > start and len(mesh.indices):
                 key = id(mesh), id(material), facing, mirrored, blended
                 state = states.get(key)

@@ -50,7 +50,7 @@ def _batches(tree: Tree, keys: NDArray[np.int64]) -> list[Batch]:
     # Blended looks that alternate in depth make thousands of runs of the same few codes.
     styles = {code: _style(tree.looks, code) for code in {run >> 32 for run in runs[:-1]}}
     return [
-        tuple.__new__(Batch, (*styles[run >> 32], run & ROW_MASK, following & ROW_MASK))
+        tuple.__new__(Batch, (*styles[run >> 32], run & ROW_MASK, following & ROW_MASK, None))
         for run, following in pairwise(runs)
     ]
 

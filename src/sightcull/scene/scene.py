@@ -33,6 +33,8 @@ from sightcull.scene.node3d import Node3D
 from sightcull.scene.nodes import Nodes
 from sightcull.scene.setters import load_position_setters
 from sightcull.scene.sights import Sights
+from sightcull.scene.stepping.input import Input, after_step, followed_by
+from sightcull.scene.stepping.pool import usable_cores
 from sightcull.scene.tree import Tree
 from sightcull.scene.viewing import Request, flat_frame, pick_in_world, solid_frame
 
@@ -56,16 +58,16 @@ class Scene:
         background: ColorLike = (0.16, 0.18, 0.22),
         ambient: ColorLike | None = None,
     ) -> None:
-        if threads is not None:
-            checks.integer(threads, "threads", low=1)
+        threads = usable_cores() if threads is None else checks.integer(threads, "threads", low=1)
         if not (isinstance(memory_budget, str) and memory_budget == "auto"):
             checks.byte_size(memory_budget, "memory_budget")
         self.culling, self.background, self.ambient = culling, background, ambient
         self._stepping = False
+        self._input = Input()
         self._sights = Sights()
         compiler.load(*store.KERNELS, *box_tree.KERNELS, *batching.KERNELS, *picking.KERNELS)
         load_position_setters()
-        self._tree = Tree()
+        self._tree = Tree(threads)
         self._root = Node(name="root")
         assert isinstance(self._root._sc_home, Draft)
         self._tree.adopt(self._root._sc_home, NONE)
@@ -105,6 +107,15 @@ class Scene:
     @ambient.setter
     def ambient(self, value: ColorLike | None) -> None:
         self._ambient = None if value is None else rgba(value, "ambient")
+
+    @property
+    def input(self) -> Input:
+        """Keys, mouse and wheel for this step. `sc.show` sets it, and so can a host program or a test."""
+        return self._input
+
+    @input.setter
+    def input(self, value: Input) -> None:
+        self._input = followed_by(self._input, checks.instance(value, "input", Input))
 
     def add(self, node: N) -> N:
         """Add a node below the root, and return it."""
@@ -196,6 +207,7 @@ class Scene:
                     node.process(dt)
         finally:
             self._stepping = False
+            self._input = after_step(self._input)
 
     def cull(
         self,

@@ -30,6 +30,8 @@ from sightcull.scene.flat.looks import FlatLook
 from sightcull.scene.flat.skin import Skin
 from sightcull.scene.home import Home, Wanted, assign, bury, label
 from sightcull.scene.looks import AnyLook, Looks
+from sightcull.scene.stepping.pool import Pool
+from sightcull.scene.stepping.spans import Span
 
 if TYPE_CHECKING:
     from sightcull.scene.node import Node
@@ -38,7 +40,9 @@ if TYPE_CHECKING:
 class Tree(Store, Home):
     """Kernels release the GIL and share scratch arrays, so whoever calls one holds `lock`."""
 
-    def __init__(self) -> None:
+    def __init__(self, threads: int) -> None:
+        self.pool = Pool(threads)
+        self.spans: list[Span] | None = None
         self.lock = threading.RLock()
         self.closed = False
         self.removals = 0  # while this stands still, ids that were valid are valid
@@ -210,6 +214,7 @@ class Tree(Store, Home):
                     self._processing_order = None
 
     def close(self) -> None:
+        self.pool.close()
         with self.lock:
             self.closed = True
             self.removals += 1
