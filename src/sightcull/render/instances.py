@@ -34,8 +34,8 @@ class Instances:
         self._slot_of_key = np.zeros(1, np.uint32)
         self._last_slots = np.empty(0, np.uint32)  # what `slot_numbers` holds
 
-    def update(self, instances: NDArray[np.void], keys: NDArray[np.int32]) -> None:
-        """Make `slot_numbers` name these instances, of which there must be at least one."""
+    def update(self, instances: NDArray[np.void], keys: NDArray[np.int32]) -> NDArray[np.uint32]:
+        """Make `slot_numbers` name these instances, of which there must be at least one, and return them."""
         records = np.ascontiguousarray(instances).view(np.uint64).reshape(-1, 8)
         places = self._places(keys)
         used, self._used = self._used, 0  # so that an interrupted update is followed by a fresh start
@@ -50,6 +50,7 @@ class Instances:
         self._write_records(fresh, used)
         self._write_slot_numbers(slots)
         self._used = used + len(fresh)
+        return slots
 
     def _places(self, keys: NDArray[np.int32]) -> NDArray[np.intp]:
         places = keys.astype(np.intp)

@@ -102,18 +102,30 @@ class DrawState(NamedTuple):
     indices: wgpu.GPUBuffer
     index_format: str
     index_count: int
+    deformation: wgpu.GPUBindGroup | None  # group 3, if it is posed
 
 
 Draw: TypeAlias = tuple[DrawState, int, int]  # with the first instance and the number of instances
 
 
-def _record_draws(drawing: wgpu.GPURenderPassEncoder, draws: list[Draw]) -> None:
+def _record_draws(
+    drawing: wgpu.GPURenderPassEncoder, draws: list[Draw], unposed: wgpu.GPUBuffer, posed: wgpu.GPUBuffer
+) -> None:
+    """A draw's instances are in one of the two buffers, which goes in slot 0."""
     handle, whole = drawing._internal, lib.WGPU_WHOLE_SIZE
-    last_pipeline = last_material = last_vertices = None
-    for (pipeline, material, vertices, indices, index_format, index_count), first, count in draws:
+    last_pipeline = last_material = last_vertices = last_instances = last_deformation = None
+    for state, first, count in draws:
+        pipeline, material, vertices, indices, index_format, index_count, deformation = state
         if pipeline is not last_pipeline:
             last_pipeline = pipeline
             lib.wgpuRenderPassEncoderSetPipeline(handle, pipeline._internal)
+            instances = unposed if deformation is None else posed
+            if instances is not last_instances:
+                last_instances = instances
+                lib.wgpuRenderPassEncoderSetVertexBuffer(handle, 0, instances._internal, 0, whole)
+        if deformation is not None and deformation is not last_deformation:
+            last_deformation = deformation
+            lib.wgpuRenderPassEncoderSetBindGroup(handle, 3, deformation._internal, 0, ffi.NULL)
         if material is not last_material:
             last_material = material
             lib.wgpuRenderPassEncoderSetBindGroup(handle, 1, material._internal, 0, ffi.NULL)
@@ -126,8 +138,8 @@ def _record_draws(drawing: wgpu.GPURenderPassEncoder, draws: list[Draw]) -> None
 
 
 # wgpu's error check takes longer than the call that it wraps, so one check goes around all the calls.
-record_draws: Callable[[wgpu.GPURenderPassEncoder, list[Draw]], None] = _api.libf._make_proxy_func(
-    "record_draws", _record_draws
+record_draws: Callable[[wgpu.GPURenderPassEncoder, list[Draw], wgpu.GPUBuffer, wgpu.GPUBuffer], None] = (
+    _api.libf._make_proxy_func("record_draws", _record_draws)
 )
 
 

@@ -11,12 +11,14 @@ from sightcull._drawlist.drawlist import Batch, DrawList
 from sightcull._drawlist.flatlist import FlatList
 from sightcull.errors import GpuError
 from sightcull.geometry.color import to_linear
+from sightcull.render.deformations import Deformations
 from sightcull.render.device import Gpu
 from sightcull.render.images import Images
 from sightcull.render.instances import Instances
 from sightcull.render.materials import Materials
 from sightcull.render.meshes import Meshes
 from sightcull.render.native import Draw, DrawState, record_draws
+from sightcull.render.poses import Poses
 from sightcull.render.programs import DEPTH_FORMAT, bind_group, color_attachment
 from sightcull.render.targets import Target, Targets
 from sightcull.render.uploader import Uploader
@@ -62,6 +64,9 @@ class Painter:
         self.targets = Targets(gpu.device)
         self._instances = Instances(gpu, self.uploader)
         self._meshes = Meshes(self.uploader)
+        self._deformations = Deformations(gpu, self.uploader)
+        self._poses = Poses(gpu, self.uploader)
+        self._has_poses = False  # in the picture that was prepared last
         self._images = Images(gpu, self.uploader)
         self._materials = Materials(gpu, self.uploader, self._images)
         self._flat: FlatPainter | None = None
@@ -90,41 +95,50 @@ class Painter:
         try:
             yield
         finally:
-            for cache in (self._meshes, self._images, self._materials):
+            for cache in (self._meshes, self._deformations, self._images, self._materials):
                 cache.end_picture()
 
     def prepare(self, draw_list: DrawList, background: Background) -> list[Draw]:
         """Upload what the GPU lacks, and compile the pipelines that it lacks."""
         self.uploader.write_buffer(self._view, view_uniforms(draw_list.viewpoint, draw_list.lighting))
-        draws = self._draws(draw_list, background.target_format)
+        draws, posed = self._draws(draw_list, background.target_format)
         if draws:
-            self._instances.update(draw_list.instances, draw_list.keys)
+            slots = self._instances.update(draw_list.instances, draw_list.keys)
+            if posed:
+                self._poses.update(posed, draw_list.poses, slots)
+        self._has_poses = bool(posed)
         return draws
 
-    def _draws(self, draw_list: DrawList, target_format: str) -> list[Draw]:
-        draws = []
+    def _draws(self, draw_list: DrawList, target_format: str) -> tuple[list[Draw], list[Batch]]:
+        """The draw calls, and the batches of those that are posed."""
+        draws, posed, posed_count = [], [], 0
         sun_count = len(draw_list.lighting.suns)
         # Blended objects that alternate in depth make thousands of batches with the same few states.
-        states: dict[tuple[int, ...], DrawState] = {}
+        states: dict[tuple[object, ...], DrawState] = {}
         for batch in draw_list.batches:
-            mesh, material, facing, mirrored, blended, start, stop, _ = batch
+            mesh, material, facing, mirrored, blended, start, stop, posing = batch
             if stop > start and len(mesh.indices):
-                key = id(mesh), id(material), facing, mirrored, blended
+                key = id(mesh), id(material), facing, mirrored, blended, posing and posing[1:]
                 state = states.get(key)
                 if state is None:
                     state = states[key] = self._state(batch, target_format, sun_count)
-                draws.append((state, start, stop - start))
-        return draws
+                if posing is None or state.deformation is None:
+                    draws.append((state, start, stop - start))
+                else:
+                    draws.append((state, posed_count, stop - start))
+                    posed.append(batch)
+                    posed_count += stop - start
+        return draws, posed
 
     def _state(self, batch: Batch, target_format: str, sun_count: int) -> DrawState:
-        shape, look = self._meshes.copy_of(batch.mesh), self._materials.copy_of(batch.material)
+        mesh, material, facing, mirrored, blended, _, _, posing = batch
+        shape, look = self._meshes.copy_of(mesh), self._materials.copy_of(material)
+        bending, deformation = (None, None) if posing is None else self._deformations.bind(mesh, posing)
         variant = Variant(
-            shape.layout, look.style, batch.facing, batch.mirrored, batch.blended, target_format, sun_count
+            shape.layout, look.style, facing, mirrored, blended, target_format, sun_count, bending
         )
-        pipeline = self._gpu.programs.surface(variant)
-        return DrawState(
-            pipeline, look.bindings, shape.vertices, shape.indices, shape.index_format, shape.index_count
-        )
+        geometry = shape.vertices, shape.indices, shape.index_format, shape.index_count
+        return DrawState(self._gpu.programs.surface(variant), look.bindings, *geometry, deformation)
 
     def paint(
         self,
@@ -146,13 +160,15 @@ class Painter:
         if draws:
             resources = {0: self._view, 1: self._instances.view}
             drawing.set_bind_group(0, bind_group(self._gpu.device, self._gpu.programs.view_layout, resources))
-            drawing.set_vertex_buffer(0, self._instances.slot_numbers)
-            record_draws(drawing, draws)
+            if self._has_poses:
+                drawing.set_bind_group(2, self._poses.bindings())
+            record_draws(drawing, draws, self._instances.slot_numbers, self._poses.instances)
         drawing.end()
         return picture
 
     def destroy(self) -> None:
-        for part in (self._materials, self._images, self._meshes, self._instances, self.targets, self._view):
+        caches = self._materials, self._images, self._meshes, self._deformations
+        for part in (*caches, self._instances, self._poses, self.targets, self._view):
             part.destroy()
         if self._flat is not None:
             self._flat.destroy()

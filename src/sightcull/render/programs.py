@@ -15,7 +15,7 @@ from sightcull.render.variants import ATTRIBUTES, MeshLayout, Variant
 
 DEPTH_FORMAT = "depth32float"
 
-_SURFACE_FILES = ("srgb", "view", "material", "surface_vertex", "lighting", "surface_fragment")
+_SURFACE_FILES = ("srgb", "view", "material", "deform", "surface_vertex", "lighting", "surface_fragment")
 _TOPOLOGIES = {"triangles": "triangle-list", "lines": "line-list", "points": "point-list"}
 _ADDRESS_MODES = {"repeat": "repeat", "clamp": "clamp-to-edge", "mirror": "mirror-repeat"}
 _OVER = {"operation": "add", "src_factor": "one", "dst_factor": "one-minus-src-alpha"}
@@ -23,6 +23,14 @@ _SLOT_NUMBERS = {
     "array_stride": 4,
     "step_mode": "instance",
     "attributes": [{"format": "uint32", "offset": 0, "shader_location": len(ATTRIBUTES)}],
+}
+_POSED_INSTANCES = {
+    "array_stride": 12,
+    "step_mode": "instance",
+    "attributes": [
+        {"format": "uint32", "offset": 0, "shader_location": len(ATTRIBUTES)},
+        {"format": "uint32x2", "offset": 4, "shader_location": len(ATTRIBUTES) + 1},
+    ],
 }
 _UNIFORMS = {"binding": 0, "visibility": "VERTEX|FRAGMENT", "buffer": {"type": "uniform"}}
 
@@ -44,6 +52,8 @@ class Programs:
         self._module = cache(self._new_module)
         records = {"binding": 1, "visibility": "VERTEX", "texture": {"sample_type": "uint"}}
         self.view_layout = device.create_bind_group_layout(entries=[_UNIFORMS, records])
+        self.poses_layout = device.create_bind_group_layout(entries=[records | {"binding": 0}])
+        self.deformation_layout = device.create_bind_group_layout(entries=[_UNIFORMS, records])
 
     def _new_module(self, code: str) -> wgpu.GPUShaderModule:
         return self._device.create_shader_module(code=code)
@@ -56,11 +66,15 @@ class Programs:
             constants += f"const SUN_COUNT = {variant.sun_count};\n"
         module = self._module(constants + shader_source(_SURFACE_FILES, features))
         layouts = [self.view_layout, self.material_layout(variant.style.maps)]
+        instances = _SLOT_NUMBERS
+        if variant.bending is not None:
+            layouts += self.poses_layout, self.deformation_layout
+            instances = _POSED_INSTANCES
         one_sided = variant.layout.mode == "triangles" and not variant.style.double_sided
         blend = {"color": _OVER, "alpha": _OVER} if variant.blended else None
         return self._device.create_render_pipeline(
             layout=self._device.create_pipeline_layout(bind_group_layouts=layouts),
-            vertex={"module": module, "buffers": [_SLOT_NUMBERS, _vertex_layout(variant.layout)]},
+            vertex={"module": module, "buffers": [instances, _vertex_layout(variant.layout)]},
             primitive={
                 "topology": _TOPOLOGIES[variant.layout.mode],
                 "front_face": "cw" if variant.mirrored else "ccw",

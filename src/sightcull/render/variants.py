@@ -25,6 +25,23 @@ class MaterialStyle(NamedTuple):
     double_sided: bool
 
 
+class Bending(NamedTuple):
+    influences: int  # for each vertex: 0, 4 or 8
+    morphed: tuple[str, ...]  # attributes
+
+    def features(self, attributes: set[str]) -> set[str]:
+        """Those of deform.wgsl, in a shader that has the features of these attributes."""
+        switches = {
+            "POSED": True,
+            "SKINNED": self.influences > 0,
+            "EIGHT_INFLUENCES": self.influences == 8,
+            "MORPHED": bool(self.morphed),
+            "MORPHED_NORMALS": "normals" in self.morphed and "NORMALS" in attributes,
+            "MORPHED_TANGENTS": "tangents" in self.morphed and "TANGENTS" in attributes,
+        }
+        return {name for name, on in switches.items() if on}
+
+
 class Variant(NamedTuple):
     layout: MeshLayout
     style: MaterialStyle
@@ -33,6 +50,7 @@ class Variant(NamedTuple):
     blended: bool
     target_format: str
     sun_count: int
+    bending: Bending | None
 
     def features(self) -> set[str]:
         layout, style = self.layout, self.style
@@ -48,6 +66,8 @@ class Variant(NamedTuple):
         textured = not has.isdisjoint(MAPS)
         if not textured:
             has -= {"UVS", "UVS2"}
+        if self.bending is not None:
+            has |= self.bending.features(has)
         switches = {
             "LIT": lit,
             "SUNS": lit and self.sun_count > 0,
@@ -57,6 +77,7 @@ class Variant(NamedTuple):
             "TRANSLUCENT": self.blended and not style.ignores_alpha,
             "PREMULTIPLIED": style.premultiplied,
             "TWO_SIDED": lit and triangles and style.double_sided,
+            "REVERSIBLE": lit and triangles and "SKINNED" in has,
             "MIRRORED": self.mirrored,
             "BILLBOARD": self.facing != Facing.FIXED,
             "UPRIGHT": self.facing == Facing.UPRIGHT,

@@ -71,9 +71,13 @@ fn paint(
 #endif
     var light = base.rgb;
 #if TWO_SIDED
-    let side = select(-1.0, 1.0, front);
+    var side = select(-1.0, 1.0, front);
 #else
-    let side = 1.0;
+    var side = 1.0;
+#endif
+#if REVERSIBLE
+    // A joint that mirrors a triangle reverses its winding, so the rasteriser takes its front for its back.
+    side = select(side, -side, fragment.handedness < 0.0);
 #endif
 #if LIT
     light = lit(fragment, base.rgb, side);

@@ -24,6 +24,10 @@ struct Vertex {
     @location(5) color: vec4f,
 #endif
     @location(6) slot: u32,
+#if POSED
+    @location(7) pose: vec2u,
+    @builtin(vertex_index) index: u32,
+#endif
 }
 
 struct Fragment {
@@ -46,6 +50,9 @@ struct Fragment {
 #if TEXTURED
     @location(4) uvs: vec4f,
 #endif
+#if REVERSIBLE
+    @location(5) handedness: f32,
+#endif
 }
 
 fn billboard_axes(axes: mat3x3f) -> mat3x3f {
@@ -59,21 +66,35 @@ fn billboard_axes(axes: mat3x3f) -> mat3x3f {
     return mat3x3f(right * (HANDEDNESS * length(axes[0])), up * length(axes[1]), vec3f(0.0));
 }
 
-// The cofactors are the inverse transpose times the determinant, and exist even where a scale is 0.
-fn turn_normal(axes: mat3x3f, normal: vec3f) -> vec3f {
-    let m = axes * (1.0 / largest(abs(axes[0]) + abs(axes[1]) + abs(axes[2])));
-    return direction(mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])) * normal) * HANDEDNESS;
+#if POSED
+fn point_of(vertex: Vertex) -> Point {
+    var point = Point(vertex.position, vec3f(0.0), vec3f(0.0), 1.0);
+#if NORMALS
+    point.normal = vertex.normal;
+#endif
+#if TANGENTS
+    point.tangent = vertex.tangent.xyz;
+#endif
+    return point;
 }
+#endif
 
 @vertex
 fn place(vertex: Vertex) -> Fragment {
+#if POSED
+    let point = deform(point_of(vertex), vertex.index, vertex.pose);
+    let handedness = HANDEDNESS * point.handedness;
+#else
+    let point = vertex;
+    let handedness = HANDEDNESS;
+#endif
     let instance = load_instance(vertex.slot);
 #if BILLBOARD
     let axes = billboard_axes(instance.axes);
 #else
     let axes = instance.axes;
 #endif
-    let position = axes * vertex.position + instance.origin;
+    let position = axes * point.position + instance.origin;
 
     var out: Fragment;
     out.clip = to_clip(position);
@@ -85,10 +106,13 @@ fn place(vertex: Vertex) -> Fragment {
     out.position = position;
 #endif
 #if NORMALS
-    out.normal = turn_normal(axes, vertex.normal);
+    out.normal = direction(cofactors(moderate(axes)) * point.normal) * HANDEDNESS;
 #endif
 #if TANGENTS
-    out.tangent = vec4f(direction(axes * vertex.tangent.xyz), vertex.tangent.w * HANDEDNESS);
+    out.tangent = vec4f(direction(axes * point.tangent.xyz), vertex.tangent.w * handedness);
+#endif
+#if REVERSIBLE
+    out.handedness = point.handedness;
 #endif
 #if UVS
     out.uvs = vertex.uv.xyxy;

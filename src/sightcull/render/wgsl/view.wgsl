@@ -56,6 +56,16 @@ fn largest(vector: vec3f) -> f32 {
     return max(max(abs(vector.x), abs(vector.y)), max(abs(vector.z), 1e-30));
 }
 
+// Scaled so that products of its entries neither overflow nor vanish.
+fn moderate(axes: mat3x3f) -> mat3x3f {
+    return axes * (1.0 / largest(abs(axes[0]) + abs(axes[1]) + abs(axes[2])));
+}
+
+// The inverse transpose times the determinant, which exists even where a scale is 0.
+fn cofactors(m: mat3x3f) -> mat3x3f {
+    return mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+}
+
 // Unlike `normalize`, this takes any length, and leaves a zero vector zero.
 fn direction(vector: vec3f) -> vec3f {
     return unit(vector / largest(vector));
