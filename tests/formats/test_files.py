@@ -160,15 +160,12 @@ def test_required_extensions_that_are_lacking_are_refused_by_name(gltf, refused)
     refused("extensionsRequired: sightcull does not support ACME_\\x1b[2J, ACME_fur")
 
 
-def test_skins_morphs_animations_and_required_lights_load_at_rest_with_warnings(gltf):
+def test_a_file_that_requires_lights_loads_with_a_warning(gltf):
     gltf.require("KHR_lights_punctual")
-    gltf.json["meshes"][0]["primitives"][0]["targets"] = [{"POSITION": 0}]
-    gltf.json["nodes"][0] |= {"skin": gltf.add("skins", joints=[0]), "weights": [1]}
-    gltf.add("animations", channels=[], samplers=[])
     document = gltf.read()
     assert_triangle(document)
     places = [warning.partition(":")[0] for warning in document.warnings]
-    assert places == ["KHR_lights_punctual", "skins", "animations", "meshes[0].primitives[0]"]
+    assert places == ["KHR_lights_punctual"]
 
 
 def test_decoders_are_imported_only_when_a_file_needs_them(gltf):

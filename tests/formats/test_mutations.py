@@ -81,7 +81,7 @@ def rich(gltf):
     gltf.json["nodes"][0]["skin"] = gltf.add("skins", joints=[1], skeleton=1, inverseBindMatrices=0)
     channel = {"sampler": 0, "target": {"node": 1}}
     gltf.add("animations", samplers=[{"input": 0, "output": 0}], channels=[channel])
-    assert len(gltf.read().warnings) == 3
+    assert len(gltf.read().warnings) == 2
     return gltf
 
 

@@ -11,7 +11,7 @@ from sightcull.formats.gltf.schema import Accessor, Sparse, SparseIndices, Spars
 from sightcull.formats.gltf.source import Source, look_up
 
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
-WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
+WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
 class Values(NamedTuple):

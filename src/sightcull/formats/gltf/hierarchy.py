@@ -26,6 +26,22 @@ def scene_nodes(gltf: Gltf) -> tuple[list[int], list[int]]:
     return (reached if listed == roots else _depth_first(gltf, listed)), parents
 
 
+def stray_joints(gltf: Gltf, in_scene: list[int], parents: list[int]) -> list[int]:
+    """The joints that the scene's skins need and the scene lacks, with their ancestors, depth first."""
+    nodes = (gltf.nodes[index] for index in in_scene) if gltf.skins else ()
+    skins = {node.skin for node in nodes if node.skin is not None and node.mesh is not None}
+    if not skins:
+        return []
+    known, strays = {NO_PARENT, *in_scene}, set()
+    for joint in {joint for skin in skins for joint in gltf.skins[skin].joints}:
+        index = joint
+        while index not in known and index not in strays:
+            strays.add(index)
+            index = parents[index]
+    roots = sorted(index for index in strays if parents[index] == NO_PARENT)
+    return [index for index in _depth_first(gltf, roots) if index in strays]
+
+
 def _parents(gltf: Gltf) -> list[int]:
     parents = [NO_PARENT] * len(gltf.nodes)
     for index, node in enumerate(gltf.nodes):

@@ -12,6 +12,8 @@ from sightcull.formats.gltf.accessors import Accessors, Values
 from sightcull.formats.gltf.attributes import VERTEX_COMPONENTS, check_component_types, warn_if_outside_bounds
 from sightcull.formats.gltf.buffers import Buffers
 from sightcull.formats.gltf.draco import DracoGeometry
+from sightcull.formats.gltf.influences import influence_names, read_influences
+from sightcull.formats.gltf.morphs import Vertices, read_morphs
 from sightcull.formats.gltf.references import check_primitive_references
 from sightcull.formats.gltf.schema import Primitive
 from sightcull.formats.gltf.source import Source
@@ -22,6 +24,8 @@ _TYPES = {
     "TANGENT": ("VEC4",),
     "COLOR": ("VEC3", "VEC4"),
     "TEXCOORD": ("VEC2",),
+    "JOINTS": ("VEC4",),
+    "WEIGHTS": ("VEC4",),
 }
 
 
@@ -32,39 +36,44 @@ class Meshes:
         self._accessors = accessors
         self._made: dict[object, Mesh | None] = {}
 
-    def get(self, primitive: Primitive, uv_sets: tuple[int, int], place: str) -> Mesh | None:
+    def get(
+        self, primitive: Primitive, uv_sets: tuple[int, int], target_names: tuple[str, ...], place: str
+    ) -> Mesh | None:
         """The mesh whose `uvs` and `uvs2` are the two `uv_sets`, or None if there is nothing to draw."""
         check_primitive_references(self._source.gltf, primitive, place)
         check_component_types(self._source.gltf, primitive.attributes, VERTEX_COMPONENTS, place)
         uv_names = (f"TEXCOORD_{uv_sets[0]}", f"TEXCOORD_{uv_sets[1]}")
         draco = primitive.extensions.draco
         packed = draco and (draco.buffer_view, frozenset(draco.attributes.items()))
-        key = (frozenset(primitive.attributes.items()), primitive.indices, primitive.mode, packed, uv_names)
+        named = tuple(frozenset(part.items()) for part in (primitive.attributes, *primitive.targets))
+        key = (named, primitive.indices, primitive.mode, packed, uv_names, target_names)
         if key not in self._made:
             has_positions = "POSITION" in primitive.attributes
-            self._made[key] = self._mesh(primitive, uv_names, place) if has_positions else None
+            self._made[key] = self._mesh(primitive, uv_names, target_names, place) if has_positions else None
         if self._made[key] is None:
             self._source.warnings.add(place, "it has nothing to draw and is left out")
-        elif primitive.targets:
-            self._source.warnings.add(place, "morph targets are not applied")
         return self._made[key]
 
-    def _mesh(self, primitive: Primitive, uv_names: tuple[str, str], place: str) -> Mesh | None:
+    def _mesh(
+        self, primitive: Primitive, uv_names: tuple[str, str], target_names: tuple[str, ...], place: str
+    ) -> Mesh | None:
         decoded = None
         if draco := primitive.extensions.draco:
             packed = self._buffers.view(draco.buffer_view, place)
             decoded = DracoGeometry(packed, self._source.allowance, place)
-        names = ("POSITION", "NORMAL", "TANGENT", "COLOR_0", *uv_names)
+        skin_names = influence_names(self._source, primitive, place)
+        names = ("POSITION", "NORMAL", "TANGENT", "COLOR_0", *uv_names, *skin_names)
         attributes = self._attributes(primitive, names, decoded, place)
-        count = len(attributes["POSITION"].stored)
+        count = stored = len(attributes["POSITION"].stored)
         mode, indices = self._indices(primitive, decoded, count, place)
         kind, elements = topology.as_list(mode, indices, place)
         if not len(elements):
             return None
+        used = None
         if elements.size < count:
             self._source.allowance.spend(0, f"{place}: sorting its indices", scratch=32 * elements.size)
-            attributes, elements = _used_part(attributes, elements)
-            count = len(attributes["POSITION"].stored)
+            used, attributes, elements = _used_part(attributes, elements)
+            count = len(used)
         width = sum(values.stored.shape[1] for values in attributes.values())
         # Twice 4 bytes a number: once converted, and once in the mesh's own copy.
         self._source.allowance.spend(8 * count * width, f"{place}: {count:,} vertices")
@@ -80,6 +89,9 @@ class Meshes:
             tangents = shading.unit_tangents(attributes["TANGENT"], warnings)
         uvs, uvs2 = (attributes[name].finite_floats() if name in attributes else None for name in uv_names)
         colors = shading.srgb_colors(attributes["COLOR_0"]) if "COLOR_0" in attributes else None
+        influences = read_influences(self._source, attributes, skin_names, place)
+        vertices = Vertices(stored, used, normals is not None, tangents is not None)
+        morphs = read_morphs(self._source, self._accessors, primitive, target_names, vertices, place)
         return Mesh(
             positions,
             elements,
@@ -89,7 +101,7 @@ class Meshes:
             uvs=uvs,
             uvs2=uvs2,
             colors=colors,
-        )
+        )._bent_by(influences, morphs)
 
     def _attributes(
         self, primitive: Primitive, names: tuple[str, ...], decoded: DracoGeometry | None, place: str
@@ -143,8 +155,8 @@ class Meshes:
 
 def _used_part(
     attributes: dict[str, Values], elements: NDArray[np.uint32]
-) -> tuple[dict[str, Values], NDArray[np.uint32]]:
+) -> tuple[NDArray[np.uint32], dict[str, Values], NDArray[np.uint32]]:
     """Only the vertices in use. Some exporters give many primitives one array, which each would copy."""
     used, renumbered = np.unique(elements, return_inverse=True)
     kept = {name: values._replace(stored=values.stored[used]) for name, values in attributes.items()}
-    return kept, renumbered.astype(np.uint32).reshape(elements.shape)
+    return used, kept, renumbered.astype(np.uint32).reshape(elements.shape)

@@ -16,7 +16,7 @@ from sightcull.geometry.decomposition import IDENTITY, Floats, decompose, unit_q
 _NO_MATRIX = (None, tuple(np.eye(4).ravel().tolist()))  # some exporters write the identity beside a TRS
 _NO_POSE = ((0, 0, 0), (0, 0, 0, 1), (1, 1, 1))
 _IGNORED_POSE = "it has a matrix, so its translation, rotation and scale are ignored"
-_ZERO_ROTATION = "a rotation of length zero is taken as no rotation"
+ZERO_ROTATION = "a rotation of length zero is taken as no rotation"
 _INSTANCE_TYPES = {"TRANSLATION": "VEC3", "ROTATION": "VEC4", "SCALE": "VEC3"}
 
 
@@ -38,7 +38,7 @@ def node_poses(source: Source, indices: list[int]) -> tuple[Poses, NDArray[np.bo
     rotations, zero = unit_quaternions(_table([node.rotation for node in nodes], 4))
     scales = _table([node.scale for node in nodes], 3)
     for row in np.flatnonzero(zero).tolist():
-        source.warnings.add(f"nodes[{indices[row]}].rotation", _ZERO_ROTATION)
+        source.warnings.add(f"nodes[{indices[row]}].rotation", ZERO_ROTATION)
 
     given = {row: node.matrix for row, node in enumerate(nodes) if node.matrix not in _NO_MATRIX}
     for row in given:
@@ -84,5 +84,5 @@ def instance_poses(
             columns[column] = values.finite_floats().astype(np.float64)
     rotations, zero = unit_quaternions(columns[1])
     if zero.any():
-        source.warnings.add(place, _ZERO_ROTATION)
+        source.warnings.add(place, ZERO_ROTATION)
     return Poses(columns[0], rotations, columns[2])

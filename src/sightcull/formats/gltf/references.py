@@ -1,4 +1,4 @@
-"""Indices in the parts of a file that are not applied, which no reading would otherwise follow."""
+"""Indices that are checked ahead of any reading, and also where the scene does not use them."""
 
 from sightcull.formats.gltf.schema import Animation, Gltf, Primitive, Skin
 from sightcull.formats.gltf.source import look_up

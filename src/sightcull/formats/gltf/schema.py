@@ -105,10 +105,13 @@ class Primitive(Part, frozen=True):
     mode: Literal[0, 1, 2, 3, 4, 5, 6] = 4
     targets: tuple[dict[str, Whole], ...] = ()
     extensions: PrimitiveExtensions = PrimitiveExtensions()
+    extras: Any = None
 
 
 class Mesh(Part, frozen=True):
     primitives: tuple[Primitive, ...] = ()
+    weights: tuple[Real, ...] | None = None
+    extras: Any = None
 
 
 class Image(Part, frozen=True):
@@ -227,6 +230,7 @@ class Node(Part, frozen=True):
     mesh: Whole | None = None
     camera: Whole | None = None
     skin: Whole | None = None
+    weights: tuple[Real, ...] | None = None
     extensions: NodeExtensions = NodeExtensions()
 
 
@@ -243,10 +247,12 @@ class Skin(Part, frozen=True):
 class AnimationSampler(Part, frozen=True):
     input: Whole
     output: Whole
+    interpolation: str = "LINEAR"
 
 
 class ChannelTarget(Part, frozen=True):
     node: Whole | None = None
+    path: str | None = None
 
 
 class Channel(Part, frozen=True):
@@ -255,6 +261,7 @@ class Channel(Part, frozen=True):
 
 
 class Animation(Part, frozen=True):
+    name: str | None = None
     samplers: tuple[AnimationSampler, ...] = ()
     channels: tuple[Channel, ...] = ()
 

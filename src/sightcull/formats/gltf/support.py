@@ -17,6 +17,7 @@ _READ = {
 }
 # The geometry is whole without these, so a file loads even if it requires them.
 _DISPENSABLE = {
+    "KHR_animation_pointer": "channels that animate through a pointer are left out",
     "KHR_lights_punctual": "the file's lights are not lit",
     "KHR_texture_basisu": "KTX2 textures are not decoded; a fallback image is used where there is one",
 }
@@ -35,11 +36,11 @@ def refuse_unsupported(preamble: Preamble) -> None:
 
 def warn_of_unsupported(gltf: Gltf, warnings: Warnings) -> None:
     for name in (*gltf.extensions_used, *gltf.extensions_required):
-        if name in _DISPENSABLE:
-            warnings.add(name, _DISPENSABLE[name])
-        elif name not in _READ:
-            warnings.add("extensionsUsed", f"{shortened(name)} is not supported and is ignored")
-    if gltf.skins:
-        warnings.add("skins", "skinning is not applied, so meshes keep their rest pose")
-    if gltf.animations:
-        warnings.add("animations", "they are not played")
+        warn_of_extension(name, warnings)
+
+
+def warn_of_extension(name: str, warnings: Warnings) -> None:
+    if name in _DISPENSABLE:
+        warnings.add(name, _DISPENSABLE[name])
+    elif name not in _READ:
+        warnings.add("extensionsUsed", f"{shortened(name)} is not supported and is ignored")

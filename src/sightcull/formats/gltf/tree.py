@@ -8,20 +8,27 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sightcull.assets.document import Document
+from sightcull.assets.mesh import Mesh
 from sightcull.assets.summary import world_matrices
 from sightcull.errors import FormatError
 from sightcull.formats.gltf.accessors import Accessors
+from sightcull.formats.gltf.animations import Animations
+from sightcull.formats.gltf.bending import Bending
 from sightcull.formats.gltf.cameras import read_lens
-from sightcull.formats.gltf.hierarchy import scene_nodes
+from sightcull.formats.gltf.hierarchy import scene_nodes, stray_joints
 from sightcull.formats.gltf.models import Models
 from sightcull.formats.gltf.poses import Poses, instance_count, instance_poses, node_poses, rest_poses
 from sightcull.formats.gltf.schema import LARGEST_FLOAT32
+from sightcull.formats.gltf.skins import Skeletons
 from sightcull.formats.gltf.source import Source
+from sightcull.formats.gltf.tracks import Tracks
 from sightcull.geometry.viewpoint import Lens
 
 Rows = NDArray[np.intp]
+RowOf = dict[int, int]  # by node of the file
 
 _BYTES_PER_NODE = 400  # what a node may cost once it is in a scene
+_STRAY = "it is not in the scene, but is added without its mesh or camera, as a skin needs it"
 
 
 class Tree:
@@ -37,13 +44,20 @@ class Tree:
         self._drawn: list[tuple[Rows, ArrayLike]] = []  # rows, and their models
 
     def document(self, format: str, root_name: str) -> Document:
-        indices, named_rows, holders = self._add_file_nodes()
-        cameras = self._add_cameras(indices, holders)
-        self._add_meshes(indices, holders)
+        source = self._source
+        in_scene, file_parents = scene_nodes(source.gltf)
+        strays = stray_joints(source.gltf, in_scene, file_parents)
+        if strays:
+            source.warnings.add(f"nodes[{strays[0]}]", _STRAY)
+        named_rows, holders = self._add_file_nodes(in_scene + strays, file_parents)
+        cameras = self._add_cameras(in_scene, holders)
+        bending = Bending(source, Skeletons(source, self._accessors, holders))
+        self._add_meshes(in_scene, holders, bending)
+        animations = Animations(source, Tracks(source, self._accessors), bending, named_rows, holders).read()
 
         names = [root_name] + [""] * (self._count - 1)
-        for index, row in zip(indices, named_rows, strict=True):
-            names[row] = self._source.gltf.nodes[index].name or ""
+        for index, row in named_rows.items():
+            names[row] = source.gltf.nodes[index].name or ""
         model_of = np.full(self._count, -1, np.int32)
         for rows, models in self._drawn:
             model_of[rows] = models
@@ -58,9 +72,12 @@ class Tree:
             model_of=model_of,
             models=self._models.distinct(),
             cameras=cameras,
-            warnings=self._source.warnings.lines(),
+            warnings=source.warnings.lines(),
+            skins=bending.skins,
+            morph_weights=bending.morph_weights,
+            animations=animations,
         )
-        _refuse_overflow(document, dict(zip(named_rows, indices, strict=True)))
+        _refuse_overflow(document, {row: index for index, row in named_rows.items()})
         return document
 
     def _add(self, parents: ArrayLike, poses: Poses | None = None) -> Rows:
@@ -70,9 +87,8 @@ class Tree:
         self._count += len(parents)
         return np.arange(self._count - len(parents), self._count)
 
-    def _add_file_nodes(self) -> tuple[list[int], list[int], list[int]]:
-        """The nodes' numbers in the file, the rows with their names, and the rows that hold their content."""
-        indices, file_parents = scene_nodes(self._source.gltf)
+    def _add_file_nodes(self, indices: list[int], file_parents: list[int]) -> tuple[RowOf, RowOf]:
+        """The rows with the nodes' names, and the rows that hold their content."""
         poses, sheared, inner_rotations = node_poses(self._source, indices)
         holders = np.cumsum(1 + sheared)
         named = holders - sheared
@@ -89,34 +105,40 @@ class Tree:
             column[named] = values
         columns.rotations[inner] = inner_rotations
         self._add(parents, columns)
-        return indices, named.tolist(), holders.tolist()
+        return dict(zip(indices, named.tolist(), strict=True)), dict(
+            zip(indices, holders.tolist(), strict=True)
+        )
 
-    def _add_cameras(self, indices: list[int], holders: list[int]) -> dict[int, Lens]:
+    def _add_cameras(self, indices: list[int], holders: RowOf) -> dict[int, Lens]:
         cameras = {}
-        for index, row in zip(indices, holders, strict=True):
-            node = self._source.gltf.nodes[index]
+        for index in indices:
+            node, row = self._source.gltf.nodes[index], holders[index]
             if node.camera is None:
                 continue
             if lens := read_lens(self._source, node.camera, f"nodes[{index}].camera"):
                 cameras[row if node.mesh is None else int(self._add([row])[0])] = lens
         return cameras
 
-    def _add_meshes(self, indices: list[int], holders: list[int]) -> None:
-        models_of: dict[int, list[int]] = {}
-        rows_of: dict[int, list[int]] = {}
-        for index, row in zip(indices, holders, strict=True):
+    def _add_meshes(self, indices: list[int], holders: RowOf, bending: Bending) -> None:
+        parts_of: dict[int, list[tuple[int, Mesh]]] = {}
+        users_of: dict[int, list[int]] = {}
+        for index in indices:
             node = self._source.gltf.nodes[index]
             if node.mesh is None:
                 continue
-            if node.mesh not in models_of:
-                models_of[node.mesh] = self._models.of_mesh(node.mesh, f"nodes[{index}].mesh")
-                rows_of[node.mesh] = []
+            if node.mesh not in parts_of:
+                parts_of[node.mesh] = self._models.of_mesh(node.mesh, f"nodes[{index}].mesh")
+                users_of[node.mesh] = []
             if node.extensions.instancing is None:
-                rows_of[node.mesh].append(row)
+                users_of[node.mesh].append(index)
             else:
-                self._draw(self._add_instances(index, row), models_of[node.mesh], f"nodes[{index}]")
-        for mesh, rows in rows_of.items():
-            self._draw(np.array(rows, np.intp), models_of[mesh], f"meshes[{mesh}]")
+                parts = parts_of[node.mesh]
+                drawn = self._draw(self._add_instances(index, holders[index]), parts, f"nodes[{index}]")
+                bending.add([index], [mesh for _, mesh in parts], drawn[None])
+        for number, users in users_of.items():
+            parts, rows = parts_of[number], np.array([holders[index] for index in users], np.intp)
+            drawn = self._draw(rows, parts, f"meshes[{number}]")
+            bending.add(users, [mesh for _, mesh in parts], drawn[:, None])
 
     def _add_instances(self, index: int, row: int) -> Rows:
         instancing = self._source.gltf.nodes[index].extensions.instancing
@@ -127,13 +149,17 @@ class Tree:
         poses = instance_poses(self._source, self._accessors, instancing, count, place)
         return self._add(np.full(count, row), poses)
 
-    def _draw(self, rows: Rows, models: list[int], place: str) -> None:
+    def _draw(self, rows: Rows, parts: list[tuple[int, Mesh]], place: str) -> Rows:
+        """For each of `rows`, the row that draws each part."""
+        models, shape = [model for model, _ in parts], (len(rows), len(parts))
         if len(models) == 1:
             self._drawn.append((rows, models[0]))
-        elif models:
-            count = len(rows) * len(models)
-            self._source.allowance.spend(count * _BYTES_PER_NODE, f"{place}: {count:,} models")
-            self._drawn.append((self._add(rows.repeat(len(models))), np.tile(models, len(rows))))
+            return rows.reshape(shape)
+        count = len(rows) * len(models)
+        self._source.allowance.spend(count * _BYTES_PER_NODE, f"{place}: {count:,} models")
+        children = self._add(rows.repeat(len(models)))
+        self._drawn.append((children, np.tile(models, len(rows))))
+        return children.reshape(shape)
 
 
 def _refuse_overflow(document: Document, index_of: dict[int, int]) -> None:
