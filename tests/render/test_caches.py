@@ -1,10 +1,9 @@
-import gc
 import weakref
 from unittest.mock import Mock
 
 import numpy as np
 import pytest
-import wgpu
+from render.costs import NEXT_TO_NOTHING, live
 from render.lists import BLUE, RED, camera, frame, group, lights, quad_with, records, sun
 
 from sightcull.assets.material import Material
@@ -12,7 +11,6 @@ from sightcull.assets.shapes import box, sphere
 from sightcull.assets.texture import Texture
 from sightcull.render.renderer import Renderer
 
-NEXT_TO_NOTHING = 512  # bytes: the camera and the lights
 DAYLIGHT = lights(sun((1, 2, 3), 2), sky=0.3)
 
 
@@ -21,12 +19,6 @@ def scattered(random, count, *, reach=2.0, scale=0.3):
     rotations /= np.linalg.norm(rotations, axis=1, keepdims=True)
     places, colors = random.uniform(-reach, reach, (count, 3)), random.integers(60, 256, (count, 4))
     return records(places, rotation=rotations, scale=scale, color=colors)
-
-
-def live(kind):
-    """The number of wgpu objects of this kind that exist."""
-    gc.collect()
-    return wgpu.diagnostics.object_counts.get_dict()[kind]["count"]
 
 
 @pytest.mark.parametrize("keys", [np.arange(5000) * 3, np.zeros(5000), -np.arange(5000) * 400_000])

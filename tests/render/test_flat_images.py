@@ -3,9 +3,9 @@ import gc
 import numpy as np
 import pytest
 from flat_oracle import as_frame, flat_list, paint, quads
+from render.costs import live
 from render.flat_lists import ALONE, drawn, noise
 from render.lists import BLUE, RED, frame, group, head_on
-from render.test_caches import live
 
 from sightcull.assets.material import Material
 from sightcull.assets.texture import Texture

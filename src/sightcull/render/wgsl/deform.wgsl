@@ -1,4 +1,7 @@
 // Morphs and skins one vertex. `deform` is the whole interface, and reads neither the view nor the material.
+//
+// Bounds must allow for its rounding. With n targets in use, a coordinate is off by at most n + 10 roundings
+// of what it would be if every position, offset, weight and matrix entry were replaced by its magnitude.
 
 #if POSED
 struct Point {
@@ -40,24 +43,27 @@ fn mesh_row(row: u32) -> vec4f {
 }
 
 #if MORPHED
+const PLACES = vec4u(0u, 1u, 2u, 3u);
+
 fn morph(rest: Point, vertex: u32, first_weight: u32) -> Point {
     var point = rest;
     for (var first = 0u; first < contents.targets; first += 4u) {
-        let real = vec4u(0u, 1u, 2u, 3u) + first < vec4u(contents.targets);
+        let real = PLACES + first < vec4u(contents.targets);
         var weights = select(vec4f(0.0), pose_row(first_weight + first / 4u), real);
-        var row = first * contents.vertices + vertex;
+        // A turn for each weight that is not 0, because software drivers run both sides of an `if`.
         while any(weights != vec4f(0.0)) {
-            if weights.x != 0.0 {
-                point.position += weights.x * mesh_row(contents.positions + row).xyz;
+            let places = select(vec4u(3u), PLACES, weights != vec4f(0.0));
+            let place = min(min(places.x, places.y), places.z);
+            let weight = weights[place];
+            weights = select(weights, vec4f(0.0), PLACES == vec4u(place));
+            let row = (first + place) * contents.vertices + vertex;
+            point.position += weight * mesh_row(contents.positions + row).xyz;
 #if MORPHED_NORMALS
-                point.normal += weights.x * mesh_row(contents.normals + row).xyz;
+            point.normal += weight * mesh_row(contents.normals + row).xyz;
 #endif
 #if MORPHED_TANGENTS
-                point.tangent += weights.x * mesh_row(contents.tangents + row).xyz;
+            point.tangent += weight * mesh_row(contents.tangents + row).xyz;
 #endif
-            }
-            weights = vec4f(weights.yzw, 0.0);
-            row += contents.vertices;
         }
     }
     return point;
