@@ -78,7 +78,7 @@ def deformed(mesh, pose):
             columns["tangents"][:, 3] *= signs
         if mesh.mode == "triangles":
             indices = np.where(signs[indices[:, :1]] < 0, indices[:, ::-1], indices)
-    return Mesh(indices=indices, mode=mesh.mode, uvs=mesh.uvs, **columns)
+    return Mesh(indices=indices, mode=mesh.mode, uvs=mesh.uvs, uvs2=mesh.uvs2, colors=mesh.colors, **columns)
 
 
 def posed_frame(*pairs, gap=0, view=VIEW):

@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 from render.costs import NEXT_TO_NOTHING, live
 from render.lists import group, records
-from render.posed_lists import alone, bent_ball, posed_frame, random_pose
+from render.posed_lists import Pose, alone, bent_ball, posed_frame, random_pose
 
 from sightcull.app.solid.overlays import with_boxes
+from sightcull.assets.deformation import Morphs
+from sightcull.assets.mesh import Mesh
 from sightcull.errors import BadValueError, GpuError
 from sightcull.render import tables
 from sightcull.render.renderer import Renderer
@@ -92,6 +94,21 @@ def test_more_than_the_device_holds_is_a_clear_error(renderer, random, monkeypat
     with pytest.raises(GpuError, match=r"morph targets of <Mesh .* at most 65,536"):
         renderer.render(posed_frame(alone(bent_ball(random, targets=99), random_pose(random, targets=99))))
     np.testing.assert_array_equal(renderer.render(posed_frame(pair, gap=room)), expected)
+
+
+def test_a_software_driver_takes_all_the_targets_that_it_can_loop_over(renderer, monkeypatch):
+    def arriving(targets):
+        """A triangle that is out of sight until the last target moves it."""
+        offsets = np.zeros((targets, 3, 3), np.float32)
+        offsets[-1] = -10
+        mesh = Mesh(np.eye(3) + 10)._bent_by(None, Morphs(offsets, None, None, ("",) * targets))
+        return posed_frame(alone(mesh, Pose(weights=np.ones(targets))))
+
+    monkeypatch.setattr(renderer._driver.gpu.programs, "software", True)
+    np.testing.assert_array_equal(renderer.render(arriving(40_000)), expected := renderer.render(arriving(1)))
+    assert expected[..., :3].any()
+    with pytest.raises(GpuError, match=r"has 40001 morph targets, .* at most 40000"):
+        renderer.render(arriving(40_001))
 
 
 def test_poses_that_do_not_fit_are_refused(renderer, random):

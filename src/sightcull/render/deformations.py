@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sightcull._drawlist.drawlist import Posing
 from sightcull.assets.mesh import Mesh
-from sightcull.errors import BadValueError
+from sightcull.errors import BadValueError, GpuError
 from sightcull.render.asset_cache import AssetCache, Copy
 from sightcull.render.device import Gpu
 from sightcull.render.programs import bind_group
@@ -18,6 +18,8 @@ from sightcull.render.uploader import Uploader
 from sightcull.render.variants import Bending
 
 _MORPHED = ("positions", "normals", "tangents")
+# Mesa's software drivers silently end a shader's loops after 65,535 turns, and four targets take up to six.
+_MOST_TARGETS_IN_SOFTWARE = 40_000
 
 
 class DeformationCopy(Copy):
@@ -44,6 +46,11 @@ class Deformations(AssetCache[DeformationCopy]):
         """How such poses bend the mesh, and its bind group. None if they leave it as it is."""
         if posing.targets not in (0, targets := _target_count(mesh)):
             raise BadValueError(f"{mesh} has {targets} morph targets, but its pose has {posing.targets}")
+        if self._gpu.programs.software and posing.targets > _MOST_TARGETS_IN_SOFTWARE:
+            raise GpuError(
+                f"{mesh} has {targets} morph targets, "
+                f"and {self._gpu.name} allows at most {_MOST_TARGETS_IN_SOFTWARE}"
+            )
         bending = Bending(
             influences=mesh._influences.joints.shape[1] if posing.joints and mesh._influences else 0,
             morphed=tuple(_offsets(mesh)) if posing.targets else (),
