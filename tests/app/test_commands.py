@@ -1,9 +1,11 @@
+import re
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 import pytest
 from app import pictures
+from formats.builder import Builder
 
 import sightcull as sc
 from sightcull.app.demos import DEMOS
@@ -36,14 +38,30 @@ def test_inspect_counts_every_instance(sightcull, grid):
         "materials": 1,
         "textures": 0,
         "cameras": 0,
+        "skins": 0,
+        "morph_targets": 0,
+        "clips": [],
         "tile_layers": [],
         "warnings": [],
     }
 
 
 def test_inspect_prints_a_table_for_people(sightcull, grid):
-    rows = dict(line.split(maxsplit=1) for line in sightcull("inspect", grid()).out.splitlines())
+    rows = dict(re.split("  +", line) for line in sightcull("inspect", grid()).out.splitlines())
     assert (rows["format"], rows["triangles"], rows["bounds"]) == ("glb", "64", "(0, 0, 0) to (15, 1, 14)")
+
+
+def test_inspect_lists_clips_and_counts_skins_and_morph_targets(sightcull, tmp_path):
+    gltf = Builder(tmp_path)
+    node = gltf.skinned_model(targets=[{}, {}])
+    gltf.clip(gltf.channel(node, times=[0, 12.5]), name="walk\n")
+    gltf.clip(gltf.channel(node, times=[0.25, 0.5]))
+    result = sightcull("inspect", gltf.save(), "--json").json
+    assert (result["skins"], result["morph_targets"]) == (1, 2)
+    assert result["clips"] == [{"name": "walk\n", "duration": 12.5}, {"name": "animation_1", "duration": 0.5}]
+    lines = [" ".join(line.split()) for line in sightcull("inspect", gltf.save()).out.splitlines()]
+    assert {"skins 1", "morph targets 2"} <= set(lines)
+    assert lines[-3:] == ["clips 2", "12.500 s walk\\n", "0.500 s animation_1"]
 
 
 def test_render_writes_a_picture_and_reports_both_sets_of_stats(sightcull, grid):

@@ -12,6 +12,7 @@ from sightcull.formats.reading import read_document
 
 TRIANGLE = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
 SQUARE = [(0, 0, 0), (1, 0, 0), (0, 1, 0), (1, 1, 0)]
+FOLLOWING = {"JOINTS_0": [(1, 0, 0, 0)] * 3, "WEIGHTS_0": [(1, 0, 0, 0)] * 3}
 COMPONENT_TYPES = {"i1": 5120, "u1": 5121, "i2": 5122, "u2": 5123, "u4": 5125, "f4": 5126}
 
 
@@ -91,6 +92,29 @@ class Builder:
     def instances(self, mesh, attributes, **node):
         extensions = {"EXT_mesh_gpu_instancing": {"attributes": attributes}}
         return self.add("nodes", mesh=mesh, extensions=extensions, **node)
+
+    def skin(self, count=2, **more):
+        """Its joints are new nodes."""
+        return self.add("skins", joints=[self.add("nodes") for _ in range(count)], **more)
+
+    def matrices(self, matrices):
+        content = np.array(matrices, "f4").transpose(0, 2, 1).tobytes()
+        return self.declare(len(matrices), "MAT4", bufferView=self.view(content))
+
+    def skinned_model(self, *args, skin=None, **keywords):
+        """Its vertices follow joint 1, unless the keywords say otherwise."""
+        node = self.model(*args, **FOLLOWING | keywords)
+        self.json["nodes"][node]["skin"] = self.skin() if skin is None else skin
+        return node
+
+    def channel(self, node, path="translation", values=((0, 0, 0), (1, 2, 3)), times=(0, 1), **sampler):
+        """A target and its sampler, for `clip`. `values` and `times` may be an accessor's index."""
+        input, output = (each if isinstance(each, int) else self.accessor(each) for each in (times, values))
+        return {"node": node, "path": path}, {"input": input, "output": output, **sampler}
+
+    def clip(self, *channels, **more):
+        uses = [{"sampler": order, "target": target} for order, (target, _) in enumerate(channels)]
+        return self.add("animations", channels=uses, samplers=[sampler for _, sampler in channels], **more)
 
     def require(self, *names):
         self.json["extensionsUsed"] = self.json["extensionsRequired"] = list(names)

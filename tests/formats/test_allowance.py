@@ -49,6 +49,37 @@ def image_size(gltf):
     return "images[0]: 10000x10000 pixels"
 
 
+def targets_times_vertices(gltf):
+    gltf.model(gltf.declare(30_000), targets=[{}] * 10_000)
+    return "10,000 morph targets of 30,000 vertices"
+
+
+def instances_times_targets(gltf):
+    mesh = gltf.mesh(gltf.primitive(targets=[{}] * 10_000))
+    gltf.instances(mesh, {"_ID": gltf.declare(10_000, "SCALAR", "u1")})
+    return "10,000 morph targets"
+
+
+def sets_of_weights(gltf):
+    zeros = gltf.declare(30_000, "VEC4", "u1")
+    sets = {f"{kind}_{number}": zeros for kind in ("JOINTS", "WEIGHTS") for number in range(1000)}
+    gltf.skinned_model(gltf.declare(30_000), **sets)
+    return "30,000 vertices"
+
+
+def keys_without_bytes(gltf):
+    gltf.clip(gltf.channel(gltf.model(), times=gltf.declare(10**9, "SCALAR")))
+    return "1,000,000,000 elements"
+
+
+def clips_times_instances(gltf):
+    mesh = gltf.mesh(gltf.primitive(targets=[{}]))
+    node = gltf.instances(mesh, {"_ID": gltf.declare(5000, "SCALAR", "u1")})
+    gltf.clip(gltf.channel(node, "weights", [0, 1]))
+    gltf.json["animations"] *= 5000
+    return "5,000 tracks"
+
+
 @pytest.mark.parametrize(
     "build",
     [
@@ -58,6 +89,10 @@ def image_size(gltf):
         meshopt_count,
         draco_count,
         image_size,
+        targets_times_vertices,
+        instances_times_targets,
+        sets_of_weights,
+        keys_without_bytes,
     ],
 )
 def test_a_small_file_that_asks_for_much_is_refused_before_it_is_allocated(gltf, refused, build):
@@ -68,6 +103,35 @@ def test_a_small_file_that_asks_for_much_is_refused_before_it_is_allocated(gltf,
         assert tracemalloc.get_traced_memory()[1] < 20e6
     finally:
         tracemalloc.stop()
+
+
+def nodes_times_joints(gltf):
+    node = gltf.skinned_model(skin=gltf.add("skins", joints=[0] * 20_000))
+    gltf.json["nodes"] += [gltf.json["nodes"][node]] * 2000
+    return "20,000 joints"
+
+
+def shapes_times_vertices(gltf):
+    mesh = gltf.mesh(gltf.primitive(gltf.declare(300_000), targets=[{}]))
+    gltf.json["nodes"] = [{"mesh": mesh, "weights": [1]}] * 1000
+    return "1 morph targets"
+
+
+def delays_times_keys(gltf):
+    node = gltf.model()
+    long = gltf.channel(node, values=gltf.declare(100_000), times=gltf.declare(100_000, "SCALAR"))
+    for delay in range(100):
+        gltf.clip(long, gltf.channel(node, "scale", times=[-delay, 0]))
+    return "100,000 elements"
+
+
+@pytest.mark.parametrize(
+    "build", [clips_times_instances, nodes_times_joints, shapes_times_vertices, delays_times_keys]
+)
+def test_uses_of_shared_skins_targets_and_keys_add_up(gltf, refused, monkeypatch, build):
+    monkeypatch.setattr(allowance, "BASE_BYTES", 32 * 2**20)
+    monkeypatch.setattr(allowance, "BYTES_PER_FILE_BYTE", 0)
+    refused(build(gltf), "past the limit")
 
 
 def test_copies_of_one_array_add_up(gltf, refused, monkeypatch):

@@ -67,7 +67,7 @@ def animation(input=0, output=0, sampler=0, node=0):
         (animation(node=7), "channels[0].target.node: nodes[7]"),
     ],
 )
-def test_an_index_out_of_range_is_refused_in_what_is_not_applied(gltf, refused, parts, words):
+def test_an_index_out_of_range_is_refused_in_skins_lights_and_animations(gltf, refused, parts, words):
     gltf.model()
     gltf.json |= parts
     refused(f"{words} does not exist")

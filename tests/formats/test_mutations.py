@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from formats.builder import SQUARE, image_bytes
 from formats.compressing import SQUARE_FACES, draco_bytes, draco_model, meshopt_view
+from formats.soundness import assert_sound
 
 from sightcull.assets.summary import summarize
 from sightcull.errors import FormatError
@@ -18,6 +19,7 @@ from sightcull.formats.reading import read_document
 ROUNDS = int(os.environ.get("SIGHTCULL_MUTATIONS", "500"))
 ODD_VALUES = [
     *(None, True, "", "VEC4", "SCALAR", "MAT4", "COLOR", "TRIANGLES", "a\nb", [], {}, [0], [[]]),
+    *("weights", "rotation", "CUBICSPLINE"),
     *(-1, 0, 0, 1, 1, 2, 3, 4, 5, 6, 8, 255, 5120, 5121, 5125, 5126, 2**32, 2**53, 10**30),
     *(0.5, 1e-320, 1e-30, 3e38, -3e38, 1e308, math.nan, math.inf),
 ]
@@ -77,12 +79,51 @@ def rich(gltf):
         )
     gltf.json |= {"scene": 0, "scenes": [{"nodes": [0]}]}
     assert gltf.read().warnings == []
-    whole["targets"] = [{"POSITION": 0}]
-    gltf.json["nodes"][0]["skin"] = gltf.add("skins", joints=[1], skeleton=1, inverseBindMatrices=0)
-    channel = {"sampler": 0, "target": {"node": 1}}
-    gltf.add("animations", samplers=[{"input": 0, "output": 0}], channels=[channel])
-    assert len(gltf.read().warnings) == 2
     return gltf
+
+
+@pytest.fixture
+def animated(gltf):
+    """A file with skins, morph targets and every kind of channel."""
+    offsets = gltf.accessor(SQUARE)
+    whole = gltf.primitive(
+        SQUARE,
+        indices=[3, 1, 2],
+        NORMAL=[(0, 0, 1)] * 4,
+        TANGENT=[(1, 0, 0, 1)] * 4,
+        JOINTS_0=gltf.accessor([(0, 1, 0, 9)] * 4, "u1"),
+        WEIGHTS_0=gltf.accessor([(100, 55, 1, 0)] * 4, "u1", normalized=True),
+        JOINTS_1=[(1, 0, 1, 0)] * 4,
+        WEIGHTS_1=np.eye(4)[::-1] + 1,
+        targets=[{"POSITION": offsets, "NORMAL": offsets}, {"TANGENT": offsets}],
+    )
+    mesh = gltf.mesh(whole, whole | {"mode": 1, "indices": gltf.accessor([0, 1, 2, 3], "u1")})
+    gltf.json["meshes"][mesh] |= {"weights": [0, 1], "extras": {"targetNames": ["a", "b"]}}
+    skin = gltf.add("skins", joints=[1, 2], skeleton=1, inverseBindMatrices=gltf.matrices([np.eye(4)] * 2))
+    gltf.add("nodes", mesh=mesh, skin=skin, weights=[1, 0.5], children=[1, 3])
+    gltf.add("nodes", children=[2], scale=[1, 2, 3])
+    gltf.add("nodes", matrix=[1, 0, 0, 0, 1, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1])
+    gltf.instances(mesh, {"SCALE": offsets})
+    times, turns = gltf.accessor([0, 1]), gltf.accessor(np.eye(6, 4) * 127, "i1", normalized=True)
+    gltf.clip(
+        gltf.channel(1, "rotation", [(0, 0, 0, 1), (1, 0, 0, 0)], times, interpolation="STEP"),
+        gltf.channel(2, times=times),
+        gltf.channel(3, "weights", [0, 1, 1, 0], times),
+        name="wave",
+    )
+    gltf.clip(
+        gltf.channel(0, "weights", np.arange(12), times, interpolation="CUBICSPLINE"),
+        gltf.channel(0, "scale", interpolation="LINEAR"),
+        gltf.channel(1, "rotation", turns, times, interpolation="CUBICSPLINE"),
+    )
+    gltf.json |= {"scene": 0, "scenes": [{"nodes": [0]}]}
+    assert len(gltf.read().animations) == 2
+    return gltf
+
+
+@pytest.fixture(params=["rich", "animated"])
+def sample(request):
+    return request.getfixturevalue(request.param)
 
 
 def loads(path):
@@ -92,12 +133,7 @@ def loads(path):
         assert str(error).startswith(f"{path}: ")
         assert str(error).isprintable()
         return False
-    count = len(document.names)
-    assert document.parents[0] == -1
-    assert ((document.parents >= 0) & (document.parents < np.arange(count)))[1:].all()
-    assert np.isfinite(np.column_stack([document.positions, document.scales])).all()
-    assert np.abs(np.linalg.norm(document.rotations, axis=1) - 1).max() < 1e-12
-    assert all(document.model_of[node] == -1 for node in document.cameras)
+    assert_sound(document)
     bounds = summarize(document).bounds
     assert bounds is None or np.isfinite(bounds).all()
     return True
@@ -111,28 +147,28 @@ def slots(value):
             yield from slots(value[key])
 
 
-def test_damaged_json_values(rich):
-    intact, loaded = json.dumps(rich.json), 0
+def test_damaged_json_values(sample):
+    intact, loaded = json.dumps(sample.json), 0
     for seed in range(ROUNDS):
         chance = random.Random(seed)
-        rich.json = json.loads(intact)
-        for container, key in chance.sample(list(slots(rich.json)), chance.randint(1, 2)):
+        sample.json = json.loads(intact)
+        for container, key in chance.sample(list(slots(sample.json)), chance.randint(1, 2)):
             if isinstance(container, dict) and chance.random() < 0.15:
                 del container[key]
             else:
                 container[key] = chance.choice(ODD_VALUES)
-        loaded += loads(rich.save())
+        loaded += loads(sample.save())
     assert 0.05 * ROUNDS < loaded < 0.95 * ROUNDS
 
 
-def test_damaged_bytes(rich):
-    intact, loaded = rich.glb(), 0
+def test_damaged_bytes(sample):
+    intact, loaded = sample.glb(), 0
     for seed in range(ROUNDS):
         chance = random.Random(seed)
         content = bytearray(intact)
-        binary_start = len(intact) - len(rich.binary)
+        binary_start = len(intact) - len(sample.binary)
         span = chance.choice([(0, 20), (0, len(intact)), *[(binary_start, len(intact))] * 4])
         for _ in range(chance.randint(1, 4)):
             content[chance.randrange(*span)] = chance.choice([0, 0x7F, 0xFF, chance.randrange(256)])
-        loaded += loads(rich.save(content))
+        loaded += loads(sample.save(content))
     assert 0.05 * ROUNDS < loaded < 0.95 * ROUNDS

@@ -1,7 +1,9 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from formats.soundness import assert_sound
 
 from sightcull.assets.summary import summarize
 from sightcull.formats.reading import read_document
@@ -43,8 +45,9 @@ def test_real_files_agree_with_other_readers(data, expected, folder):
         if "EXT_meshopt_compression" in facts["extensions"]:
             pytest.importorskip("meshoptimizer")
         document = read_document(data / "gltf" / name)
-        summary = summarize(document)
+        summary = summarize(replace(document, skins={}, morph_weights={}))  # as the other readers see it
         from_json, trimesh = facts["from_json"], facts["trimesh"]
+        assert_sound(document)
         assert document.format == name.rpartition(".")[2]
         assert summary.triangles == from_json["triangles"], name
         primitives = primitives_of_each_instance(data / "gltf" / name)
@@ -96,3 +99,49 @@ def test_compressed_ducks_have_the_normals_and_uvs_of_the_plain_one(data, name):
 
     plain = sorted_corner_values("khronos/Duck/glTF-Binary/Duck.glb")
     np.testing.assert_allclose(sorted_corner_values(name), plain, atol=0.02)
+
+
+@pytest.mark.parametrize(
+    ("name", "skins", "targets", "durations"),
+    [
+        ("Fox/glTF-Binary/Fox.glb", 1, 0, {"Survey": 3.417, "Walk": 0.708, "Run": 1.158}),
+        ("CesiumMan/glTF-Draco/CesiumMan.gltf", 1, 0, {"animation_0": 2}),
+        ("SimpleMorph/glTF-Embedded/SimpleMorph.gltf", 0, 2, {"animation_0": 4}),
+    ],
+)
+def test_real_files_have_their_skins_targets_and_clips(data, name, skins, targets, durations):
+    document = read_document(data / "gltf/khronos" / name)
+    summary = summarize(document)
+    assert (summary.skins, summary.morph_targets, document.warnings) == (skins, targets, [])
+    assert {clip["name"]: round(clip["duration"], 3) for clip in summary.clips} == durations
+
+
+def test_a_fox_skinned_at_rest_is_the_stored_fox(data):
+    document = read_document(data / "gltf/khronos/Fox/glTF-Binary/Fox.glb")
+    np.testing.assert_allclose(summarize(document).bounds, document.models[0][0].bounds, atol=1e-3)
+
+
+def test_the_draco_man_follows_the_joints_of_the_plain_one(data):
+    def weighted_centres(name):
+        """Of what each joint pulls, which is the same in any order of the vertices."""
+        ((mesh, _),) = read_document(data / "gltf/khronos/CesiumMan" / name).models
+        corners = mesh.indices.ravel()
+        joints, weights = (table[corners] for table in mesh._influences)
+        pull = np.array([(weights * (joints == joint)).sum(axis=1) for joint in range(19)])
+        return pull @ mesh.positions[corners] / pull.sum(axis=1, keepdims=True)
+
+    plain = weighted_centres("glTF-Binary/CesiumMan.glb")
+    np.testing.assert_allclose(weighted_centres("glTF-Draco/CesiumMan.gltf"), plain, atol=0.005)
+
+
+def test_the_quantized_cube_morphs_like_the_plain_one(data):
+    def bounds_of_each_target(name):
+        document = read_document(data / "gltf/khronos/AnimatedMorphCube" / name)
+        (node,) = document.morph_weights
+        return [summarize(replace(document, morph_weights={node: 3 * row})).bounds for row in np.eye(2)]
+
+    plain = bounds_of_each_target("glTF-Binary/AnimatedMorphCube.glb")
+    assert not np.allclose(*plain, atol=0.1)
+    np.testing.assert_allclose(
+        bounds_of_each_target("glTF-Quantized/AnimatedMorphCube.gltf"), plain, atol=0.01
+    )

@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from sightcull.assets.deformation import Influences, Morphs, Skeleton
 from sightcull.assets.document import Document
 from sightcull.assets.material import Material
 from sightcull.assets.mesh import Mesh
 from sightcull.assets.shapes import box
-from sightcull.assets.summary import summarize
+from sightcull.assets.summary import summarize, world_matrices
 from sightcull.assets.texture import Texture
 from sightcull.geometry.transforms import compose
 from sightcull.geometry.viewpoint import Lens
@@ -28,7 +29,7 @@ def test_counts_are_over_instances_and_distinct_assets():
     plain, textured = Material(), Material(texture=texture, normal_texture=texture.mapped(scale=(2, 2)))
     models = [(cube, plain), (cube, textured), (line, plain)]
     summary = summarize(document_of(models, [-1, 0, 0, 1, 2, -1], cameras={5: Lens(1, None, 1, 2)}))
-    assert summary._replace(bounds=None) == (6, 4, 36, None, 2, 2, 1, 1)
+    assert summary._replace(bounds=None) == (6, 4, 36, None, 2, 2, 1, 1, 0, 0, ())
 
 
 @pytest.mark.parametrize("model_of", [[-1], [-1, 0]])
@@ -58,6 +59,38 @@ def test_bounds_equal_those_of_every_used_vertex_transformed(seed, monkeypatch):
             used = meshes[model].positions[meshes[model].indices.ravel()]
             points.extend(used @ worlds[node, :3, :3].T + worlds[node, :3, 3])
     assert_allclose(summarize(document).bounds, [np.min(points, axis=0), np.max(points, axis=0)], atol=1e-12)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_bounds_are_of_the_vertices_as_skins_and_morph_weights_bend_them(seed):
+    random, count = np.random.default_rng(seed), 6
+    influences = Influences(
+        np.uint16(random.integers(0, 3, (9, 4))), np.float32(random.dirichlet([1] * 4, 9))
+    )
+    morphs = Morphs(np.float32(random.normal(size=(2, 9, 3))), None, None, ("", ""))
+    mesh = Mesh(random.normal(size=(9, 3)), random.integers(0, 9, (2, 3)))._bent_by(influences, morphs)
+    skeleton = Skeleton(np.int32(random.integers(0, count, 3)), random.normal(size=(3, 3, 4)))
+    weights, rotations = [np.zeros(2), *random.normal(size=(2, 2))], random.normal(size=(count, 4))
+    document = document_of(
+        [(mesh, Material())],
+        [0] * count,
+        positions=random.normal(size=(count, 3)),
+        rotations=rotations / np.linalg.norm(rotations, axis=1, keepdims=True),
+        skins={node: skeleton for node in range(count) if random.random() < 0.3},
+        morph_weights={node: weights[random.integers(3)] for node in range(count)},
+    )
+    worlds, points = world_matrices(document), []
+    joints = [
+        worlds[joint] @ np.vstack([bind, (0, 0, 0, 1)])
+        for joint, bind in zip(skeleton.joints, skeleton.inverse_binds, strict=True)
+    ]
+    for node in range(count):
+        for vertex in mesh.indices.ravel():
+            point = mesh.positions[vertex] + document.morph_weights[node] @ morphs.positions[:, vertex]
+            followed = zip(influences.joints[vertex], influences.weights[vertex], strict=True)
+            skinning = sum(weight * joints[joint] for joint, weight in followed)
+            points.append((skinning if node in document.skins else worlds[node])[:3] @ (*point, 1))
+    assert_allclose(summarize(document).bounds, [np.min(points, axis=0), np.max(points, axis=0)], atol=1e-9)
 
 
 def test_a_tilted_field_of_100_000_large_meshes_needs_few_of_their_vertices():

@@ -40,16 +40,18 @@ def rendered(
 
 def inspected(result: Mapping[str, Any]) -> str:
     rows = {"format": result["format"]}
-    rows |= {name: f"{value:,}" for name, value in result.items() if isinstance(value, int)}
+    rows |= {name.replace("_", " "): f"{value:,}" for name, value in result.items() if isinstance(value, int)}
     corners = [f"({', '.join(f'{value:.8g}' for value in corner)})" for corner in result["bounds"] or ()]
     rows["bounds"] = " to ".join(corners) or "none: nothing is drawn"
     if layers := result["tile_layers"]:
         rows["tile layers"] = f"{len(layers):,}, with {sum(layer['tiles'] for layer in layers):,} tiles"
-    counts = [f"{layer['tiles']:,}" for layer in layers]
-    width = max(map(len, counts), default=0) + 2
-    names = [one_line(layer["name"]) or "(no name)" for layer in layers]
+    if clips := result.get("clips", ()):
+        rows["clips"] = f"{len(clips):,}"
+    listed = [(f"{layer['tiles']:,}", layer["name"]) for layer in layers]
+    listed += [(f"{clip['duration']:,.3f} s", clip["name"]) for clip in clips]
+    width = max((len(size) for size, _ in listed), default=0) + 2
     return "\n".join(
-        [_table(rows), *(f"{count:>{width}}  {name}" for count, name in zip(counts, names, strict=True))]
+        [_table(rows), *(f"{size:>{width}}  {one_line(name) or '(no name)'}" for size, name in listed)]
     )
 
 

@@ -1,10 +1,13 @@
 """Counts and exact bounds of a document, without building a scene from it."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull.assets.deformation import Skeleton
 from sightcull.assets.document import Document
 from sightcull.assets.mesh import Mesh
 from sightcull.geometry.transforms import compose
@@ -14,15 +17,23 @@ Floats = NDArray[np.float64]
 _PRODUCTS_AT_ONCE = 2**17  # about what fits in a core's cache
 
 
+class ClipSummary(TypedDict):
+    name: str
+    duration: float  # seconds
+
+
 class Summary(NamedTuple):
     nodes: int
     models: int  # nodes that draw something
     triangles: int  # over all of those
-    bounds: Floats | None  # min and max corners in world space, or None if nothing is drawn
+    bounds: Floats | None  # min and max corners in world space, at rest, or None if nothing is drawn
     meshes: int
     materials: int
     textures: int  # distinct images
     cameras: int
+    skins: int = 0  # distinct skeletons
+    morph_targets: int = 0  # over distinct meshes
+    clips: tuple[ClipSummary, ...] = ()
 
 
 def summarize(document: Document) -> Summary:
@@ -35,11 +46,19 @@ def summarize(document: Document) -> Summary:
         nodes=len(document.parents),
         models=len(drawn),
         triangles=sum(mesh.triangle_count * int(count) for mesh, count in zip(meshes, uses, strict=True)),
-        bounds=_bounds(meshes, model_of, world_matrices(document)[drawn]),
+        bounds=_bounds(document, drawn, meshes, model_of),
         meshes=len(set(meshes)),
         materials=len(materials),
         textures=len({texture._image for texture in textures}),
         cameras=len(document.cameras),
+        skins=len(set(document.skins.values())),
+        morph_targets=sum(len(mesh._morphs.names) for mesh in set(meshes) if mesh._morphs),
+        clips=tuple(
+            ClipSummary(
+                name=clip.name, duration=max((float(track.times[-1]) for track in clip.tracks), default=0.0)
+            )
+            for clip in document.animations
+        ),
     )
 
 
@@ -53,18 +72,65 @@ def world_matrices(document: Document) -> Floats:
     return matrices
 
 
-def _bounds(meshes: list[Mesh], mesh_of: NDArray[np.intp], matrices: Floats) -> Floats | None:
+def _bounds(
+    document: Document, drawn: NDArray[np.intp], meshes: list[Mesh], mesh_of: NDArray[np.intp]
+) -> Floats | None:
     has_vertices = np.array([len(mesh.indices) > 0 for mesh in meshes], bool)[mesh_of]
     if not has_vertices.any():
         return None
-    mesh_of, matrices = mesh_of[has_vertices], matrices[has_vertices]
-    boxes = np.array([mesh.bounds for mesh in meshes])[mesh_of]
-    vertices = _UsedVertices(meshes)
-    corners = [
-        [sign * _farthest(sign * matrices[:, axis], boxes, mesh_of, vertices) for axis in range(3)]
-        for sign in (-1, 1)
-    ]
-    return np.array(corners, np.float64) + np.float64(0)  # so that no zero prints with a minus
+    worlds = world_matrices(document)
+    bent = document.skins.keys() | {node for node, weights in document.morph_weights.items() if weights.any()}
+    is_bent = np.isin(drawn, list(bent))
+    reaches = list(_bent_reaches(document, drawn[has_vertices & is_bent].tolist(), worlds))
+    if (rigid := has_vertices & ~is_bent).any():
+        mesh_of, matrices = mesh_of[rigid], worlds[drawn[rigid]]
+        boxes, vertices = np.array([mesh.bounds for mesh in meshes])[mesh_of], _UsedVertices(meshes)
+        reaches.append([_farthest(planes, boxes, mesh_of, vertices) for planes in _sides(matrices)])
+    corners: Floats = np.max(reaches, axis=0).reshape(2, 3) * [[-1], [1]]
+    return corners + np.float64(0)  # so that no zero prints with a minus
+
+
+def _sides(matrices: Floats) -> Iterator[Floats]:
+    """Each instance's plane that measures world -X, then those of -Y, -Z, X, Y and Z."""
+    return (sign * matrices[:, axis] for sign in (-1, 1) for axis in range(3))
+
+
+def _bent_reaches(document: Document, nodes: list[int], worlds: Floats) -> Iterator[list[float]]:
+    """How far each shape that skins and morph weights make of a mesh reaches to the six sides."""
+    shapes: dict[tuple[Mesh, Skeleton | None, int], list[int]] = {}
+    for node in nodes:
+        mesh = document.models[document.model_of[node]][0]
+        shapes.setdefault((mesh, document.skins.get(node), id(document.morph_weights.get(node))), []).append(
+            node
+        )
+    used = cache(lambda mesh: np.flatnonzero(np.bincount(mesh.indices.ravel())))
+    for (mesh, skeleton, _), alike in shapes.items():
+        vertices = _morphed(mesh, used(mesh), document.morph_weights.get(alike[0]))
+        matrices = worlds[alike]
+        if skeleton is not None:  # its joints place it, and its node does not
+            vertices, matrices = _skinned(mesh, used(mesh), vertices, skeleton, worlds), np.eye(4)[None]
+        yield [_farthest_of_mesh(planes, vertices) for planes in _sides(matrices)]
+
+
+def _morphed(mesh: Mesh, used: NDArray[np.intp], weights: Floats | None) -> Floats:
+    vertices = mesh.positions[used].astype(np.float64)
+    if mesh._morphs is not None and weights is not None:
+        for target in np.flatnonzero(weights).tolist():
+            vertices += weights[target] * mesh._morphs.positions[target, used].astype(np.float64)
+    return vertices
+
+
+def _skinned(
+    mesh: Mesh, used: NDArray[np.intp], vertices: Floats, skeleton: Skeleton, worlds: Floats
+) -> Floats:
+    assert mesh._influences is not None
+    joints = worlds[skeleton.joints, :3]
+    matrices = joints[:, :, :3] @ skeleton.inverse_binds
+    matrices[:, :, 3] += joints[:, :, 3]
+    points, skinned = np.column_stack([vertices, np.ones(len(vertices))]), np.zeros_like(vertices)
+    for places, weights in zip(*(table[used].T for table in mesh._influences), strict=True):
+        skinned += weights[:, None] * np.einsum("vij,vj->vi", matrices[places], points)
+    return skinned
 
 
 class _UsedVertices(dict[int, Floats]):

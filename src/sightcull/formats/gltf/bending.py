@@ -12,8 +12,10 @@ from sightcull.formats.gltf.skins import Skeletons
 from sightcull.formats.gltf.source import Source
 from sightcull.geometry.checks import read_only
 
-# What a model's pose may cost once it is in a scene, and a vertex when a shape's bounds are found.
-_BYTES_PER_JOINT, _BYTES_PER_TARGET, _BYTES_PER_VERTEX = 48, 16, 12
+# What a model's pose may cost once it is in a scene.
+_BYTES_PER_POSE, _BYTES_PER_JOINT, _BYTES_PER_TARGET = 400, 48, 16
+# These stand for time: each distinct shape of a mesh is worked out when exact bounds are asked for.
+_BYTES_PER_SHAPE, _BYTES_PER_VERTEX = 2**14, 12
 _INSTANCED = "a skin would put all its instances in one place, so it is not applied"
 _NO_INFLUENCES = "it has a skin, but a primitive without joints and weights, which stays rigid"
 _WRONG_WEIGHTS = "there is not one for each morph target, so they are cut short or filled up with 0"
@@ -61,12 +63,12 @@ class Bending:
     ) -> None:
         joints = 0 if skeleton is None else len(skeleton.joints)
         targets = 0 if weights is None else len(weights)
-        size = count * (joints * _BYTES_PER_JOINT + targets * _BYTES_PER_TARGET)
+        size = count * (_BYTES_PER_POSE + joints * _BYTES_PER_JOINT + targets * _BYTES_PER_TARGET)
         shape = (mesh, skeleton, id(weights))
         if shape not in self._shapes:
             self._shapes.add(shape)
             passes = (joints > 0) + (0 if weights is None else int(np.count_nonzero(weights)))
-            size += passes * len(mesh.positions) * _BYTES_PER_VERTEX
+            size += _BYTES_PER_SHAPE + passes * len(mesh.positions) * _BYTES_PER_VERTEX
         what = f"nodes[{index}]: posing {joints:,} joints and {targets:,} morph targets"
         self._source.allowance.spend(size, what)
 

@@ -1,0 +1,76 @@
+"""What every document promises, whatever file it came from."""
+
+import numpy as np
+
+WIDTHS = {"position": 3, "rotation": 4, "scale": 3}
+
+
+def read(gltf, *warnings):
+    """A sound document that has just these warnings, each given by some of its words."""
+    document = gltf.read()
+    assert_sound(document)
+    assert len(document.warnings) == len(warnings), document.warnings
+    assert all(words in line for words, line in zip(warnings, document.warnings, strict=True))
+    return document
+
+
+def assert_sound(document):
+    count = len(document.names)
+    assert document.parents[0] == -1
+    assert ((document.parents >= 0) & (document.parents < np.arange(count)))[1:].all()
+    assert np.isfinite(np.column_stack([document.positions, document.scales])).all()
+    assert np.abs(np.linalg.norm(document.rotations, axis=1) - 1).max() < 1e-12
+    assert all(document.model_of[node] == -1 for node in document.cameras)
+    meshes = {node: document.models[model][0] for node, model in enumerate(document.model_of) if model >= 0}
+    for mesh, _ in document.models:
+        assert_sound_mesh(mesh)
+    for node, skeleton in document.skins.items():
+        assert meshes[node]._influences.joints.max() < len(skeleton.joints)
+        assert_array(skeleton.joints, np.int32, (len(skeleton.joints),))
+        assert_array(skeleton.inverse_binds, np.float64, (len(skeleton.joints), 3, 4))
+        assert ((skeleton.joints > 0) & (skeleton.joints < count)).all()
+    assert set(document.morph_weights) == {node for node, mesh in meshes.items() if mesh._morphs}
+    for node, weights in document.morph_weights.items():
+        assert_array(weights, np.float64, (len(meshes[node]._morphs.names),))
+    names = [clip.name for clip in document.animations]
+    assert len(set(names) - {""}) == len(names)
+    for clip in document.animations:
+        targets = {(node, track.property) for node, track in zip(clip.nodes, clip.tracks, strict=True)}
+        assert len(targets) == len(clip.tracks) > 0
+        for node, track in zip(clip.nodes, clip.tracks, strict=True):
+            assert 0 < node < count
+            assert_sound_track(track, WIDTHS.get(track.property) or len(document.morph_weights[node]))
+
+
+def assert_array(array, dtype, shape):
+    assert (array.dtype, array.shape) == (dtype, shape)
+    assert array.flags.c_contiguous
+    assert not array.flags.writeable
+    assert np.isfinite(array).all()
+
+
+def assert_sound_mesh(mesh):
+    count = len(mesh.positions)
+    if mesh._influences:
+        joints, weights = mesh._influences
+        assert joints.shape[1] in (4, 8)
+        assert_array(joints, np.uint16, (count, joints.shape[1]))
+        assert_array(weights, np.float32, joints.shape)
+        assert weights.min() >= 0
+        assert np.abs(weights.sum(axis=1) - 1).max() < 1e-6
+        assert not joints[weights == 0].any()
+    if mesh._morphs:
+        for offsets, base in zip(mesh._morphs, (mesh.positions, mesh.normals, mesh.tangents), strict=False):
+            if offsets is not None:
+                assert_array(offsets, np.float32, (len(mesh._morphs.names), len(base), 3))
+        assert all(isinstance(name, str) for name in mesh._morphs.names)
+
+
+def assert_sound_track(track, width):
+    keys, cubic = len(track.times), track.interpolation == "cubic"
+    assert keys > 0
+    assert_array(track.times, np.float64, (keys,))
+    assert_array(track.values, np.float64, (keys, 3, width) if cubic else (keys, width))
+    assert (np.diff(track.times, prepend=0) >= 0).all()
+    if track.property == "rotation":
+        assert np.abs(np.linalg.norm(track.values[:, 1] if cubic else track.values, axis=1) - 1).max() < 1e-12
