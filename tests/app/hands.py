@@ -8,12 +8,17 @@ BOUNDS, OUTLINE = (255, 225, 77, 255), (255, 77, 225, 255)
 
 
 def send(viewer, event_type, **fields):
-    viewer.handle({"event_type": event_type, "x": 100, "y": 50, **fields}, SIZE[1])
+    viewer.handle({"event_type": event_type, "x": 100, "y": 50, "buttons": (), **fields}, 1)
 
 
 def drag(viewer, button, dx, dy, modifiers=()):
-    send(viewer, "pointer_down", x=50, y=50, buttons=(button,), modifiers=modifiers)
-    send(viewer, "pointer_move", x=50 + dx, y=50 + dy, buttons=(button,), modifiers=modifiers)
+    for key in modifiers:
+        send(viewer, "key_down", key=key)
+    send(viewer, "pointer_down", x=50, y=50, buttons=(button,))
+    send(viewer, "pointer_move", x=50 + dx, y=50 + dy, buttons=(button,))
+    send(viewer, "pointer_up", x=50 + dx, y=50 + dy)
+    for key in modifiers:
+        send(viewer, "key_up", key=key)
 
 
 def press(viewer, *keys, seconds=0.0):

@@ -63,7 +63,7 @@ def test_on_a_dense_display_the_world_stays_under_the_pointer(viewer):
     x, y = pixel_of(viewer) / 2
     for kind, right in (("wheel", 0), ("pointer_down", 0), ("pointer_move", 10)):
         event = {"event_type": kind, "x": x + right, "y": y, "dy": 200, "buttons": (LEFT,), "modifiers": ()}
-        viewer.handle(event, SIZE[1] / 2)
+        viewer.handle(event, 2)
     np.testing.assert_allclose(pixel_of(viewer) / 2, (x + 10, y))
 
 

@@ -68,6 +68,36 @@ ONE_AFTER_ANOTHER = """
         print(renderer.render(scene.cull(sc.Camera3D(), size=(4, 3))).shape)
 """
 
+# The display is made to look twice as dense as it is. The box is red while anything is held.
+A_GAME = """
+    import rendercanvas.glfw
+    import sightcull as sc
+
+    rendercanvas.glfw.get_window_content_scale = lambda window: (2, 2)
+
+    class Player(sc.Sprite):
+        pressed, released, wheel = [], [], 0
+
+        def process(self, dt):
+            now = scene.input
+            self.pressed += [*now.keys_pressed, *now.buttons_pressed]
+            self.released += [*now.keys_released, *now.buttons_released]
+            self.wheel += now.wheel
+            self.position = now.mouse - (120, 80)
+            self.color = (1, 0, 0) if now.keys or now.buttons else (0, 0, 1)
+            if "q" in now.keys:
+                raise self.failure
+
+    scene = sc.Scene()
+    player, camera = scene.add(Player(size=20)), sc.Camera2D()
+    player.failure = StopIteration("over")
+    try:
+        sc.show(scene, camera, size=(120, 80), controls=False)
+    except StopIteration as error:
+        print(error is player.failure, player.wheel, tuple(camera.position), camera.zoom, [*scene.input.keys])
+    print(*sorted(player.pressed), "|", *sorted(set(player.pressed) - set(player.released)))
+"""
+
 
 @pytest.fixture
 def start():
@@ -131,6 +161,23 @@ def test_the_window_pans_zooms_and_freezes_a_2d_scene_and_follows_its_camera(sta
     program.wait_for_title("0 drawn")
     program.xdotool("keyup a key r key Escape")
     assert program.outcome() == (0, "[30.0, 0.0]\n", "")
+
+
+def test_a_game_gets_keys_mouse_and_wheel_and_none_stick_when_the_focus_is_lost(start):
+    program = start("-c", A_GAME)
+    program.wait_for_title("sightcull")
+    program.on_window("windowfocus --sync")
+    program.xdotool("mousemove 50 60 click 1 click --repeat 3 --delay 1 4 click 5 mousemove 70 90")
+    program.wait_for_patch(BLUE, lambda edges: edges == (60, 80, 80, 100))
+    program.xdotool("key space Left Escape KP_Add KP_Enter keydown w mousedown 3")
+    program.wait_for_patch(RED, lambda edges: edges == (60, 80, 80, 100))
+    program.xdotool("windowfocus 0")
+    program.wait_for_patch(BLUE, lambda edges: edges == (60, 80, 80, 100))
+    program.xdotool("keyup w mouseup 3")
+    program.on_window("windowfocus --sync")
+    program.xdotool("keydown q")
+    told = "True 2.0 (0.0, 0.0) 1.0 []\nescape kp_add kp_enter left left q right space w | q\n"
+    assert program.outcome() == (0, told, "")
 
 
 def test_the_view_command_frames_a_map_on_its_background(start, tmp_path):

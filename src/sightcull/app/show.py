@@ -15,17 +15,19 @@ def show(
     size: tuple[int, int] = DEFAULT_SIZE,
     title: str = "sightcull",
     antialias: bool = True,
+    controls: bool = True,
 ) -> None:
     """Open a window on a scene, step it in real time, and return when the window closes.
 
-    The mouse and keys move `camera`, which is by default the scene's first, or one that frames the scene.
-    `antialias` smooths 3D edges only.
-    An exception in a node's `process`, or Ctrl-C, closes the window and comes out of this call.
+    `camera` is by default the scene's first, or one that frames the scene. `antialias` smooths 3D edges only.
+    Keys and mouse go to `scene.input`, and with `controls` they also move the camera and work the viewer.
+    An exception in a node's callback, or Ctrl-C, closes the window and comes out of this call.
     """
-    from sightcull.app.viewer import window  # here, because most programs never open one
+    from sightcull.app.viewer import state, window  # here, because most programs never open one
 
     checks.instance(scene, "scene", Scene)
     if not isinstance(camera, Camera2D | Camera3D | None):
         raise BadTypeError(f"camera must be a Camera2D or Camera3D, not {checks.describe(camera)}")
     size, title = checks.pixel_size(size), checks.instance(title, "title", str)
-    window.run(scene, camera, size, title, checks.flag(antialias, "antialias"))
+    antialias, controls = checks.flag(antialias, "antialias"), checks.flag(controls, "controls")
+    window.run(state.Viewer(scene, camera, size, controls=controls), size, title, antialias)

@@ -19,7 +19,7 @@ from sightcull.scene.frame import Frame
 from sightcull.scene.scene import Scene
 
 _PANNING = {"w": (0, -1), "s": (0, 1), "a": (-1, 0), "d": (1, 0)}
-_PANNING |= {"arrowup": (0, -1), "arrowdown": (0, 1), "arrowleft": (-1, 0), "arrowright": (1, 0)}
+_PANNING |= {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 _TURNING = {"q": -1, "e": 1}
 _ZOOMING = {"-": 1, "+": -1, "=": -1}
 _HEIGHTS_A_SECOND = 1.0

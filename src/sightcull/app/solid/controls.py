@@ -12,7 +12,7 @@ from sightcull.scene.camera import Camera3D, viewpoint_of
 _STEEPEST = math.pi / 2 - 0.01
 # In camera space.
 _FLYING = {"w": (0, 0, -1), "s": (0, 0, 1), "a": (-1, 0, 0), "d": (1, 0, 0), "q": (0, -1, 0), "e": (0, 1, 0)}
-_FLYING |= {"arrowup": (0, 0, -1), "arrowdown": (0, 0, 1), "arrowleft": (-1, 0, 0), "arrowright": (1, 0, 0)}
+_FLYING |= {"up": (0, 0, -1), "down": (0, 0, 1), "left": (-1, 0, 0), "right": (1, 0, 0)}
 
 
 class Controls:

@@ -10,17 +10,16 @@ from sightcull.app.cameras import Camera, default_camera
 from sightcull.app.flat.rig import FlatRig
 from sightcull.app.rig import Drag, Rig
 from sightcull.app.solid.rig import SolidRig
-from sightcull.geometry.vectors import Vec2
+from sightcull.app.viewer.devices import Devices
 from sightcull.scene.culling import Culling
 from sightcull.scene.flat.camera import Camera2D
 from sightcull.scene.scene import Scene
+from sightcull.scene.stepping.input import Input, after_step, followed_by
 
 _SWITCHES = """\
 1: frustum culling     2: hierarchy     0: all culling     F: freeze the culling camera     B: bounds
 R: back to the start     Esc: close"""
 
-_LEFT, _RIGHT, _MIDDLE = 1, 2, 3
-_WHEEL_NOTCH = 100
 _HURRY = 4
 
 
@@ -32,8 +31,12 @@ class Picture:
 
 
 class Viewer:
-    def __init__(self, scene: Scene, camera: Camera | None, size: tuple[int, int]) -> None:
-        self.scene, self._size = scene, size
+    """The scene gets all input. With `controls`, the viewer obeys it too."""
+
+    def __init__(
+        self, scene: Scene, camera: Camera | None, size: tuple[int, int], *, controls: bool = True
+    ) -> None:
+        self.scene, self._size, self.controls = scene, size, controls
         self.camera = default_camera(scene, size) if camera is None else camera
         self.frame = scene.cull(self.camera, size=size, passive=True)
         owned = camera is None and self.camera.parent is None
@@ -46,29 +49,25 @@ class Viewer:
         self._culling: Culling | None = None  # the scene's own, until a key changes it
         self._frozen: tuple[Camera, tuple[int, int]] | None = None
         self._shows_bounds = False
-        self._keys: set[str] = set()
-        self._pointer = Vec2()
+        self._devices, self._obeyed = Devices(), Input()
+        self.wants_to_close = False
 
-    def handle(self, event: Mapping[str, Any], window_height: float) -> None:
-        """Take one event of rendercanvas."""
-        kind = event["event_type"]
-        density = self._size[1] / window_height  # a dense display has several pixels to an event's unit
-        if kind == "key_down":
-            self._keys.add(event["key"].lower())
-            self._press(event["key"].lower())
-        elif kind == "key_up":
-            self._keys.discard(event["key"].lower())
-        elif kind == "wheel":
-            self._rig.zoom(event["dy"] / _WHEEL_NOTCH, Vec2(event["x"], event["y"]) * density)
-        elif kind in ("pointer_down", "pointer_move"):
-            pointer, buttons = Vec2(event["x"], event["y"]), event["buttons"]
-            moved, self._pointer = pointer - self._pointer, pointer
-            if kind == "pointer_down":
-                return
-            if _MIDDLE in buttons or (_LEFT in buttons and "Shift" in event["modifiers"]):
+    def handle(self, event: Mapping[str, Any], density: float) -> None:
+        """Take one event of rendercanvas. A dense display has several pixels to an event's unit."""
+        self.scene.input = snapshot = self._devices.take(event, density)
+        if not self.controls:
+            return
+        self._obeyed = now = followed_by(after_step(self._obeyed), snapshot)
+        for key in now.keys_pressed:
+            self._press(key)
+        if now.wheel:
+            self._rig.zoom(-now.wheel, now.mouse)
+        if event["event_type"] == "pointer_move":
+            moved = now.mouse_motion / density
+            if "middle" in now.buttons or ("left" in now.buttons and "shift" in now.keys):
                 self._rig.drag(Drag.PAN, moved, density)
-            elif _LEFT in buttons or _RIGHT in buttons:
-                self._rig.drag(Drag.LEFT if _LEFT in buttons else Drag.RIGHT, moved, density)
+            elif now.buttons & {"left", "right"}:
+                self._rig.drag(Drag.LEFT if "left" in now.buttons else Drag.RIGHT, moved, density)
 
     def _press(self, key: str) -> None:
         culling = self._culling or self.scene.culling
@@ -84,10 +83,13 @@ class Viewer:
             self._frozen = None if self._frozen else (self._rig.freeze(), self._size)
         elif key == "r":
             self._rig.reset()
+        elif key == "escape":
+            self.wants_to_close = True
 
     def advance(self, dt: float, size: tuple[int, int]) -> Picture:
         self._size = size
-        self._rig.advance(self._keys, dt * (_HURRY if "shift" in self._keys else 1), size)
+        keys = self._obeyed.keys
+        self._rig.advance(keys, dt * (_HURRY if "shift" in keys else 1), size)
         self.scene.step(dt)
         camera, culled_size = self._frozen or (self.camera, size)
         with self.scene._tree.lock:

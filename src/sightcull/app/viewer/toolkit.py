@@ -21,14 +21,29 @@ def open_canvas(size: tuple[int, int]) -> Any:
     if max(size) > _LARGEST_SIDE:
         raise GpuError(f"a window of {size[0]}x{size[1]} is too large: the limit is {_LARGEST_SIDE} a side")
     _start_glfw()
+    import glfw
     from rendercanvas.base import BaseCanvasGroup
     from rendercanvas.glfw import GlfwRenderCanvas
+
+    # rendercanvas takes these keys' codes for letters, some of them the same one.
+    unnamed = {
+        code: name.removeprefix("KEY_")
+        for name, code in vars(glfw).items()
+        if re.fullmatch(r"KEY_(KP_\w+|WORLD_\d|F1[3-9]|F2\d|MENU)", name)
+    }
 
     class DrivenCanvas(GlfwRenderCanvas):  # type: ignore[misc]
         _rc_canvas_group = BaseCanvasGroup(None)
 
         def poll(self) -> None:
             self._process_events()
+
+        def _on_key(self, window: Any, key: int, scancode: int, action: int, mods: int) -> None:
+            if key not in unnamed:
+                super()._on_key(window, key, scancode, action, mods)
+            elif action != glfw.REPEAT:
+                kind = "key_down" if action == glfw.PRESS else "key_up"
+                self.submit_event({"event_type": kind, "key": unnamed[key]})
 
         def _time_to_paint(self) -> None:
             # Elsewhere polling blocks while a window is resized, so rendercanvas draws for each new size.

@@ -9,13 +9,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sightcull.app.cameras import Camera
+from sightcull.app.viewer.devices import EVENTS
 from sightcull.app.viewer.state import Picture, Viewer
 from sightcull.app.viewer.toolkit import open_canvas
 from sightcull.render.renderer import Renderer
-from sightcull.scene.scene import Scene
+from sightcull.scene.stepping.input import Input
 
-_EVENTS = ("key_down", "key_up", "wheel", "pointer_down", "pointer_move")
 _SECONDS_A_TITLE = 0.25
 # Not every display makes a frame wait, and a minimised window never does.
 _SHORTEST_STEP = 1 / 240
@@ -23,15 +22,16 @@ _SHORTEST_STEP = 1 / 240
 _LONGEST_STEP = 0.1
 
 
-def run(scene: Scene, camera: Camera | None, size: tuple[int, int], title: str, antialias: bool) -> None:
-    viewer = Viewer(scene, camera, size)
+def run(viewer: Viewer, size: tuple[int, int], title: str, antialias: bool) -> None:
     canvas = open_canvas(size)
     try:
         with Renderer(canvas=canvas, antialias=antialias) as renderer:
-            print(viewer.help, file=sys.stderr)
+            if viewer.controls:
+                print(viewer.help, file=sys.stderr)
             _Window(canvas, renderer, viewer, title).loop()
     finally:
         canvas.close()
+        viewer.scene.input = Input()  # no window is left to tell that a key went up
 
 
 class _Window:
@@ -44,7 +44,7 @@ class _Window:
         self._picture: Picture | None = None
         self._failure: Exception | None = None
         canvas.set_title(self._title)
-        canvas.add_event_handler(self._events.append, *_EVENTS)
+        canvas.add_event_handler(self._events.append, *EVENTS)
         canvas.request_draw(self._present)
 
     def loop(self) -> None:
@@ -67,11 +67,8 @@ class _Window:
         with _interrupt_delayed():
             self._canvas.poll()
         while self._events:
-            event = self._events.popleft()
-            if event["event_type"] == "key_down" and event["key"] == "Escape":
-                return False
-            self._viewer.handle(event, max(1, self._canvas.get_logical_size()[1]))
-        return not self._canvas.get_closed()
+            self._viewer.handle(self._events.popleft(), self._canvas.get_pixel_ratio())
+        return not (self._viewer.wants_to_close or self._canvas.get_closed())
 
     def _draw(self, picture: Picture) -> None:
         self._picture = picture
