@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-COMMANDS = [["inspect"], ["render", "-o", "out.png"], ["verify"], ["view"]]
+COMMANDS = [["inspect"], ["render", "-o", "out.png"], ["verify"], ["profile"], ["view"]]
 NO_ADAPTER = {
     "SIGHTCULL_BACKEND": "vulkan",
     "VK_DRIVER_FILES": "missing.json",
@@ -63,6 +63,7 @@ def test_a_bad_source_is_one_line_with_its_name_and_the_cause(sightcull, grid, c
         ("render demo:field -o out.png --steps -1", "--steps"),
         ("verify demo:field --frames 0", "--frames"),
         (f"verify demo:field --frames {10**30}", "--frames"),
+        ("profile demo:field --frames 0", "--frames"),
         ("inspect demo:field --sparkle", "--sparkle"),
         ("inspect", "SOURCE"),
         ("paint", "paint"),
@@ -96,6 +97,27 @@ def test_the_model_is_never_overwritten(sightcull, grid):
     before = path.read_bytes()
     assert_refused(sightcull("render", path, "-o", path), "must end in .png")
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("trace", "cause"),
+    [
+        ("missing/out.json", "no folder"),
+        ("folder.json", "not a plain file"),
+        ("model.glb", "must end in .json"),
+        ("n" * 300 + ".json", "too long"),
+        ("dangling.json", "No such file"),
+        ("link.json", "it is the source"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_trace_that_cannot_be_written_is_refused_before_the_source_is_read(sightcull, trace, cause):
+    Path("map.json").write_text("not a map")
+    Path("folder.json").mkdir()
+    Path("link.json").symlink_to("map.json")
+    Path("dangling.json").symlink_to("missing/out.json")
+    assert_refused(sightcull("profile", "map.json", "--trace", trace), f"cannot write {trace}", cause)
+    assert Path("map.json").read_text() == "not a map"
 
 
 def test_control_codes_in_a_name_never_reach_the_terminal(sightcull):

@@ -12,6 +12,12 @@ from sightcull.app.demos import DEMOS
 
 FRAME_KEYS = "nodes tested drawn culled_frustum culled_occlusion triangles lights_skipped resident_bytes"
 RENDERER_KEYS = "draw_calls uploaded_bytes shadow_passes shadow_casters occlusion_queries"
+QUICK_COMMANDS = [
+    ["inspect"],
+    ["render", "-o", "out.png", "--size", "8x8"],
+    ["verify", "--frames", "1", "--size", "8x8"],
+    ["profile", "--frames", "1", "--size", "8x8"],
+]
 
 
 def test_version_is_the_installed_one(sightcull):
@@ -22,7 +28,7 @@ def test_version_is_the_installed_one(sightcull):
 def test_help_lists_the_commands(sightcull, arguments, code):
     outcome = sightcull(*arguments)
     assert outcome.code == code
-    assert {"view", "render", "inspect", "verify"} <= set(outcome.out.split())
+    assert {"view", "render", "inspect", "verify", "profile"} <= set(outcome.out.split())
 
 
 def test_inspect_counts_every_instance(sightcull, grid):
@@ -95,7 +101,7 @@ def test_render_steps_the_scene_first(sightcull, monkeypatch):
         def process(self, dt):
             self.position += (0, 60 * dt, 0)
 
-    def build():
+    def build(threads):
         scene = sc.Scene()
         scene.add(Riser(sc.box()))
         scene.add(sc.Camera3D(position=(0, 10, 5), ortho_height=0.5))
@@ -137,7 +143,7 @@ def test_verify_passes_when_culling_changes_nothing(sightcull, grid):
 def wrongly_culled(monkeypatch):
     """A box fills the left half of the first picture, but its bounds hold only its unseen end."""
 
-    def build():
+    def build(threads):
         scene = sc.Scene()
         bounds = [(-0.5, -0.5, -0.5), (-0.49, 0.5, 0.5)]
         scene.add(sc.Model(sc.box(), position=(-5, 0, 0), scale=(10, 4, 1), custom_bounds=bounds))
@@ -158,7 +164,7 @@ def test_verify_fails_and_marks_the_pixels_that_culling_lost(sightcull, wrongly_
 
 
 def test_the_tour_finds_wrong_bounds_that_the_first_picture_hides(sightcull, monkeypatch):
-    def build():
+    def build(threads):
         scene = sc.Scene()
         places = [(x, 0, z) for x in range(0, 20, 2) for z in range(0, 20, 2)]
         scene.add_many(sc.Model(sc.box(), custom_bounds=[(-0.2,) * 3, (0.2,) * 3]), positions=places)
@@ -172,7 +178,7 @@ def test_the_tour_finds_wrong_bounds_that_the_first_picture_hides(sightcull, mon
     assert pictures.read("lost.png").shape == (45, 80, 4)
 
 
-@pytest.mark.parametrize("command", [["inspect"], ["render", "-o", "out.png"], ["verify", "--frames", "1"]])
+@pytest.mark.parametrize("command", QUICK_COMMANDS, ids=lambda command: command[0])
 def test_warnings_go_to_stderr_and_into_the_json(sightcull, gltf, command):
     gltf.model()
     gltf.json["extensionsUsed"] = ["ACME_sparkle"]
@@ -181,6 +187,21 @@ def test_warnings_go_to_stderr_and_into_the_json(sightcull, gltf, command):
     (warning,) = outcome.json["warnings"]
     assert "ACME_sparkle" in warning
     assert (outcome.code, outcome.err) == (0, f"sightcull: warning: {path}: {warning}\n")
+
+
+@pytest.mark.parametrize("command", [*QUICK_COMMANDS, ["view"]], ids=lambda command: command[0])
+@pytest.mark.parametrize("source", ["grid.glb", *(f"demo:{name}" for name in DEMOS)])
+def test_a_single_threaded_scene_can_be_asked_of_any_command(sightcull, grid, monkeypatch, command, source):
+    def refuse(scene, *, threads, **options):
+        raise sc.SightcullError(f"threads={threads}")
+
+    grid()
+    monkeypatch.setattr(sc.Scene, "__init__", refuse)
+    if command == ["inspect"] and source == "grid.glb":
+        assert sightcull(*command, source, "--single-threaded-scene").code == 0, "it makes no scene"
+    else:
+        assert "threads=None" in sightcull(*command, source).err
+        assert "threads=1" in sightcull(*command, source, "--single-threaded-scene").err
 
 
 def test_a_file_with_no_geometry_is_an_empty_picture(sightcull, gltf):

@@ -175,7 +175,7 @@ def test_verify_tells_how_many_of_a_maps_tiles_were_culled(sightcull, tmp_path):
 
 
 def test_the_2d_tour_finds_wrong_bounds_that_the_first_picture_hides(sightcull, monkeypatch):
-    def build():
+    def build(threads):
         scene = sc.Scene()
         sprite = sc.Sprite(size=20, custom_bounds=[(-8, -8), (8, 8)])
         scene.add_many(sprite, positions=np.indices((10, 10)).reshape(2, -1).T * 30)

@@ -4,29 +4,42 @@ import itertools
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from rich.console import Console
-from rich.progress import track
+from rich.progress import Progress
 
 from sightcull import __version__
 from sightcull.app import reports, verifying
-from sightcull.app.cameras import is_flat, tour
+from sightcull.app.cameras import Camera, is_flat, tour
 from sightcull.app.drawing import draw
-from sightcull.app.output import check_png_path, print_error, print_result, print_warnings, write_png
+from sightcull.app.output import (
+    check_png_path,
+    check_trace_path,
+    print_error,
+    print_result,
+    print_warnings,
+    write_png,
+    write_whole,
+)
 from sightcull.app.png import Png
+from sightcull.app.profile import summary
+from sightcull.app.profile.savings import savings
+from sightcull.app.profile.timing import timed_frame, warm_up
+from sightcull.app.profile.trace import trace_lines
 from sightcull.app.show import show
 from sightcull.app.sources import Opened, describe_source, open_source
-from sightcull.errors import BadValueError, SightcullError
+from sightcull.errors import BadValueError, GpuError, SightcullError
 from sightcull.formats.wording import one_line
 from sightcull.render.renderer import Renderer
+from sightcull.scene.scene import Scene
 
 app = typer.Typer(
-    help="View, draw and check scenes. A SOURCE is a glTF file (.gltf, .glb), a Tiled map "
+    help="View, draw, check and profile scenes. A SOURCE is a glTF file (.gltf, .glb), a Tiled map "
     "(.tmx, .tmj, .json) or world (.world), or one of the generated scenes demo:field and demo:sprites.",
     add_completion=False,
     rich_markup_mode=None,
@@ -37,6 +50,9 @@ Source = Annotated[str, typer.Argument(metavar="SOURCE", help="A file, or demo:N
 Size = Annotated[str, typer.Option(metavar="WxH", help="The picture's size in pixels.")]
 Antialias = Annotated[bool | None, typer.Option(help="Smooth the edges of a 3D scene.", show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+OneThread = Annotated[
+    bool, typer.Option("--single-threaded-scene", help="Run all of the scene's work on one thread.")
+]
 
 # Typer does not export this class, and which package it comes from depends on Typer's version.
 _UsageError: Any = typer.BadParameter.__base__
@@ -58,11 +74,13 @@ def _options(
 
 
 @app.command()
-def view(source: Source, size: Size = "1280x720", antialias: Antialias = None) -> None:
+def view(
+    source: Source, size: Size = "1280x720", antialias: Antialias = None, one_thread: OneThread = False
+) -> None:
     """Open a window to move about in."""
     with _errors_reported(source, as_json=False):
         pixels = _parse_size(size)
-        scene = _open(source, antialias).scene
+        scene = _open(source, one_thread, antialias).scene
         show(scene, size=pixels, title=Path(source).name, antialias=antialias is not False)
 
 
@@ -78,6 +96,7 @@ def render(
     ] = None,
     steps: Annotated[int, typer.Option(min=0, help="Run this many steps of 1/60 s first.")] = 0,
     antialias: Antialias = None,
+    one_thread: OneThread = False,
     as_json: AsJson = False,
 ) -> None:
     """Draw one picture.
@@ -88,7 +107,7 @@ def render(
     with _errors_reported(source, as_json):
         asked = None if size is None else _parse_size(size)
         check_png_path(output)
-        opened = _open(source, antialias)
+        opened = _open(source, one_thread, antialias)
         with Renderer(antialias=bool(antialias)) as renderer:
             picture, culling, drawing = draw(opened, asked, steps, renderer)
         write_png(output, picture)
@@ -99,10 +118,10 @@ def render(
 
 
 @app.command()
-def inspect(source: Source, as_json: AsJson = False) -> None:
+def inspect(source: Source, one_thread: OneThread = False, as_json: AsJson = False) -> None:
     """Tell what is in a scene. This needs no GPU."""
     with _errors_reported(source, as_json):
-        result = describe_source(source)
+        result = describe_source(source, threads=1 if one_thread else None)
         print_warnings(source, result["warnings"])
         print_result(result, reports.inspected(result), as_json)
 
@@ -115,6 +134,7 @@ def verify(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="OUT.png", help="Where a difference image goes.")
     ] = Path("difference.png"),
+    one_thread: OneThread = False,
     as_json: AsJson = False,
 ) -> None:
     """Check that culling changes no pixel.
@@ -124,12 +144,8 @@ def verify(
     with _errors_reported(source, as_json):
         pixels = _parse_size(size)
         check_png_path(output)
-        scene, warnings, _ = _open(source)
-        console = Console(stderr=True)
-        stops = itertools.islice(tour(scene, pixels), frames)
-        cameras = track(
-            stops, "Comparing", frames, console=console, transient=True, disable=not console.is_terminal
-        )
+        scene, warnings, _ = _open(source, one_thread)
+        cameras = _toured(scene, pixels, frames, "Comparing")
         with Renderer() as renderer:
             verdict, difference = verifying.verify(scene, cameras, pixels, renderer)
         if difference is not None:
@@ -140,8 +156,62 @@ def verify(
         raise typer.Exit(1)
 
 
-def _open(source: str, antialias: bool | None = None) -> Opened:
-    opened = open_source(source)
+@app.command()
+def profile(
+    source: Source,
+    frames: Annotated[int, typer.Option(min=1, max=10**6, help="How many frames to time.")] = 106,
+    size: Size = "1280x720",
+    trace: Annotated[
+        Path | None, typer.Option(metavar="OUT.json", help="Write a trace of every frame, for Perfetto.")
+    ] = None,
+    one_thread: OneThread = False,
+    as_json: AsJson = False,
+) -> None:
+    """Tell what each stage of a frame costs and saves.
+
+    Tours the scene and times its frames. With no GPU it times the scene's side alone.
+    """
+    with _errors_reported(source, as_json):
+        pixels = _parse_size(size)
+        if trace is not None:
+            check_trace_path(trace, source)
+        scene, warnings, _ = _open(source, one_thread)
+        try:
+            renderer = Renderer()
+        except GpuError as error:
+            renderer = None
+            warnings.append(f"drawing is not profiled: {str(error).split('. ')[0]}")
+            print_warnings(source, warnings[-1:])
+        with renderer or nullcontext():
+            warm_up(scene, pixels, renderer)
+            cameras = _toured(scene, pixels, frames, "Timing")
+            samples = [timed_frame(scene, camera, pixels, renderer) for camera in cameras]
+            result = summary.summarize(samples) | {"saved": savings(scene, frames, pixels, renderer)}
+        if trace is not None:
+            write_whole(trace, trace_lines(samples, Path(source).name))
+        result |= {
+            "size": pixels,
+            "threads": scene._tree.pool.threads,
+            "adapter": renderer and renderer.adapter,
+        }
+        result |= {"trace": trace and str(trace), "warnings": warnings}
+        print_result(result, summary.table(result, samples[0]), as_json)
+
+
+def _toured(scene: Scene, size: tuple[int, int], frames: int, doing: str) -> Iterator[Camera]:
+    """The progress bar is drawn between frames, since a thread of its own would disturb their times."""
+    console = Console(stderr=True)
+    with Progress(
+        console=console, auto_refresh=False, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task(doing, total=frames)
+        for camera in itertools.islice(tour(scene, size), frames):
+            yield camera
+            bar.update(task, advance=1, refresh=True)
+
+
+def _open(source: str, one_thread: bool, antialias: bool | None = None) -> Opened:
+    opened = open_source(source, threads=1 if one_thread else None)
     if antialias and is_flat(opened.scene):
         raise BadValueError("--antialias smooths 3D edges only, and this scene is 2D")
     print_warnings(source, opened.warnings)

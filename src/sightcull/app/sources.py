@@ -35,14 +35,14 @@ class Opened(NamedTuple):
     map_rect: NDArray[np.float64] | None = None  # the min and max corners of a map or world
 
 
-def open_source(source: str) -> Opened:
+def open_source(source: str, *, threads: int | None = None) -> Opened:
     if source.startswith(_DEMO):
         build = DEMOS.get(source.removeprefix(_DEMO))
         if build is None:
             known = ", ".join(_DEMO + name for name in DEMOS)
             raise BadValueError(f"{source}: no such demo; there are {known}")
-        return Opened(build(), [])
-    scene = Scene()
+        return Opened(build(threads), [])
+    scene = Scene(threads=threads)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", SightcullWarning)
         top = scene.load(source)
@@ -55,11 +55,11 @@ def open_source(source: str) -> Opened:
     return Opened(scene, told, np.array(notes["map_rect"], np.float64))
 
 
-def describe_source(source: str) -> dict[str, Any]:
+def describe_source(source: str, *, threads: int | None = None) -> dict[str, Any]:
     """What `inspect` reports. A file needs no scene, and so no compiled kernels."""
     summary: Summary | Summary2D
     if source.startswith(_DEMO):
-        scene, kind, told = open_source(source).scene, "demo", []
+        scene, kind, told = open_source(source, threads=threads).scene, "demo", []
         summary = _summarize_flat_scene(scene) if is_flat(scene) else _summarize_scene(scene)
     else:
         document = read_document(source)

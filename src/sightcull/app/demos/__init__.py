@@ -6,4 +6,5 @@ from sightcull.app.demos import field
 from sightcull.app.demos.sprites import island
 from sightcull.scene.scene import Scene
 
-DEMOS: dict[str, Callable[[], Scene]] = {"field": field.build, "sprites": island.build}
+# Each takes the scene's `threads`.
+DEMOS: dict[str, Callable[[int | None], Scene]] = {"field": field.build, "sprites": island.build}

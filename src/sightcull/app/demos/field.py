@@ -54,9 +54,9 @@ class Wind(Node):
         self.balloons.positions = self.centres + np.stack(offsets, axis=1)
 
 
-def build() -> Scene:
+def build(threads: int | None = None) -> Scene:
     random = np.random.default_rng(7)
-    scene = Scene(background="#a9d2f0", ambient=(0.62, 0.66, 0.72))
+    scene = Scene(threads=threads, background="#a9d2f0", ambient=(0.62, 0.66, 0.72))
     scene.add(Model(plane(_SIDE), Material(color=(0.55, 0.7, 0.36), roughness=1), name="ground"))
     matt = Material(roughness=0.9)
     for name, rings, sides, count, woodland, colors in _STILL:

@@ -56,9 +56,10 @@ class Herd(Node):
         self.animals.scales = self.scales
 
 
-def build() -> Scene:
+def build(threads: int | None = None) -> Scene:
     random = np.random.default_rng(3)
-    scene, ground, sprites = Scene(background=SEA), Ground(random), prototypes(art.frames())
+    scene = Scene(threads=threads, background=SEA)
+    ground, sprites = Ground(random), prototypes(art.frames())
     scene.add(ground.layer(random))
     land = scene.add(Node2D(name="land", y_sort=True))
     sprites["gull"].z_index = 1

@@ -1,0 +1,1 @@
+"""What each stage of a frame costs and saves, for `sightcull profile`."""

@@ -1,0 +1,83 @@
+"""The figures of a whole tour, as JSON and as a table."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from statistics import median, median_low
+from typing import Any
+
+import numpy as np
+
+from sightcull.app.profile.timing import STEP_STAGES, Sample
+from sightcull.render.stats import RenderStats
+from sightcull.scene.frame import FrameStats
+
+_PARTS = ("step", "scene", "drawing")
+
+
+def summarize(samples: Sequence[Sample]) -> dict[str, Any]:
+    """Without a renderer, its counters are None and its stages are left out."""
+    stages = {stage: [each.ms[stage] for each in samples] for stage in samples[0].ms}
+    parts = {
+        spans[0].name: [(span.end - span.start) * 1e3 for span in spans]
+        for spans in zip(*(each.parts for each in samples), strict=True)
+    }
+    totals = [each.total_ms for each in samples]
+    return {
+        **_counters(FrameStats, [each.culling for each in samples]),
+        **_counters(RenderStats, [each.drawing for each in samples if each.drawing]),
+        "ms": {stage: median(times) for stage, times in stages.items()},
+        **{f"{part}_ms": median(parts[part]) if part in parts else None for part in _PARTS},
+        "median_ms": median(totals),
+        "p99_ms": _p99(totals),
+        "stage_p99_ms": {name: _p99(times) for name, times in (stages | parts).items()},
+        "frames": len(samples),
+    }
+
+
+def _counters(kind: type[FrameStats | RenderStats], stats: Sequence[object]) -> dict[str, int | None]:
+    names = [field.name for field in fields(kind) if field.name != "ms"]
+    return {name: median_low(getattr(each, name) for each in stats) if stats else None for name in names}
+
+
+def _p99(times: Sequence[float]) -> float:
+    return float(np.percentile(times, 99))
+
+
+def table(result: Mapping[str, Any], first: Sample) -> str:
+    threads = f"{result['threads']} thread{'s' * (result['threads'] > 1)}"
+    drawn = f"drawn by {result['adapter']}" if result["adapter"] else "not drawn: no graphics adapter"
+    heading = f"{result['frames']:,} frames of {result['size'][0]}x{result['size'][1]}, {threads}, {drawn}"
+    counts = "The median frame has {nodes:,} nodes, {tested:,} bounds tests, {drawn:,} objects drawn"
+    counts += ", {triangles:,} triangles" + (", {draw_calls:,} draw calls." if first.drawing else ".")
+    blocks = [heading, _columns(_costs(result, first)), _columns(_savings(result)), counts.format_map(result)]
+    if result["trace"]:
+        blocks.append(f"Open {result['trace']} in Perfetto (https://ui.perfetto.dev).")
+    return "\n\n".join(blocks)
+
+
+def _costs(result: Mapping[str, Any], first: Sample) -> list[list[str]]:
+    p99 = result["stage_p99_ms"]
+    stages = [stage for stage in STEP_STAGES if p99[stage]], first.culling.ms
+    rows = [["costs", "median ms", "p99 ms"]]
+    for part, within in zip(_PARTS, [*stages, first.drawing.ms] if first.drawing else stages, strict=False):
+        rows.append([part, _cell(result[f"{part}_ms"]), _cell(p99[part])])
+        rows += [[f"  {stage}", _cell(result["ms"][stage]), _cell(p99[stage])] for stage in within]
+    return [*rows, ["frame", _cell(result["median_ms"]), _cell(result["p99_ms"])]]
+
+
+def _savings(result: Mapping[str, Any]) -> list[list[str]]:
+    keys = "tested", "drawn", "triangles", "scene_ms", "drawing_ms"
+    rows = [[stage, *(_cell(saved[key]) for key in keys)] for stage, saved in result["saved"].items()]
+    return [["saves", "bounds tests", "objects", "triangles", "scene ms", "drawing ms"], *rows]
+
+
+def _cell(value: float | None) -> str:
+    return "-" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:,.2f}"
+
+
+def _columns(rows: list[list[str]]) -> str:
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return "\n".join(
+        name.ljust(first) + "".join(cell.rjust(width + 3) for cell, width in zip(cells, widths, strict=True))
+        for name, *cells in rows
+    )
