@@ -18,10 +18,12 @@ from sightcull.errors import (
     SightcullError,
     SightcullWarning,
     StaleFrameError,
+    ThreadGuardError,
 )
 from sightcull.geometry.vectors import Quat, Vec2, Vec3
 from sightcull.geometry.view import View
 from sightcull.render.renderer import Renderer
+from sightcull.scene.batch_processor import BatchProcessor
 from sightcull.scene.camera import Camera3D
 from sightcull.scene.culling import Culling, Reason
 from sightcull.scene.drawables import Billboard, Model
@@ -38,11 +40,15 @@ from sightcull.scene.node3d import Node3D
 from sightcull.scene.nodes import Nodes
 from sightcull.scene.picking import Hit
 from sightcull.scene.scene import Scene
+from sightcull.scene.stepping.conduct import ProcessGroup
 from sightcull.scene.stepping.input import Input
+from sightcull.scene.stepping.signals import Signal
+from sightcull.scene.timer import Timer
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "BatchProcessor",
     "Billboard",
     "Camera2D",
     "Camera3D",
@@ -63,6 +69,7 @@ __all__ = [
     "Node3D",
     "Nodes",
     "Polygon",
+    "ProcessGroup",
     "Quat",
     "Reason",
     "RemovedNodeError",
@@ -70,12 +77,15 @@ __all__ = [
     "Scene",
     "SightcullError",
     "SightcullWarning",
+    "Signal",
     "Sprite",
     "StaleFrameError",
     "SunLight",
     "Texture",
+    "ThreadGuardError",
     "TileLayer",
     "Tileset",
+    "Timer",
     "Vec2",
     "Vec3",
     "View",

@@ -21,6 +21,10 @@ class StaleFrameError(SightcullError, RuntimeError):
     """Later edits have made it impossible to answer for a frame's moment."""
 
 
+class ThreadGuardError(SightcullError, RuntimeError):
+    """A process group or a thread tried to change what is not its own."""
+
+
 class BadValueError(SightcullError, ValueError):
     """An argument has a wrong value or shape."""
 

@@ -72,9 +72,9 @@ def test_the_usual_case_runs_no_python_and_reaches_the_next_frame(scene, prototy
 def test_no_reference_is_leaked_or_lost(scene, kind, axes):
     node, removed = scene.add_many(kind(), count=1000)[-2:]
     removed.remove()
-    value, home = (1.5, 2.5, 3.5)[:axes], node._sc_home
+    value, home = (1.5, 2.5, 3.5)[:axes], node._sc_desk
     node.position = value
-    watched = [node, value, value[0], home, home.records, home.touched, node._sc_row, removed._sc_home]
+    watched = [node, value, value[0], home, home.records, home.touched, node._sc_row, removed._sc_desk]
     gc.collect()
     before = [sys.getrefcount(each) for each in watched]
     tracemalloc.start()

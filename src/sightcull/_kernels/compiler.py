@@ -29,11 +29,16 @@ _waiting: dict[str, list[Any]] = {}  # kernels that are not loaded yet, by modul
 _lock = threading.Lock()
 
 
-def kernel(function: F) -> F:
+def kernel(function: F, *, nogil: bool = True) -> F:
     """A loop that Python calls. Its annotations are its one signature, and `load` makes it ready."""
-    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher = numba.njit(**_OPTIONS | {"nogil": nogil})(function)
     _waiting.setdefault(function.__module__, []).append(dispatcher)
     return cast(F, dispatcher)
+
+
+def brief_kernel(function: F) -> F:
+    """One that callbacks reach. It keeps the GIL, which takes longer to win back than the kernel runs."""
+    return kernel(function, nogil=False)
 
 
 def helper(function: F) -> F:

@@ -34,6 +34,7 @@ _get_buffer = types.ExternalFunction("PyObject_GetBuffer", _INT(_OBJECT, _WORDS,
 _release_buffer = types.ExternalFunction("PyBuffer_Release", types.void(_WORDS))
 _set_add = types.ExternalFunction("PySet_Add", _INT(_OBJECT, _OBJECT))
 _call = types.ExternalFunction("PyObject_Vectorcall", _OBJECT(_OBJECT, types.CPointer(_OBJECT), _SIZE, _SIZE))
+_thread = types.ExternalFunction("PyThread_get_thread_ident", _SIZE())
 _error = types.ExternalFunction("PyErr_Occurred", _OBJECT())
 _clear_error = types.ExternalFunction("PyErr_Clear", types.void())
 _hold = types.ExternalFunction("Py_IncRef", types.void(_OBJECT))
@@ -42,9 +43,9 @@ _drop = types.ExternalFunction("Py_DecRef", types.void(_OBJECT))  # it accepts N
 # Constants of CPython's stable ABI.
 _METH_FASTCALL, _TP_DESCR_GET, _WRITABLE, _BUFFER_LENGTH = 0x80, 54, 1, 2
 # Places in the table of addresses that the function is bound to.
-_PLAIN, _NONE, _TUPLE, _SLOT_READER, _HOME, _ROW, _RECORDS, _TOUCHED = range(8)
-_RECORD_BYTES = AUTHORED.itemsize
-assert AUTHORED.names is not None and AUTHORED.names[0] == "position"
+_PLAIN, _NONE, _TUPLE, _SLOT_READER, _DESK, _ROW, _RECORDS, _TARGET, _TOUCHED, _WRITER = range(10)
+assert AUTHORED.fields is not None and AUTHORED.fields["position"][1] == 0
+_RECORD_BYTES, _KIND = AUTHORED.itemsize, AUTHORED.fields["kind"][1]
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -59,10 +60,10 @@ def _new_buffer(_: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _floats_at(_: Any, address: Any) -> Any:
-    floats = ir.DoubleType().as_pointer()
-    return types.CPointer(types.float64)(_SIZE), lambda context, builder, _, args: builder.inttoptr(
-        *args, floats
+def _pointer(_: Any, address: Any, kind: Any) -> Any:
+    pointer = types.CPointer(kind.instance_type)
+    return pointer(_SIZE, kind), lambda context, builder, _, args: builder.inttoptr(
+        args[0], context.get_value_type(pointer)
     )
 
 
@@ -77,7 +78,7 @@ def _call_reader(_: Any, reader: Any, slot: Any, owner: Any) -> Any:
 
 @helper
 def _read(table: Any, slot: int, owner: Any) -> Any:
-    """A new reference to a slot's value. NULL if the owner is, or lacks the slot, as a removed home does."""
+    """A new reference to a slot's value. NULL if the owner is, or lacks the slot, as `Gone` does."""
     if not _exists(owner):
         return owner
     value = _call_reader(table[_SLOT_READER], table[slot], owner)
@@ -96,25 +97,50 @@ def _coordinate(value: Any, axis: int) -> Any:
 
 
 @helper
-def _write(table: Any, node: Any, axes: int, x: float, y: float, z: float) -> bool:
-    home, row = _read(table, _HOME, node), _read(table, _ROW, node)
-    records, touched = _read(table, _RECORDS, home), _read(table, _TOUCHED, home)
-    buffer, written = _new_buffer(), False
-    if (
-        _exists(row)
-        and _exists(records)
-        and _exists(touched)
-        and _get_buffer(records, buffer, _WRITABLE) == 0
-    ):
-        number = _as_size(row)
-        if 0 <= number < buffer[_BUFFER_LENGTH] // _RECORD_BYTES and _set_add(touched, row) == 0:
-            position = _floats_at(buffer[0] + number * _RECORD_BYTES)
-            position[0], position[1], written = x, y, True
-            if axes == 3:
-                position[2] = z
+def _may_write(table: Any, desk: Any) -> Any:
+    """The guard. A writer of 0 stands for any thread."""
+    writer = _read(table, _WRITER, desk)
+    thread = _as_size(writer) if _exists(writer) else -1
+    _drop(writer)
+    return thread == 0 or thread == _thread()
+
+
+@helper
+def _copy_record(table: Any, desk: Any, start: int, target: int) -> bool:
+    """Make the working copy of a threaded group's node."""
+    records, buffer = _read(table, _RECORDS, desk), _new_buffer()
+    copied = _get_buffer(records, buffer, _WRITABLE) == 0
+    if copied:
+        source, copy = _pointer(buffer[0] + start, types.int64), _pointer(target, types.int64)
+        for word in range(_RECORD_BYTES // 8):
+            copy[word] = source[word]
         _release_buffer(buffer)
-    for reference in (home, row, records, touched):
-        _drop(reference)
+    _drop(records)
+    return bool(copied)
+
+
+@helper
+def _write(table: Any, node: Any, axes: int, x: float, y: float, z: float) -> bool:
+    desk, row = _read(table, _DESK, node), _read(table, _ROW, node)
+    buffer, written = _new_buffer(), False
+    if _exists(row) and _may_write(table, desk):
+        target, touched = _read(table, _TARGET, desk), _read(table, _TOUCHED, desk)
+        if _get_buffer(target, buffer, _WRITABLE) == 0:
+            start = _as_size(row) * _RECORD_BYTES
+            record = buffer[0] + start
+            if 0 <= start < buffer[_BUFFER_LENGTH] and (
+                _pointer(record, types.uint8)[_KIND] or _copy_record(table, desk, start, record)
+            ):
+                position = _pointer(record, types.float64)
+                position[0], position[1] = x, y
+                if axes == 3:
+                    position[2] = z
+                written = _set_add(touched, row) == 0
+            _release_buffer(buffer)
+        _drop(target)
+        _drop(touched)
+    _drop(desk)
+    _drop(row)
     return written
 
 
@@ -145,7 +171,7 @@ def _compiled() -> Any:
 
 
 def position_setter(plain: Callable[[Any, Any], None], axes: int, *slots: MemberDescriptorType) -> Any:
-    """A faster equal of `plain`. `slots` are a node's home and row, and a home's records and touched rows."""
+    """A faster equal of `plain`. `slots` are those that the table names, from `_DESK` on."""
     compiled = _compiled()
     definition = _MethodDefinition(b"position", compiled.address, _METH_FASTCALL, None)
     python, pointer = ctypes.py_object, ctypes.c_void_p

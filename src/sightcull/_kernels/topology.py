@@ -4,7 +4,7 @@ from typing import Any
 
 from sightcull._kernels import lanes
 from sightcull._kernels.arrays import Int32s, Int64s, Int64sIn, int64
-from sightcull._kernels.compiler import helper, kernel
+from sightcull._kernels.compiler import brief_kernel, helper, kernel
 from sightcull._kernels.dirty import mark, next_below
 from sightcull._kernels.node_layout import (
     LAST_GENERATION,
@@ -148,7 +148,7 @@ def remove(
     return count
 
 
-@kernel
+@brief_kernel
 def list_below(links: Links, top: int, deep: bool, rows: Int32s) -> int:
     """List the children of `top`, or all its descendants, in tree order."""
     count, row = 0, int64(links[top].first_child)

@@ -14,20 +14,20 @@ ALL_LAYERS = 2**32 - 1
 
 
 class Field:
-    __slots__ = ("_pack", "_unpack", "name", "offset", "record")
+    __slots__ = ("name", "offset", "pack", "record", "unpack")
 
     def __init__(self, name: str, record: np.dtype[np.void] = AUTHORED) -> None:
         assert record.fields is not None
         self.record, (dtype, self.offset) = record, record.fields[name][:2]
         layout = struct.Struct(dtype.base.char * (dtype.itemsize // dtype.base.itemsize))
-        self.name, self._pack, self._unpack = name, layout.pack_into, layout.unpack_from
+        self.name, self.pack, self.unpack = name, layout.pack_into, layout.unpack_from
 
     def read(self, records: Any, row: int) -> tuple[Any, ...]:
-        return self._unpack(records, row * RECORD_BYTES + self.offset)
+        return self.unpack(records, row * RECORD_BYTES + self.offset)
 
     def write(self, records: Any, row: int, *values: Any) -> None:
         """The values must be checked already: a failed write leaves the field zeroed."""
-        self._pack(records, row * RECORD_BYTES + self.offset, *values)
+        self.pack(records, row * RECORD_BYTES + self.offset, *values)
 
 
 POSITION = Field("position")

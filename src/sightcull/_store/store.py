@@ -26,16 +26,7 @@ _WATCHED_MASKS = 32
 _WORLD = struct.Struct("12d")
 
 
-class Records:
-    """Authored records as bytes, which single nodes are written through, and the rows written so."""
-
-    __slots__ = ("records", "touched")
-
-    records: Any
-    touched: set[int]
-
-
-class Store(Records):
+class Store:
     """Callers check their input, and load `KERNELS`."""
 
     __slots__ = (
@@ -57,11 +48,14 @@ class Store(Records):
         "flats",
         "links",
         "marks",
+        "records",
         "resolved",
+        "touched",
     )
 
     def __init__(self) -> None:
-        self.touched = set()
+        # Single nodes are written through `records`, the authored bytes, and their rows are noted here.
+        self.touched: set[int] = set()
         self.marks: Marks | None = None  # until the first 2D node comes
         self._counts = np.zeros(1, COUNTS)
         self.counts = self._counts[0]
@@ -75,12 +69,18 @@ class Store(Records):
         self._custom_bounds = np.zeros((0, 6))  # grown when a node first needs it
         self._masks, self._tallies = np.zeros(0, np.int64), np.zeros(0, np.int64)
         self._boxes, self._chain = np.zeros((_CHUNK, 6)), np.empty(_LONGEST_CHAIN, np.int32)
-        self.reserve(1)
+        self._grow(1)
 
     def reserve(self, extra: int) -> None:
         needed = int(self.counts["rows_used"] - self.counts["rows_free"]) + extra
-        if needed <= len(self.authored):
-            return
+        if needed > len(self.authored):
+            self._grow(needed)
+            self.follow_growth()
+
+    def follow_growth(self) -> None:
+        """Lets a subclass replace its views of the arrays."""
+
+    def _grow(self, needed: int) -> None:
         if needed > ROW_MASK >> 2:
             raise BadValueError(f"a scene cannot hold {needed} nodes")
         # All are made before any is replaced, so that running out of memory changes nothing.
@@ -93,7 +93,7 @@ class Store(Records):
             self.marks.reserve(len(grown[0]))
         self.authored, self.resolved, self.links, self._queue = grown
         self.flats = self.authored.view(AUTHORED_2D)
-        self.records = self.authored.view(np.uint8).data
+        self.records: Any = self.authored.view(np.uint8).data
         self._resolved_bytes = self.resolved.view(np.uint8).data
         self._floats = self.authored.view(np.float64).reshape(len(self.authored), -1)
 
@@ -117,6 +117,9 @@ class Store(Records):
 
     def rows_below(self, row: int, *, deep: bool) -> NDArray[np.int32]:
         return self._rows[: topology.list_below(self.links, row, deep, self._rows)].copy()
+
+    def has_children(self, row: int) -> bool:
+        return bool(self.links["first_child"][row] != NONE)
 
     def in_tree_order(self, rows: NDArray[np.int64]) -> NDArray[np.int32]:
         """These rows and their ancestors that are below the root. It visits no other node."""
@@ -207,13 +210,19 @@ class Store(Records):
         composed = resolve.compose_chain(self.authored, self.links, row, self._chain, world)
         return tuple(world.ravel().tolist()) if composed else None
 
+    def note_touched(self, *, alone: bool) -> None:
+        """`alone` says that no other thread can be adding to them."""
+        touched = self.touched if alone else self.touched.copy()
+        self.note_edits(np.fromiter(touched, np.int64, len(touched)))
+        if alone:
+            touched.clear()
+        else:
+            self.touched -= touched
+
     def commit_to(
         self, shapes: NDArray[np.void], put: Callable[[NDArray[np.int32], NDArray[np.float64]], None]
     ) -> None:
-        """Resolve every change, and hand `put` the rows with their new world boxes."""
-        if self.touched:
-            touched, self.touched = self.touched, set()
-            self.note_edits(np.fromiter(touched, np.int64, len(touched)))
+        """Resolve every change that is marked, and hand `put` the rows with their new world boxes."""
         while self.counters[QUEUED]:  # twice if a 3D node has come below a 2D one
             state = self.authored, self.resolved, self.links, self._counts, shapes, self._custom_bounds
             queue = self.links, self._queue, self._counts

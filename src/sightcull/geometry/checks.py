@@ -74,6 +74,12 @@ def instance(value: Any, name: str, kind: type[T]) -> T:
     return value
 
 
+def callback(value: T, name: str) -> T:
+    if not callable(value):
+        raise BadTypeError(f"{name} must be something to call, not {describe(value)}")
+    return value
+
+
 def _items(value: Any, name: str, lengths: tuple[int, ...]) -> tuple[Any, ...]:
     try:
         items = None if isinstance(value, (*_TEXT, set, dict)) else tuple(value)

@@ -4,7 +4,7 @@ from typing import Any, Unpack
 
 from sightcull._store import fields
 from sightcull.geometry.viewpoint import Lens, Viewpoint, checked_lens, viewpoint_from_matrix
-from sightcull.scene.home import assign
+from sightcull.scene.home import read_state, write_state
 from sightcull.scene.node3d import Node3D, Node3DOptions
 
 
@@ -68,12 +68,12 @@ class Camera3D(Node3D):
 
 
 def _lens(camera: Camera3D) -> Lens:
-    camera._sc_home.check()
-    return camera._sc_lens
+    lens: Lens = read_state(camera, "_sc_lens")
+    return lens
 
 
 def _change_lens(camera: Camera3D, **change: Any) -> None:
-    assign(camera, "_sc_lens", checked_lens(*_lens(camera)._replace(**change)))
+    write_state(camera, "_sc_lens", checked_lens(*_lens(camera)._replace(**change)))
 
 
 def viewpoint_of(camera: Camera3D, size: tuple[int, int]) -> Viewpoint:

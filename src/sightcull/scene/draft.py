@@ -1,37 +1,59 @@
 """The home of a node that no scene has seen: one record, and links in plain Python."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from contextlib import nullcontext, suppress
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._kernels.node_layout import AUTHORED, FLAT, NONE
-from sightcull._store.fields import DEFAULT_RECORD, KIND
+from sightcull._store.fields import DEFAULT_RECORD, KIND, Field
 from sightcull.geometry.transforms import compose
-from sightcull.scene.home import Home, Wanted, assign, bury
+from sightcull.scene.home import ANYONE, Desk, Handle, Home, Wanted, assign, bury
 from sightcull.scene.looks import AnyLook
 
 if TYPE_CHECKING:
     from sightcull.scene.node import Node
+    from sightcull.scene.stepping.mail import Message
 
 _UNREAD: set[int] = set()  # setters note their row, always 0 here, and nothing needs it
 
 
-class Draft(Home):
-    __slots__ = ("bounds", "children", "look", "node", "parent")
+class Draft(Desk, Home):
+    __slots__ = ("bounds", "children", "look", "mail", "node", "parent")
+
+    lock = nullcontext()
 
     def __init__(self, node: "Node", record: bytes) -> None:
-        """Becomes the node's home."""
-        self.records = bytearray(record)
-        self.touched = _UNREAD
+        """Becomes the node's home and desk."""
+        self.records = self.target = bytearray(record)
+        self.touched, self.writer, self.staging = _UNREAD, ANYONE, False
+        self.mail: list[Message] = []  # it waits for a scene
         self.node = node
         self.parent: Draft | None = None
         self.children: dict[Draft, None] = {}  # in order, and any one is quick to take out
         self.look: AnyLook | None = None
         self.bounds: NDArray[np.float64] | None = None
         assign(node, "_sc_home", self)
+        assign(node, "_sc_desk", self)
         assign(node, "_sc_row", 0)
+
+    def admit(self, row: int) -> None:
+        """Any thread may write a free node."""
+
+    def write_as_guest(self, node: Handle, field: Field, values: tuple[Any, ...], *, marks: bool) -> None:
+        field.pack(self.records, field.offset, *values)
+
+    def post(self, message: "Message") -> None:
+        self.mail.append(message)
+        if self.node._sc_home is not self:  # another thread has just added the node
+            self.forward_mail()
+
+    def forward_mail(self) -> None:
+        with suppress(IndexError):  # that thread may be at it too
+            while self.mail:
+                self.node._sc_home.post(self.mail.pop(0))
 
     def lineage(self) -> Iterator["Draft"]:
         """This draft and its ancestors, the top last."""

@@ -1,24 +1,27 @@
-"""Where a node's data lives. A node object is only a home and a row in it.
+"""Where a node's data lives. A node object is only a home, a row in it, and the desk that it is written at.
 
 The engine reaches nodes through `_sc_` names and these functions, never through public attributes, `==`,
 `hash` or `bool`, so nothing that a subclass defines can break it.
 """
 
+import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
+from functools import partial
+from threading import get_ident
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sightcull._store.fields import Field
-from sightcull._store.store import Records
+from sightcull._store.fields import KIND, RECORD_BYTES, Field
 from sightcull.errors import BadTypeError, RemovedNodeError
 from sightcull.geometry import checks
 from sightcull.scene.looks import AnyLook
 
 if TYPE_CHECKING:
     from sightcull.scene.node import Node
+    from sightcull.scene.stepping.mail import Message
 
 # Decides by a node's class and name, which are known without making its object.
 Wanted: TypeAlias = Callable[[type, str], bool]
@@ -29,8 +32,9 @@ Members: TypeAlias = "NDArray[np.int64] | list[Node]"
 class Handle:
     """The part of a node that the engine's own code needs."""
 
-    __slots__ = ("__dict__", "__weakref__", "_sc_home", "_sc_name", "_sc_row")
+    __slots__ = ("__dict__", "__weakref__", "_sc_desk", "_sc_home", "_sc_name", "_sc_own", "_sc_row")
 
+    _sc_desk: "Desk"
     _sc_home: "Home"
     _sc_name: str
     _sc_row: int
@@ -40,12 +44,54 @@ class Handle:
 assign = object.__setattr__
 
 
-class Home(Records, ABC):
+# What a desk's `writer` is when it is no one thread.
+ANYONE, NOBODY = 0, -1
+_KIND_AT = KIND.offset
+_own_lock = threading.RLock()
+
+
+class Desk(ABC):
+    """What a node's record is read and written through: its `Draft`, or its process group's `Crew`.
+
+    `writer` is the thread that may write with no more checks. While it is `staging`, `target` has working
+    copies of `records`, and other state waits in `pending`. Otherwise `target` is `records`.
+    """
+
+    __slots__ = ("records", "staging", "target", "touched", "writer")
+
+    records: Any
+    target: Any
+    touched: set[int]
+    writer: int
+    staging: bool
+    pending: dict[Hashable, tuple[Any, Callable[[Any], None]]]
+    lock: Any
+
+    @abstractmethod
+    def admit(self, row: int) -> None:
+        """Raises unless a thread that is not the `writer` may write the node all the same."""
+
+    @abstractmethod
+    def write_as_guest(self, node: Handle, field: Field, values: tuple[Any, ...], *, marks: bool) -> None: ...
+
+
+class Home(ABC):
     """A `Draft` for a node that no scene has seen, or a scene's `Tree`."""
 
     __slots__ = ()
 
+    records: Any
     clock = 0.0  # the seconds that animations have run for
+
+    def records_for(self, row: int) -> Any:
+        """The records that have this row as the caller sees it."""
+        return self.records
+
+    def may_write(self, row: int) -> bool:
+        return True
+
+    @abstractmethod
+    def post(self, message: "Message") -> None: ...
 
     def check(self) -> None:
         """Only a removed node's home objects."""
@@ -101,6 +147,10 @@ class Gone:
         raise RemovedNodeError(self._message)
 
 
+def is_gone(node: Handle) -> bool:
+    return isinstance(node._sc_home, Gone)
+
+
 def checked_class(value: Any, caller: str) -> Any:
     try:
         issubclass(Handle, value)
@@ -110,7 +160,9 @@ def checked_class(value: Any, caller: str) -> Any:
 
 
 def bury(node: Handle, cause: str = "was removed") -> None:
-    assign(node, "_sc_home", Gone(f"{label(node)} {cause}"))
+    gone = Gone(f"{label(node)} {cause}")
+    assign(node, "_sc_home", gone)
+    assign(node, "_sc_desk", gone)
 
 
 def label(node: Handle) -> str:
@@ -119,18 +171,80 @@ def label(node: Handle) -> str:
 
 
 def read(node: Handle, field: Field) -> tuple[Any, ...]:
-    return field.read(node._sc_home.records, node._sc_row)
+    desk, start = node._sc_desk, node._sc_row * RECORD_BYTES
+    if desk.staging and desk.writer == get_ident() and desk.target[start + _KIND_AT]:
+        return field.unpack(desk.target, start + field.offset)
+    return field.unpack(desk.records, start + field.offset)
 
 
 def write(node: Handle, field: Field, *values: Any) -> None:
-    home = node._sc_home
-    field.write(home.records, node._sc_row, *values)
-    home.touched.add(node._sc_row)
+    """The values must be checked already."""
+    desk, row = node._sc_desk, node._sc_row
+    if desk.writer != get_ident():
+        desk.write_as_guest(node, field, values, marks=True)
+        return
+    start = row * RECORD_BYTES
+    if desk.staging and not desk.target[start + _KIND_AT]:
+        desk.target[start : start + RECORD_BYTES] = desk.records[start : start + RECORD_BYTES]
+    field.pack(desk.target, start + field.offset, *values)
+    desk.touched.add(row)
 
 
 def write_unmarked(node: Handle, field: Field, *values: Any) -> None:
     """For one of `fields.UNCACHED_IN_2D`."""
-    field.write(node._sc_home.records, node._sc_row, *values)
+    desk = node._sc_desk
+    if desk.writer != get_ident():
+        desk.write_as_guest(node, field, values, marks=False)
+    elif desk.staging:
+        write(node, field, *values)
+    else:
+        field.pack(desk.records, node._sc_row * RECORD_BYTES + field.offset, *values)
+
+
+def admit(node: Handle) -> bool:
+    """Raises unless the caller may write the node. Returns whether its writes are staged."""
+    desk = node._sc_desk
+    if desk.writer == get_ident():
+        return desk.staging
+    desk.admit(node._sc_row)
+    return False
+
+
+def staged_state(node: Handle, name: str) -> Any:
+    """What the caller has written that has yet to land, or None."""
+    desk = node._sc_desk
+    entry = desk.pending.get((node._sc_row, name)) if desk.staging and desk.writer == get_ident() else None
+    return None if entry is None else entry[0]
+
+
+def read_state(node: Handle, name: str) -> Any:
+    """An `_sc_` attribute as the caller sees it."""
+    desk = node._sc_desk
+    if desk.staging and desk.writer == get_ident() and (entry := desk.pending.get((node._sc_row, name))):
+        return entry[0]
+    return getattr(node, name)
+
+
+def write_state(node: Handle, name: str, value: Any, then: Callable[[Any], None] | None = None) -> None:
+    """Set an `_sc_` attribute to something immutable. `then(node)` follows, under the lock, when it lands."""
+    if admit(node):
+        node._sc_desk.pending[node._sc_row, name] = value, partial(write_state, node, name, then=then)
+    elif then is None:
+        assign(node, name, value)
+    else:
+        with node._sc_desk.lock:
+            assign(node, name, value)
+            then(node)
+
+
+def own_state(node: Handle) -> dict[str, Any]:
+    """What a node seldom has, and its copies never get."""
+    with _own_lock:
+        try:
+            state: dict[str, Any] = object.__getattribute__(node, "_sc_own")
+        except AttributeError:
+            assign(node, "_sc_own", state := {})
+    return state
 
 
 def read_short(node: Handle, field: Field) -> Iterator[float]:

@@ -11,7 +11,7 @@ from sightcull.geometry import checks
 from sightcull.geometry.color import to_linear
 from sightcull.geometry.viewpoint import Viewpoint
 from sightcull.scene.colored import Colored, ColoredOptions
-from sightcull.scene.home import assign, read
+from sightcull.scene.home import assign, read, read_state, write_state
 from sightcull.scene.tree import Tree
 
 # Ambient light while `scene.ambient` is None, as linear RGB from the sky and from the ground.
@@ -40,13 +40,11 @@ class SunLight(Colored):
 
     @property
     def intensity(self) -> float:
-        self._sc_home.check()
-        return self._sc_intensity
+        return float(read_state(self, "_sc_intensity"))
 
     @intensity.setter
     def intensity(self, value: float) -> None:
-        self._sc_home.check()
-        assign(self, "_sc_intensity", checks.number(value, "intensity", low=0))
+        write_state(self, "_sc_intensity", checks.number(value, "intensity", low=0))
 
 
 def lighting(tree: Tree, ambient: tuple[float, ...] | None, viewpoint: Viewpoint, layers: int) -> Lighting:

@@ -1,27 +1,28 @@
 """The base of every node: a name and a place in a tree."""
 
 from collections.abc import Iterable
-from typing import Any, ClassVar, NoReturn, Self, TypedDict, TypeVar
+from typing import Any, ClassVar, NoReturn, Self, TypeVar, Unpack
 
-from sightcull._kernels.node_layout import ALIVE, FLAT, NONE, PROCESSING
+from sightcull._kernels.node_layout import ALIVE, FLAT, PROCESSING
 from sightcull._store import fields
 from sightcull.errors import BadTypeError, BadValueError
 from sightcull.geometry import checks
+from sightcull.scene.attaching import admit_tree_change, attach, attach_children
+from sightcull.scene.behaviour import Behaviour, BehaviourOptions, has_callbacks
 from sightcull.scene.draft import Draft
-from sightcull.scene.home import Gone, Handle, assign, checked_class, label
+from sightcull.scene.home import Gone, assign, checked_class, read_state, write_state
 from sightcull.scene.nodes import Nodes
-from sightcull.scene.tree import Tree, check_ready
 
 N = TypeVar("N", bound="Node")
 
 
-class NodeOptions(TypedDict, total=False):
+class NodeOptions(BehaviourOptions, total=False):
     name: str
     parent: "Node | None"
     children: Iterable["Node"]
 
 
-class Node(Handle):
+class Node(Behaviour):
     """A place in the tree with no transform of its own. Subclass it and override `process` for behaviour."""
 
     __slots__ = ()
@@ -33,35 +34,40 @@ class Node(Handle):
         # Here and not in __init__, so that a subclass can set properties before it calls super().__init__.
         node = super().__new__(cls)
         assign(node, "_sc_name", "")
-        kind = cls._sc_kind | (0 if cls.process is Node.process else PROCESSING)
+        kind = cls._sc_kind | PROCESSING * has_callbacks(cls)
         fields.KIND.write(Draft(node, cls._sc_defaults).records, 0, kind)
         return node
 
     def __init__(
-        self, *, name: str = "", parent: "Node | None" = None, children: Iterable["Node"] = ()
+        self,
+        *,
+        name: str = "",
+        parent: "Node | None" = None,
+        children: Iterable["Node"] = (),
+        **settings: Unpack[BehaviourOptions],
     ) -> None:
         if name != "":
             assign(self, "_sc_name", checks.instance(name, "name", str))
+        for setting, value in settings.items():
+            if setting not in BehaviourOptions.__annotations__:
+                raise BadTypeError(f"{type(self).__name__}() got an unexpected keyword argument {setting!r}")
+            vars(Behaviour)[setting].__set__(self, value)
         if parent is not None:
-            checks.instance(parent, "parent", Node)._sc_home.check()
+            admit_tree_change(checks.instance(parent, "parent", Node))
         if not (isinstance(children, tuple) and not children):
-            _check_and_attach(self, list(Nodes(children)), parent)
+            attach_children(self, list(Nodes(children)), parent)
         if parent is not None:
-            attach(parent, self)
-
-    def process(self, dt: float) -> None:
-        """Called by `Scene.step` while the node is in the tree, if a subclass overrides it."""
+            attach(parent, self, constructing=True)
 
     @property
     def name(self) -> str:
         """Any text. Names need not be unique."""
-        self._sc_home.check()
-        return self._sc_name
+        name: str = read_state(self, "_sc_name")
+        return name
 
     @name.setter
     def name(self, value: str) -> None:
-        self._sc_home.check()
-        assign(self, "_sc_name", checks.instance(value, "name", str))
+        write_state(self, "_sc_name", checks.instance(value, "name", str))
 
     @property
     def parent(self) -> Any:
@@ -127,7 +133,9 @@ class StandIn(Node):
     __slots__ = ()
 
     def __init__(self) -> None:
-        assign(self, "_sc_home", Gone("this node was removed, or moved to another scene"))
+        gone = Gone("this node was removed, or moved to another scene")
+        assign(self, "_sc_home", gone)
+        assign(self, "_sc_desk", gone)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):  # libraries probe for these
@@ -148,45 +156,3 @@ def check_one_placement(
         raise BadValueError("world_matrix sets position, rotation and scale, so give it alone")
     if world_position is not None and position is not None:
         raise BadValueError("give position or world_position, not both")
-
-
-def _check_and_attach(node: Node, children: list[Node], parent: Node | None) -> None:
-    """Everything is checked first, so that a constructor that raises has taken no node from its parent."""
-    above = {id(parent)}
-    if any(len(child._sc_home.children_of(child._sc_row)) for child in children):  # else none is an ancestor
-        while parent is not None:
-            above.add(id(parent))
-            parent = parent._sc_home.parent_of(parent._sc_row)
-    for child in children:
-        check_ready(child)
-        if isinstance(child._sc_home, Tree):
-            child._sc_home.refuse_root(child._sc_row, "given a parent")
-        if id(child) in above:
-            raise BadValueError(f"{label(child)} cannot be both above and below {label(node)}")
-    for child in children:
-        attach(node, child)
-
-
-def attach(parent: Node, child: Node) -> None:
-    parent_home, child_home = parent._sc_home, child._sc_home
-    parent_home.check()
-    child_home.check()
-    if isinstance(child_home, Tree):
-        child_home.refuse_root(child._sc_row, "given a parent")
-        if isinstance(parent_home, Draft):
-            # The parent comes to the child's scene, so that any `Nodes` that hold the child stay valid.
-            child_home.adopt([*parent_home.lineage()][-1], NONE)
-            parent_home = child_home
-        elif parent_home is not child_home:
-            child_home = child_home.export(child._sc_row)
-    if isinstance(parent_home, Draft):
-        assert isinstance(child_home, Draft)
-        acyclic = parent_home.take(child_home)
-    else:
-        assert isinstance(parent_home, Tree)
-        if isinstance(child_home, Draft):
-            parent_home.adopt(child_home, parent._sc_row)
-            return
-        acyclic = parent_home.move(child._sc_row, parent._sc_row)
-    if not acyclic:
-        raise BadValueError(f"{label(child)} cannot be added below itself: that would make a cycle")

@@ -67,7 +67,7 @@ class Node3D(Node):
     @property
     def position(self) -> Vec3:
         """In metres, relative to the parent."""
-        return tuple.__new__(Vec3, fields.POSITION.read(self._sc_home.records, self._sc_row))
+        return tuple.__new__(Vec3, read(self, fields.POSITION))
 
     @position.setter
     def position(self, value: VectorLike) -> None:

@@ -27,7 +27,7 @@ class _Bulk:
         self.__doc__ = doc
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
+        self.name = name
 
     @overload
     def __get__(self, nodes: None, owner: type) -> Self: ...
@@ -36,7 +36,7 @@ class _Bulk:
     def __get__(self, nodes: "Nodes | None", owner: type) -> Any:
         if nodes is None:
             return self
-        column = columns.named(self._name, nodes._first_kind())
+        column = columns.named(self.name, nodes._first_kind())
         with nodes._checked(column.needs, column.name):
             values = nodes._read(column.field)
             if column is columns.SIZES:
@@ -49,10 +49,10 @@ class _Bulk:
         return columns.snapshot(values.astype(np.int64) if column is columns.LAYERS else values)
 
     def __set__(self, nodes: "Nodes", value: ArrayLike) -> None:
-        column = columns.named(self._name, nodes._first_kind())
+        column = columns.named(self.name, nodes._first_kind())
         if not (len(nodes) or nodes._kinds):  # with no node to ask, the value may be for either space
             with suppress(BadValueError):
-                columns.named(self._name, FLAT).check(value, 0)
+                columns.named(self.name, FLAT).check(value, 0)
                 return
         try:
             values = column.check(value, len(nodes))
@@ -226,6 +226,8 @@ class Nodes(Sequence["Node"]):
             if self._tree is None:
                 worlds = np.array([node._sc_home.world_of(node._sc_row) for node in self]).reshape(-1, 3, 4)
                 return columns.snapshot(worlds[:, :, 3].copy())
+            if (crew := self._tree.guard.staging_caller()) is not None:
+                return columns.snapshot(self._tree.staging.worlds(crew, self._members)[:, :, 3].copy())
             self._tree.commit()
             return columns.snapshot(self._tree.resolved["world"][self._members & ROW_MASK, :, 3])
 
@@ -245,22 +247,37 @@ class Nodes(Sequence["Node"]):
 
     def remove(self) -> None:
         """Remove these nodes and their descendants for good."""
-        with self._checked(ALIVE, "remove"):
-            if self._tree is not None:
-                self._tree.refuse_root(int(self._members.min(initial=ROOT + 1)), "removed")
-                self._tree.remove_all(self._members)
-                return
-            for node in self:
-                if isinstance(node._sc_home, Tree):
-                    node._sc_home.refuse_root(node._sc_row, "removed")
-            for node in self:
-                if not isinstance(node._sc_home, home.Gone):  # it may have gone with an ancestor
-                    node._sc_home.remove(node._sc_row)
+        self._refuse_roots("remove")
+        if self._tree is not None:
+            self._tree.remove_subtrees(self._members)
+            return
+        for node in self:
+            if isinstance(node._sc_home, Tree):
+                node._sc_home.guard.admit_tree_change(node._sc_row)
+        for node in self:
+            if not isinstance(node._sc_home, home.Gone):  # it may have gone with an ancestor
+                node._sc_home.remove(node._sc_row)
+
+    def queue_remove(self) -> None:
+        """Remove them at the end of this step, or of the next. Any thread may ask."""
+        self._refuse_roots("queue_remove")
+        if self._tree is not None:
+            self._tree.post((self, None, ()))
+        for node in self if self._tree is None else ():
+            node._sc_home.post((node, None, ()))
+
+    def _refuse_roots(self, operation: str) -> None:
+        self._checked(ALIVE, operation)
+        if self._tree is not None:
+            self._tree.refuse_root(int((self._members & ROW_MASK).min(initial=ROOT + 1)), "removed")
+        for node in self if self._tree is None else ():
+            if isinstance(node._sc_home, Tree):
+                node._sc_home.refuse_root(node._sc_row, "removed")
 
     def _read(self, field: fields.Field) -> NDArray[Any]:
         """The caller has `_checked` the nodes."""
         if self._tree is not None:
-            return np.asarray(self._tree.column(field)[self._members & ROW_MASK])
+            return self._tree.read_column(self._members & ROW_MASK, field)
         dtype = field.record[field.name]
         return np.array([home.read(node, field) for node in self], dtype.base).reshape(
             len(self), *dtype.shape
@@ -270,13 +287,12 @@ class Nodes(Sequence["Node"]):
         with self._checked(column.needs, column.name):
             if column is columns.FRAMES:
                 values = bulk.phases(self, values)
-            if self._tree is not None and self._kinds & FLAT and column.field in fields.UNCACHED_IN_2D:
-                stored = self._tree.column(column.field)
-                stored[self._members & ROW_MASK] = values.reshape(-1, *stored.shape[1:])
-                return
             if self._tree is not None:
-                self._tree.write_column(self._members, column.field, values)
+                unmarked = bool(self._kinds & FLAT) and column.field in fields.UNCACHED_IN_2D
+                self._tree.write_all(self._members, column.field, values, marks=not unmarked)
                 return
+            for node in self:
+                home.admit(node)
             rows = values.reshape(len(values), -1).tolist() if len(values) else []
             for place, node in enumerate(self):
                 new = tuple(rows[place % len(rows)])
@@ -299,7 +315,7 @@ class Nodes(Sequence["Node"]):
                         self._refuse(removed)
                     self._checked_at, self._kinds = tree.removals, kinds
             if self._kinds & needs:
-                return tree.lock
+                return tree.lock if tree.guard.staging_caller() is None else nullcontext()
         for place, node in enumerate(self):
             if not node._sc_kind & needs:
                 space = (

@@ -19,6 +19,7 @@ from sightcull.geometry.vectors import Vector, VectorLike, vec2, vec3
 from sightcull.geometry.vectors import direction as unit_vector
 from sightcull.geometry.view import DEFAULT_SIZE
 from sightcull.scene import batching, columns, picking
+from sightcull.scene.attaching import attach
 from sightcull.scene.camera import Camera3D
 from sightcull.scene.copying import blueprint_of_document, blueprint_of_node
 from sightcull.scene.culling import Culling
@@ -28,13 +29,15 @@ from sightcull.scene.flat.camera import Camera2D
 from sightcull.scene.flat.properties import sheet_of
 from sightcull.scene.frame import Frame
 from sightcull.scene.home import label, read
-from sightcull.scene.node import Node, attach
+from sightcull.scene.node import Node
 from sightcull.scene.node3d import Node3D
 from sightcull.scene.nodes import Nodes
 from sightcull.scene.setters import load_position_setters
 from sightcull.scene.sights import Sights
-from sightcull.scene.stepping.input import Input, after_step, followed_by
+from sightcull.scene.stepping import staging
+from sightcull.scene.stepping.input import Input
 from sightcull.scene.stepping.pool import usable_cores
+from sightcull.scene.stepping.stepper import Stepper
 from sightcull.scene.tree import Tree
 from sightcull.scene.viewing import Request, flat_frame, pick_in_world, solid_frame
 
@@ -44,9 +47,9 @@ N = TypeVar("N", bound=Node)
 class Scene:
     """A tree of nodes that can be stepped and culled. It needs no GPU.
 
-    The first scene of a process loads the compiled kernels. `threads` and `memory_budget` are the limits for
-    threaded process groups and streamed detail, which this version does not have: they are checked, and all
-    work runs on the caller.
+    The first scene of a process loads the compiled kernels. `threads` is the most that a step uses, the
+    caller among them: None is one for each core. `memory_budget` is the limit for streamed detail, which this
+    version does not have, so it is only checked.
     """
 
     def __init__(
@@ -57,26 +60,30 @@ class Scene:
         culling: Culling = Culling(),  # noqa: B008  # it is frozen
         background: ColorLike = (0.16, 0.18, 0.22),
         ambient: ColorLike | None = None,
+        physics_rate: float = 60.0,
+        max_physics_steps: int = 8,
+        paused: bool = False,
     ) -> None:
         threads = usable_cores() if threads is None else checks.integer(threads, "threads", low=1)
         if not (isinstance(memory_budget, str) and memory_budget == "auto"):
             checks.byte_size(memory_budget, "memory_budget")
-        self.culling, self.background, self.ambient = culling, background, ambient
-        self._stepping = False
-        self._input = Input()
-        self._sights = Sights()
-        compiler.load(*store.KERNELS, *box_tree.KERNELS, *batching.KERNELS, *picking.KERNELS)
+        compiler.load(
+            *store.KERNELS, *box_tree.KERNELS, *batching.KERNELS, *picking.KERNELS, *staging.KERNELS
+        )
         load_position_setters()
-        self._tree = Tree(threads)
-        self._root = Node(name="root")
-        assert isinstance(self._root._sc_home, Draft)
-        self._tree.adopt(self._root._sc_home, NONE)
+        self._tree, self._sights = Tree(threads), Sights()
+        self._stepper = Stepper(self._tree, self._sights)
+        self._tree.scene, self._tree.root = self, Node(name="root")
+        assert isinstance(self._tree.root._sc_home, Draft)
+        self._tree.adopt(self._tree.root._sc_home, NONE)
+        self._tree.guard.admit(ROOT)  # so that not even the first edit takes the slow way
+        self.culling, self.background, self.ambient, self.paused = culling, background, ambient, paused
+        self.physics_rate, self.max_physics_steps = physics_rate, max_physics_steps
 
     @property
     def root(self) -> Node:
         """The top of the tree."""
-        self._open_tree()
-        return self._root
+        return self._open_tree().root
 
     @property
     def culling(self) -> Culling:
@@ -84,6 +91,7 @@ class Scene:
 
     @culling.setter
     def culling(self, value: Culling) -> None:
+        self._tree.guard.require_main_thread()
         self._culling = checks.instance(value, "culling", Culling)
 
     @property
@@ -93,6 +101,7 @@ class Scene:
 
     @background.setter
     def background(self, value: ColorLike) -> None:
+        self._tree.guard.require_main_thread()
         self._background = rgba(value, "background")
 
     @property
@@ -106,21 +115,62 @@ class Scene:
 
     @ambient.setter
     def ambient(self, value: ColorLike | None) -> None:
+        self._tree.guard.require_main_thread()
         self._ambient = None if value is None else rgba(value, "ambient")
 
     @property
     def input(self) -> Input:
         """Keys, mouse and wheel for this step. `sc.show` sets it, and so can a host program or a test."""
-        return self._input
+        return self._stepper.input
 
     @input.setter
     def input(self, value: Input) -> None:
-        self._input = followed_by(self._input, checks.instance(value, "input", Input))
+        self._stepper.give_input(checks.instance(value, "input", Input))
+
+    @property
+    def threads(self) -> int:
+        """The most threads that a step uses. The results are the same at any number."""
+        return self._tree.pool.threads
+
+    @property
+    def paused(self) -> bool:
+        """Stops the nodes whose `process_mode` says so, and the animations of sprites and tiles."""
+        return self._tree.zones.paused
+
+    @paused.setter
+    def paused(self, value: bool) -> None:
+        tree = self._tree
+        tree.guard.require_main_thread()
+        tree.roster.wake_or_stop(tree.zones.pause(checks.flag(value, "paused")))
+
+    @property
+    def physics_rate(self) -> float:
+        """How many times `physics_process` runs for each second of steps."""
+        return self._stepper.physics_rate
+
+    @physics_rate.setter
+    def physics_rate(self, value: float) -> None:
+        self._tree.guard.require_main_thread()
+        self._stepper.physics_rate = checks.number(value, "physics_rate", above=0)
+
+    @property
+    def max_physics_steps(self) -> int:
+        """The most times that one step runs `physics_process`. Time beyond that is dropped."""
+        return self._stepper.max_physics_steps
+
+    @max_physics_steps.setter
+    def max_physics_steps(self, value: int) -> None:
+        self._tree.guard.require_main_thread()
+        self._stepper.max_physics_steps = checks.integer(value, "max_physics_steps", low=1)
+
+    @property
+    def physics_fraction(self) -> float:
+        """From 0 to 1: how far the steps are past the last physics tick, for drawing between two."""
+        return max(self._stepper.owed, 0.0)
 
     def add(self, node: N) -> N:
         """Add a node below the root, and return it."""
-        self._open_tree()
-        attach(self._root, checks.instance(node, "node", Node))
+        attach(self._open_tree().root, checks.instance(node, "node", Node))
         return node
 
     def add_many(
@@ -146,6 +196,7 @@ class Scene:
         a row for each copy. The copies' other attributes are shallow copies, and `__init__` is not run.
         """
         tree = self._open_tree()
+        tree.guard.require_main_thread()
         blueprint = blueprint_of_node(checks.instance(prototype, "prototype", Node))
         arrays = {"positions": positions, "rotations": rotations, "scales": scales, "colors": colors}
         arrays |= {"visible": visible, "layers": layers, "tints": tints, "z_indexes": z_indexes}
@@ -166,6 +217,7 @@ class Scene:
             for column, values in checked.items():
                 nodes._write(column, values)
             tree.copy_skins(blueprint, ids)
+        tree.hooks.announce()
         return nodes
 
     def load(self, path: str | os.PathLike[str], *, parent: Node | None = None) -> Any:
@@ -180,6 +232,7 @@ class Scene:
         from sightcull.scene.flat.loading import nodes_of
 
         self._parent_row(parent)
+        self._tree.guard.require_main_thread()
         document = read_document(path)
         for warning in document.warnings:
             warnings.warn(f"{os.fspath(path)}: {warning}", SightcullWarning, stacklevel=2)
@@ -192,22 +245,13 @@ class Scene:
             return checks.instance(self._tree.node_at(top & ROW_MASK), "a file's root", Node3D)
 
     def step(self, dt: float) -> None:
-        """Advance animations, and call `process(dt)` in tree order on each node that overrides it.
+        """Let `dt` seconds pass: physics ticks, then animators, then `process`, then queued removals.
 
-        A node that is added during the step is first called in the next.
+        The caller becomes the scene's main thread. An exception in a callback ends the step at the next
+        barrier, and comes out here.
         """
-        tree, dt = self._open_tree(), checks.number(dt, "dt", low=0)
-        if self._stepping:
-            raise BadValueError("step() cannot be called while a step is running")
-        self._stepping = True
-        try:
-            moves, tree.clock = tree.moves, tree.clock + dt
-            for node in tree.processing_order():
-                if node._sc_home is tree and (tree.moves == moves or tree.is_in_tree(node._sc_row)):
-                    node.process(dt)
-        finally:
-            self._stepping = False
-            self._input = after_step(self._input)
+        self._open_tree()
+        self._stepper.step(checks.number(dt, "dt", low=0))
 
     def cull(
         self,
@@ -224,6 +268,8 @@ class Scene:
         """
         started = perf_counter()
         tree = self._open_tree()
+        if tree.guard.staging_caller() is not None:
+            tree.guard.require_main_thread()
         if not isinstance(camera, (Camera2D, Camera3D)):
             raise BadTypeError(f"camera must be a Camera2D or Camera3D, not {checks.describe(camera)}")
         (layers,) = read(camera, fields.LAYERS)
@@ -241,7 +287,7 @@ class Scene:
             else:
                 frame = solid_frame(tree, camera, self._ambient, request)
         if not passive:
-            self._sights.remember(camera, frame._ids)
+            self._sights.remember(camera, frame._ids, size)
         return frame
 
     def pick(
@@ -291,8 +337,11 @@ class Scene:
             return inspection.dump(tree, row, limit)
 
     def close(self) -> None:
-        """End every node, detached ones too, and free the scene's memory. Its frames can still be drawn."""
-        self._tree.close()
+        """End every node, detached ones too, and free the scene's memory. Its frames can still be drawn.
+
+        During a step, this waits for the step's end.
+        """
+        self._stepper.close()
 
     def __enter__(self) -> Self:
         return self

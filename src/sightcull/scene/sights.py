@@ -1,26 +1,46 @@
-"""What each camera saw in its last frame, for `entered` and `exited`."""
+"""What each camera saw in its last frame, for `entered` and `exited`, and which cameras are active."""
 
 import weakref
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull.scene.home import is_gone
 from sightcull.scene.node import Node
 
 _NOTHING = np.zeros(0, np.int64)
+_ACTIVE_STEPS = 30
+
+
+class _Sight(NamedTuple):
+    camera: weakref.ref[Node]
+    ids: NDArray[np.int64]
+    size: tuple[int, int]
+    step: int
 
 
 class Sights:
     """Keyed by identity, because a subclass may redefine `hash`. An entry goes when its camera does."""
 
     def __init__(self) -> None:
-        self._seen: dict[int, tuple[weakref.ref[Node], NDArray[np.int64]]] = {}
+        self._seen: dict[int, _Sight] = {}
+        self.steps = 0  # that have begun
+        self.any_yet = False
 
     def last(self, camera: Node) -> NDArray[np.int64]:
         entry = self._seen.get(id(camera))
-        return _NOTHING if entry is None else entry[1]
+        return _NOTHING if entry is None else entry.ids
 
-    def remember(self, camera: Node, ids: NDArray[np.int64]) -> None:
+    def remember(self, camera: Node, ids: NDArray[np.int64], size: tuple[int, int]) -> None:
         seen, key = self._seen, id(camera)
-        watcher = seen[key][0] if key in seen else weakref.ref(camera, lambda _: seen.pop(key, None))
-        seen[key] = watcher, ids
+        watcher = seen[key].camera if key in seen else weakref.ref(camera, lambda _: seen.pop(key, None))
+        seen[key], self.any_yet = tuple.__new__(_Sight, (watcher, ids, size, self.steps)), True
+
+    def active(self) -> Iterator[tuple[Node, tuple[int, int]]]:
+        """Each camera that has culled lately and is not removed, with its picture's size."""
+        for watcher, _, size, step in list(self._seen.values()):
+            camera = watcher()
+            if camera is not None and not is_gone(camera) and self.steps - step <= _ACTIVE_STEPS:
+                yield camera, size

@@ -28,25 +28,37 @@ from sightcull.scene.draft import Draft
 from sightcull.scene.flat.flatland import Flatland
 from sightcull.scene.flat.looks import FlatLook
 from sightcull.scene.flat.skin import Skin
-from sightcull.scene.home import Home, Wanted, assign, bury, label
-from sightcull.scene.looks import AnyLook, Looks
+from sightcull.scene.guarded import Guarded
+from sightcull.scene.home import Wanted, assign, bury, label, read_state
+from sightcull.scene.looks import Looks
+from sightcull.scene.stepping import membership
+from sightcull.scene.stepping.guard import Guard
+from sightcull.scene.stepping.hooks import Hooks, raise_first
+from sightcull.scene.stepping.mail import Mail
 from sightcull.scene.stepping.pool import Pool
+from sightcull.scene.stepping.roster import Roster
 from sightcull.scene.stepping.spans import Span
+from sightcull.scene.stepping.staging import Staging
+from sightcull.scene.stepping.zones import Zones
 
 if TYPE_CHECKING:
     from sightcull.scene.node import Node
+    from sightcull.scene.scene import Scene
 
 
-class Tree(Store, Home):
+class Tree(Guarded):
     """Kernels release the GIL and share scratch arrays, so whoever calls one holds `lock`."""
+
+    scene: "Scene"
+    root: "Node"
 
     def __init__(self, threads: int) -> None:
         self.pool = Pool(threads)
         self.spans: list[Span] | None = None
         self.lock = threading.RLock()
+        self.guard = Guard(self)
         self.closed = False
         self.removals = 0  # while this stands still, ids that were valid are valid
-        self.moves = 0  # reparentings and detachments
         self.clock = 0.0
         self._start_empty()
 
@@ -58,8 +70,12 @@ class Tree(Store, Home):
         self._templates: Table[Template] = Table()
         self._nodes: dict[int, Node] = {}  # by row, for the nodes that have an object
         self.lights: dict[int, Node] = {}
-        self._processors: set[int] = set()
-        self._processing_order: list[Node] | None = []
+        self.behaving: set[int] = set()  # the rows that have the PROCESSING bit
+        self.zones, self.roster, self.hooks = Zones(self), Roster(self), Hooks(self)
+        self.staging, self.mail = Staging(self), Mail(self)
+
+    def follow_growth(self) -> None:
+        self.zones.follow_records()
 
     def flatland(self) -> Flatland:
         """The first call loads the 2D kernels, which a scene of 3D alone never waits for."""
@@ -90,15 +106,24 @@ class Tree(Store, Home):
         return int(self.resolved["generation"][row]) << 32 | row
 
     def _house(self, node: "Node", row: int) -> None:
-        assign(node, "_sc_home", self)
         assign(node, "_sc_row", row)
+        assign(node, "_sc_desk", self.zones.crew_at(row))
+        assign(node, "_sc_home", self)
         self._nodes[row] = node
         (kind,) = fields.KIND.read(self.records, row)
         if kind & LIGHT:
             self.lights[row] = node
         if kind & PROCESSING:
-            self._processors.add(row)
-            self._processing_order = None
+            self.behaving.add(row)
+
+    def _graft(
+        self, records: NDArray[np.void], parents: NDArray[np.int32], parent: int, copies: int = 1
+    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The ids and the rows of the new nodes."""
+        ids = self.add_rows(records, parents, parent, copies)
+        rows = ids & ROW_MASK
+        self.zones.numbers[rows] = self.zones.above(int(rows[0]), parent)
+        return ids, rows
 
     def adopt(self, top: Draft, parent: int) -> None:
         """Move a free subtree in, below `parent` or with none."""
@@ -106,21 +131,24 @@ class Tree(Store, Home):
         kinds = 0
         for draft in drafts:
             check_ready(draft.node)
-            kinds |= draft.node._sc_kind
+            kinds |= fields.KIND.read(draft.records, 0)[0]
         with self.lock:
             for draft in drafts:
                 fields.LOOK.write(draft.records, 0, self.looks.acquire(draft.look) if draft.look else NONE)
             records = np.frombuffer(bytearray().join([draft.records for draft in drafts]), AUTHORED)
             self._prepare(records, kinds)
-            ids = self.add_rows(records, np.array(parents, np.int32), parent)
+            _, rows = self._graft(records, np.array(parents, np.int32), parent)
             top.detach(0)
-            for draft, node_id in zip(drafts, ids.tolist(), strict=True):
-                self._house(draft.node, node_id & ROW_MASK)
+            for draft, row in zip(drafts, rows.tolist(), strict=True):
+                self._house(draft.node, row)
                 if draft.bounds is not None:
-                    self.set_custom_bounds(node_id & ROW_MASK, draft.bounds)
+                    self.set_custom_bounds(row, draft.bounds)
+                if draft.mail:
+                    draft.forward_mail()
                 draft.children.clear()  # so that the drafts are freed at once, not by the cycle collector
             if self.flat is not None:
                 self.flat.welcome(draft.node for draft in drafts)
+            membership.take_in(self, rows, parent, kinds)
 
     def plant(self, blueprint: Blueprint, parent: int, copies: int) -> NDArray[np.int64]:
         """Add copies of a subtree, and return a row of ids for each, its top first. Skins are left out."""
@@ -128,7 +156,8 @@ class Tree(Store, Home):
             return np.zeros((0, len(blueprint.records)), np.int64)
         records = blueprint.records.copy()
         with self.lock:
-            self._prepare(records, int(np.bitwise_or.reduce(records["kind"])))
+            kinds = int(np.bitwise_or.reduce(records["kind"]))
+            self._prepare(records, kinds)
             self.reserve(len(records) * copies)
             tables: dict[str, tuple[Table[Any], list[Any]]] = {
                 "look": (self.looks, blueprint.looks),
@@ -139,11 +168,13 @@ class Tree(Store, Home):
                 pairs = zip(items, users.tolist(), strict=True)
                 numbers = [table.acquire(item, count) if count else NONE for item, count in pairs]
                 records[name] = np.array([*numbers, NONE])[records[name]]
-            ids = self.add_rows(records, blueprint.parents, parent, copies).reshape(copies, -1)
+            ids, rows = self._graft(records, blueprint.parents, parent, copies)
+            ids = ids.reshape(copies, -1)
             for place, bounds in blueprint.custom_bounds.items():
                 self.set_custom_bounds(ids[:, place] & ROW_MASK, bounds)
             for node_id in ids[:, records["kind"] & (LIGHT | PROCESSING) != 0].ravel().tolist():
                 self.node_at(node_id & ROW_MASK)  # the engine itself needs these objects
+            membership.take_in(self, rows, parent, kinds)
             return ids
 
     def copy_skins(self, blueprint: Blueprint, ids: NDArray[np.int64]) -> None:
@@ -179,18 +210,30 @@ class Tree(Store, Home):
     def move(self, row: int, parent: int) -> bool:
         """False if that would close a cycle."""
         with self.lock:
-            self.moves += 1
-            if self._processors:
-                self._processing_order = None
-            return self.reparent(row, parent)
+            old_parent = int(self.links["parent"][row])
+            if not self.reparent(row, parent):
+                return False
+            membership.follow_move(self, row, old_parent)
+            return True
 
     def detach(self, row: int) -> None:
         self.refuse_root(row, "detached")
-        self.move(row, NONE)
+        self.guard.admit_tree_change(row)
+        node, errors = self.node_at(row), self.hooks.leave(np.array([row]))
+        if node._sc_home is self:  # else a hook has dealt with it
+            self.move(node._sc_row, NONE)
+        raise_first(errors)
 
     def remove(self, row: int) -> None:
         self.refuse_root(row, "removed")
-        self.remove_all(np.array([row], np.int64))
+        self.remove_subtrees(np.array([self.id_of(row)], np.int64))
+
+    def remove_subtrees(self, ids: NDArray[np.int64]) -> None:
+        self.guard.admit_tree_changes(ids & ROW_MASK)
+        removals, errors = self.removals, self.hooks.leave(ids & ROW_MASK)
+        if not self.closed:
+            self.remove_all(ids if self.removals == removals else ids[self.are_alive(ids)])
+        raise_first(errors)
 
     def refuse_root(self, row: int, fate: str) -> None:
         if row == ROOT:
@@ -209,39 +252,27 @@ class Tree(Store, Home):
                 if node._sc_home is self:  # else it was exported
                     bury(node)
                 self.lights.pop(row, None)
-                if row in self._processors:
-                    self._processors.remove(row)
-                    self._processing_order = None
+            membership.forget(self, nodes)
 
     def close(self) -> None:
+        errors = self.hooks.leave(np.array([ROOT]))
         self.pool.close()
         with self.lock:
             self.closed = True
             self.removals += 1
             for node in self._nodes.values():
                 bury(node, "belonged to a scene that is closed")
+            self.guard.close_crews()
             self._start_empty()
+        raise_first(errors)
 
     def commit(self) -> None:
         """Bring resolved state and the index up to date. The caller holds the lock."""
         if self.has_changes:
+            if self.touched:
+                self.note_touched(alone=threading.get_ident() == self.guard.main)
             self.index.reserve(self.counters[ROWS_USED])
             self.commit_to(self.looks.shapes, self.index.put)
-
-    def processing_order(self) -> list["Node"]:
-        """The nodes in the tree that override `process`, in tree order."""
-        with self.lock:
-            if self._processing_order is None:
-                rows = self.in_tree_order(np.fromiter(self._processors, np.int64, len(self._processors)))
-                rows = rows[self.authored["kind"][rows] & PROCESSING != 0]
-                self._processing_order = [self._nodes[row] for row in rows.tolist()]
-            return self._processing_order
-
-    def is_in_tree(self, row: int) -> bool:
-        parents = self.links["parent"]
-        while row > ROOT:
-            row = parents[row]
-        return bool(row == ROOT)
 
     def parent_of(self, row: int) -> "Node | None":
         parent = int(self.links["parent"][row])
@@ -266,45 +297,8 @@ class Tree(Store, Home):
             answers[number] = wanted(template.kind, template.name)
         kept: NDArray[np.bool_] = answers[numbers]
         nodes = [self._nodes[row] for row in rows[numbers == NONE].tolist()]
-        kept[numbers == NONE] = [wanted(type(node), node._sc_name) for node in nodes]
+        kept[numbers == NONE] = [wanted(type(node), read_state(node, "_sc_name")) for node in nodes]
         return kept
-
-    def look_of(self, row: int) -> AnyLook | None:
-        (number,) = fields.LOOK.read(self.records, row)
-        return None if number == NONE else self.looks.items[number]
-
-    def set_look(self, row: int, look: AnyLook) -> None:
-        with self.lock:
-            (old,) = fields.LOOK.read(self.records, row)
-            fields.LOOK.write(self.records, row, self.looks.acquire(look))
-            if old != NONE:
-                self.looks.release(old)
-            self.touched.add(row)
-
-    def refresh_look(self, row: int) -> None:
-        with self.lock:
-            (number,) = fields.LOOK.read(self.records, row)
-            self.looks.flat.install(number, self.looks.items[number])
-            self.touched.add(row)
-
-    def note_switch(self, row: int) -> None:
-        with self.lock:
-            self.note_switches(row)
-
-    def bounds_of(self, row: int) -> NDArray[np.float64] | None:
-        return self.custom_bounds(row)
-
-    def set_bounds(self, row: int, bounds: NDArray[np.float64] | None) -> None:
-        with self.lock:
-            self.set_custom_bounds(row, bounds)
-
-    def world_of(self, row: int) -> tuple[float, ...]:
-        with self.lock:
-            world = self.composed_world(row) if self.has_changes else None
-            if world is None:
-                self.commit()
-                world = self.resolved_world(row)
-            return world
 
 
 def check_ready(node: "Node") -> None:

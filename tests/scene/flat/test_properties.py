@@ -82,7 +82,7 @@ def state(node):
 def test_the_table_has_every_property():
     for kind in TABLE:
         found = {name for name in dir(kind) if hasattr(getattr(kind, name), "__set__") and name[0] != "_"}
-        shared = {"name", "parent", "children", "is_removed", "color", "custom_bounds", "bounds_margin"}
+        shared = {*dir(sc.Node), "color", "custom_bounds", "bounds_margin"}
         assert found - shared == set(state(kind())) - shared
 
 

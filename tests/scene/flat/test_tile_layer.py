@@ -185,14 +185,18 @@ def test_a_frame_holds_only_the_tiles_in_view(scene):
 def test_a_cull_on_another_thread_sees_whole_edits(scene):
     layer, counts = scene.add(TileLayer(TILESET)), set()
 
-    def edit():
-        for number in range(40):
-            layer.set_cells(np.full((70, 70), number % 2))
+    done = threading.Event()
 
-    editor = threading.Thread(target=edit)
-    editor.start()
-    while editor.is_alive():
-        counts.add(len(frame_at(scene, size=(140, 140))._draw_list.pieces))
+    def watch():
+        while not done.is_set():
+            counts.add(len(frame_at(scene, size=(140, 140))._draw_list.pieces))
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    for number in range(40):
+        layer.set_cells(np.full((70, 70), number % 2))
+    done.set()
+    watcher.join()
     assert counts | {0, len(frame_at(scene, size=(140, 140))._draw_list.pieces)} == {0, 4900}
 
 

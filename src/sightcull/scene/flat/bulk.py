@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def _groups(sprites: "Nodes") -> Iterator[tuple[Sheet, Any, float]]:
     """Each sheet, the places of the sprites that have it, and their clock."""
     tree = sprites._tree
-    if tree is None:
+    if tree is None or ((crew := tree.guard.staging_caller()) is not None and crew.has_staged_looks):
         for place, sprite in enumerate(sprites):
             yield sheet_of(sprite), [place], sprite._sc_home.clock
     elif len(sprites):

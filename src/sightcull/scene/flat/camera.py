@@ -9,7 +9,7 @@ from sightcull.geometry import checks
 from sightcull.scene.flat import placing
 from sightcull.scene.flat.node2d import Node2D, Node2DOptions
 from sightcull.scene.flat.properties import set_given
-from sightcull.scene.home import assign, label
+from sightcull.scene.home import label, read_state, write_state
 
 
 class Camera2D(Node2D):
@@ -31,13 +31,11 @@ class Camera2D(Node2D):
     @property
     def zoom(self) -> float:
         """Pixels of the picture for one of the world: 2 shows everything twice as large."""
-        self._sc_home.check()
-        return self._sc_zoom
+        return float(read_state(self, "_sc_zoom"))
 
     @zoom.setter
     def zoom(self, value: float) -> None:
-        self._sc_home.check()
-        assign(self, "_sc_zoom", checks.number(value, "zoom", above=0))
+        write_state(self, "_sc_zoom", checks.number(value, "zoom", above=0))
 
 
 def world_to_picture(camera: Camera2D, size: tuple[int, int]) -> tuple[float, ...]:

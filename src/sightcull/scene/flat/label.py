@@ -12,7 +12,7 @@ from sightcull.geometry.color import ColorLike
 from sightcull.geometry.vectors import Vec2, Vector, VectorLike
 from sightcull.scene.flat.drawable import Drawable2D, Drawable2DOptions, set_content
 from sightcull.scene.flat.properties import Stored, look_of
-from sightcull.scene.home import Handle
+from sightcull.scene.home import Handle, admit
 
 T = TypeVar("T")
 
@@ -106,6 +106,7 @@ def _text_and_style(label: Handle) -> tuple[str, Style]:
 
 
 def _set(label: Label, text: str, style: Style) -> None:
+    admit(label)
     content = look_of(label).content
     if not (isinstance(content, Text) and content.text == text and content.style == style):
         set_content(label, Text(text, style))

@@ -16,7 +16,7 @@ from sightcull.geometry.vectors import Vec2, Vector, VectorLike, vec2
 from sightcull.scene.columns import Z_LIMIT, checked_layers
 from sightcull.scene.flat import placing
 from sightcull.scene.flat.properties import Flag, InLook, checked_pair, checked_rect, set_given, shown_rect
-from sightcull.scene.home import label, read, read_short, write, write_unmarked
+from sightcull.scene.home import admit, label, read, read_short, write, write_unmarked
 from sightcull.scene.node import Node, NodeOptions, check_one_placement
 
 
@@ -115,7 +115,7 @@ class Node2D(Node):
     @property
     def position(self) -> Vec2:
         """Relative to the parent."""
-        return tuple.__new__(Vec2, fields.POSITION_2D.read(self._sc_home.records, self._sc_row))
+        return tuple.__new__(Vec2, read(self, fields.POSITION_2D))
 
     @position.setter
     def position(self, value: VectorLike) -> None:
@@ -195,6 +195,7 @@ class Node2D(Node):
 
     def look_at(self, target: "VectorLike | Node2D") -> None:
         """Turn so that +X points at a node, or at a point in world space."""
+        admit(self)
         point = placing.world_of(target)[2:6:3] if isinstance(target, Node2D) else vec2(target, "target")
         local = _from_world(self, self._sc_home.parent_of(self._sc_row)) @ (*point, 1)
         x, y = (local[:2] - read(self, fields.POSITION_2D)) * math.copysign(1, read(self, fields.SCALE_2D)[0])
@@ -207,6 +208,7 @@ def _turn(node: Node2D, angle: float) -> None:
 
 
 def _switch(node: Node2D, field: fields.Field, value: int) -> None:
+    admit(node)
     if read(node, field)[0] != value:
         write(node, field, value)
         node._sc_home.note_switch(node._sc_row)

@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 from sightcull._kernels import flat_pose
 from sightcull._kernels.affine import COLLAPSED
 from sightcull._kernels.flat_layout import TOP_LEVEL
-from sightcull._kernels.node_layout import FLAT, NONE
+from sightcull._kernels.node_layout import FLAT, NONE, ROW_MASK
 from sightcull._store import fields
 from sightcull.scene.draft import Draft
 from sightcull.scene.flat.looks import FlatLook
 from sightcull.scene.home import Gone, Handle, Home
 
 if TYPE_CHECKING:
+    from sightcull.scene.stepping.crew import Crew
     from sightcull.scene.tree import Tree
 
 
@@ -27,7 +28,7 @@ def is_free(home: Home, row: int) -> bool:
     """Whether a node inherits visibility only."""
     look = home.look_of(row)
     fixed = isinstance(look, FlatLook) and look.screen_fixed
-    return is_flat(home, row) and bool(fixed or fields.FLAGS.read(home.records, row)[0] & TOP_LEVEL)
+    return is_flat(home, row) and bool(fixed or fields.FLAGS.read(home.records_for(row), row)[0] & TOP_LEVEL)
 
 
 def lineage(tree: "Tree", row: int) -> list[int]:
@@ -51,7 +52,9 @@ def _moving_with(home: Any, row: int) -> list[tuple[Home, int]]:
 
 
 def world_positions(tree: "Tree", ids: NDArray[np.int64]) -> NDArray[np.float64]:
-    """The caller holds the lock."""
+    """The caller holds the lock, or is a threaded group."""
+    if (crew := tree.guard.staging_caller()) is not None:
+        return _as_seen_by(crew, ids)[:, 2:6:3].copy()
     positions = np.empty((len(ids), 2))
     flat_pose.world_positions(tree.flats, tree.links, tree.looks.flat.records, ids, positions)
     return positions
@@ -62,6 +65,8 @@ def world_of(node: Handle) -> Sequence[float]:
     home: Any = node._sc_home
     if type(home) is Draft:
         return _composed(_moving_with(home, 0))
+    if (crew := home.guard.staging_caller()) is not None:
+        return tuple(_as_seen_by(crew, np.array([node._sc_row]))[0].tolist())
     with home.lock:
         world: Sequence[float] = flat_pose.world_of(
             home.flats, home.links, home.looks.flat.records, node._sc_row
@@ -69,14 +74,21 @@ def world_of(node: Handle) -> Sequence[float]:
     return world
 
 
+def _as_seen_by(crew: "Crew", ids: NDArray[np.int64]) -> NDArray[np.float64]:
+    if crew.has_staged_looks:  # one may say that a node is fixed to the screen
+        worlds = [_composed(_moving_with(crew.tree, row)) for row in (ids & ROW_MASK).tolist()]
+        return np.reshape(worlds, (-1, 7))
+    return crew.tree.staging.flat_worlds(crew, ids)
+
+
 def _composed(places: list[tuple[Home, int]]) -> list[float]:
     a, b, x, c, d, y, total = 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0
     for home, row in places:
         (angle, cos, sin), (wide, tall) = (
-            field.read(home.records, row) for field in (fields.ROTATION_2D, fields.SCALE_2D)
+            field.read(home.records_for(row), row) for field in (fields.ROTATION_2D, fields.SCALE_2D)
         )
         e, f, g, h = cos * wide, -sin * tall, sin * wide, cos * tall
-        right, down = fields.POSITION_2D.read(home.records, row)
+        right, down = fields.POSITION_2D.read(home.records_for(row), row)
         a, b, c, d = e * a + f * c, e * b + f * d, g * a + h * c, g * b + h * d
         x, y, total = e * x + f * y + right, g * x + h * y + down, total + angle
     return [a, b, x, c, d, y, total]

@@ -12,7 +12,7 @@ from sightcull.assets.figure import Rect
 from sightcull.assets.sheet import Sheet
 from sightcull.geometry import checks
 from sightcull.scene.flat.looks import BLANK, FlatLook
-from sightcull.scene.home import Handle, read, write
+from sightcull.scene.home import Handle, admit, read, write
 
 T = TypeVar("T")
 
@@ -66,6 +66,7 @@ class Flag(Stored[bool]):
         return bool(read(node, fields.FLAGS)[0] & self._bit) != self._inverted
 
     def __set__(self, node: Handle, value: bool) -> None:
+        admit(node)
         if checks.flag(value, self.name) != self.read(node):
             write(node, fields.FLAGS, read(node, fields.FLAGS)[0] ^ self._bit)
             if self._switches:
@@ -84,6 +85,7 @@ class InLook(Stored[T]):
         return self._show(getattr(look_of(node), self.name))
 
     def __set__(self, node: Handle, value: Any) -> None:
+        admit(node)
         old, new = getattr(look_of(node), self.name), self._check(value, self.name)
         if new != old:
             change_look(node, **{self.name: new})

@@ -17,7 +17,7 @@ from sightcull.geometry.vectors import Vec2, VectorLike, vec2
 from sightcull.scene.columns import checked_size
 from sightcull.scene.flat.drawable import Drawable2D, Drawable2DOptions, set_content
 from sightcull.scene.flat.properties import Flag, InLook, change_look, look_of, set_given, sheet_of
-from sightcull.scene.home import read, read_short, write, write_unmarked
+from sightcull.scene.home import admit, read, read_short, write, write_unmarked
 
 _FASTEST = 1e6
 
@@ -148,6 +148,7 @@ class Sprite(Drawable2D):
 
     @loop.setter
     def loop(self, value: bool) -> None:
+        admit(self)
         if checks.flag(value, "loop") == _plays_once(self):
             _seek(self, _time_in_run(self))
             write(self, fields.FLAGS, read(self, fields.FLAGS)[0] ^ ONCE)
@@ -205,6 +206,7 @@ def _frame(sprite: Sprite) -> int:
 
 
 def _set_frames(sprite: Sprite, frames: tuple[SheetFrame, ...]) -> None:
+    admit(sprite)
     if frames != sheet_of(sprite).frames:  # a state machine sets the same ones in every step
         _check_repeat(look_of(sprite).repeat, frames)
         _change(sprite, frames=frames, durations=None)

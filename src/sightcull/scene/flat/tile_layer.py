@@ -1,6 +1,5 @@
 """A grid of tiles that is one node, however many cells it has."""
 
-from contextlib import nullcontext
 from typing import Any, Final, Self, Unpack
 
 import numpy as np
@@ -16,12 +15,10 @@ from sightcull.geometry import checks
 from sightcull.geometry.vectors import Vec2, VectorLike, vec2
 from sightcull.scene.flat import placing
 from sightcull.scene.flat.drawable import Drawable2D, Drawable2DOptions, content_of, refresh, set_content
-from sightcull.scene.home import label
+from sightcull.scene.home import admit, label
 
 Cell = tuple[int, int]
 Region = tuple[int, int, int, int]
-
-_NO_LOCK = nullcontext()
 
 
 class TileLayer(Drawable2D):
@@ -204,14 +201,20 @@ def _grid(layer: TileLayer) -> TileGrid:
 def _own_grid(layer: TileLayer) -> TileGrid:
     """The layer's grid, to be changed."""
     grid = _grid(layer)
-    if grid.shared:
+    # Other groups go on reading the grid of the last barrier.
+    if (admit(layer) and grid is _stored_grid(layer)) or grid.shared:
         set_content(layer, grid := grid.copy())
     return grid
 
 
+def _stored_grid(layer: TileLayer) -> object:
+    tree: Any = layer._sc_home
+    return tree.stored_look(layer._sc_row).content
+
+
 def _lock(layer: TileLayer) -> Any:
     """The scene's lock, if there is a scene. A cull on another thread reads the grid without the GIL."""
-    return getattr(layer._sc_home, "lock", _NO_LOCK)
+    return layer._sc_desk.lock
 
 
 def _parts(value: Any, name: str, count: int) -> tuple[Any, ...]:

@@ -1,0 +1,82 @@
+"""A process group within one scene, and which of them each thread is running."""
+
+import threading
+from collections import deque
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sightcull._store.fields import Field
+from sightcull.scene.home import NOBODY, Desk, Handle
+from sightcull.scene.stepping.conduct import ProcessGroup
+
+if TYPE_CHECKING:
+    from sightcull.scene.stepping.mail import Letter, Message
+    from sightcull.scene.tree import Tree
+
+
+class Crew(Desk):
+    """Each has its own views of the records, because threads that share one contend for it."""
+
+    __slots__ = (
+        "bulk_rows",
+        "group",
+        "handed",
+        "has_staged_looks",
+        "heads",
+        "inbox",
+        "lock",
+        "number",
+        "outbox",
+        "pending",
+        "rank",
+        "stage",
+        "staged_rows",
+        "title",
+        "tree",
+        "working",
+    )
+
+    def __init__(self, tree: "Tree", group: ProcessGroup, number: int) -> None:
+        self.tree, self.lock, self.group, self.number = tree, tree.lock, group, number
+        self.heads: set[int] = set()  # the rows of the nodes that name the group
+        self.rank = self.stage = NOBODY  # its place in the order of groups, and of barriers
+        self.title = ""
+        self.inbox: deque[Letter] = deque()
+        self.outbox: list[Message] = []
+        self.handed: set[int] = set()  # rows that a main-thread turn has put in other groups
+        # What a threaded turn leaves for the barrier. `pending` has values, and what will store each.
+        self.staged_rows: set[int] = set()
+        self.bulk_rows: list[NDArray[np.int64]] = []
+        self.pending = {}
+        self.has_staged_looks = False
+        self.writer, self.staging, self.touched = NOBODY, False, tree.touched
+        self.view_records()
+
+    def view_records(self) -> None:
+        self.records = self.target = self.tree.authored.view(np.uint8).data
+        self.working: Any = None
+
+    def admit(self, row: int) -> None:
+        self.tree.guard.admit(row)
+
+    def write_as_guest(self, node: Handle, field: Field, values: tuple[Any, ...], *, marks: bool) -> None:
+        with self.lock:  # any thread may write a detached node, even while the records are being moved
+            self.tree.guard.admit(node._sc_row)
+            field.write(self.tree.records, node._sc_row, *values)
+            if marks:
+                self.tree.touched.add(node._sc_row)
+
+
+class _Here(threading.local):
+    crew: Crew | None = None
+
+
+here = _Here()
+
+
+def running_crew() -> Crew | None:
+    """The crew whose turn the caller is in, in any scene."""
+    crew = here.crew
+    return crew if crew is not None and crew.writer == threading.get_ident() else None
