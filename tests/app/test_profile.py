@@ -119,6 +119,33 @@ def test_the_trace_nests_every_stage_in_every_frame(sightcull, grid):
     assert {path.name for path in Path().iterdir()} == {"grid.glb", "out.json"}
 
 
+def test_the_trace_shows_each_group_on_the_thread_that_ran_it(sightcull, monkeypatch):
+    meeting = threading.Barrier(2)
+
+    class Partner(sc.Node):
+        def physics_process(self, dt):
+            pass
+
+        def process(self, dt):
+            meeting.wait(60)
+
+    def build(threads):
+        scene = sc.Scene(threads=2)
+        for name in ("left", "right"):
+            scene.add(Partner(process_group=sc.ProcessGroup(name=name)))
+        return scene
+
+    monkeypatch.setitem(DEMOS, "pair", build)
+    result = sightcull("profile", "demo:pair", "--frames", 1, *SMALL, "--trace", "out.json", "--json").json
+    assert [stage for stage in STEP_STAGES if result["ms"][stage]] == ["physics", "process"]
+    paths = set(paths_in(Path("out.json").read_text()))
+    assert "main/frame/step/physics" in paths
+    assert any(
+        {f"main/frame/step/process/{here}", f"sightcull worker 1/{there}"} <= paths
+        for here, there in (("left", "right"), ("right", "left"))
+    )
+
+
 def test_work_that_seems_to_outlast_its_stage_is_cut_to_fit():
     spans = [span("pose", 1.5, 2.002, "work"), span("update", 1, 2), span("cull", 2, 3)]
     paths = paths_in("".join(trace_lines([sample(0, 2, spans=spans)], "a title")))

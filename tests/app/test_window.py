@@ -89,7 +89,7 @@ A_GAME = """
                 raise self.failure
 
     scene = sc.Scene()
-    player, camera = scene.add(Player(size=20)), sc.Camera2D()
+    player, camera = scene.add(Player(size=20, process_group=sc.ProcessGroup())), sc.Camera2D()
     player.failure = StopIteration("over")
     try:
         sc.show(scene, camera, size=(120, 80), controls=False)

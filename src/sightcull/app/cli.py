@@ -191,7 +191,7 @@ def profile(
             write_whole(trace, trace_lines(samples, Path(source).name))
         result |= {
             "size": pixels,
-            "threads": scene._tree.pool.threads,
+            "threads": scene.threads,
             "adapter": renderer and renderer.adapter,
         }
         result |= {"trace": trace and str(trace), "warnings": warnings}
