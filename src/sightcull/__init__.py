@@ -4,6 +4,7 @@ The public API is what this module exports, and nothing else.
 """
 
 from sightcull.app.show import show
+from sightcull.assets.clip import Clip
 from sightcull.assets.material import Material
 from sightcull.assets.mesh import Mesh
 from sightcull.assets.shapes import box, plane, sphere
@@ -23,6 +24,7 @@ from sightcull.errors import (
 from sightcull.geometry.vectors import Quat, Vec2, Vec3
 from sightcull.geometry.view import View
 from sightcull.render.renderer import Renderer
+from sightcull.scene.animation.animator import Animator
 from sightcull.scene.batch_processor import BatchProcessor
 from sightcull.scene.camera import Camera3D
 from sightcull.scene.culling import Culling, Reason
@@ -48,10 +50,12 @@ from sightcull.scene.timer import Timer
 __version__ = "0.1.0"
 
 __all__ = [
+    "Animator",
     "BatchProcessor",
     "Billboard",
     "Camera2D",
     "Camera3D",
+    "Clip",
     "Culling",
     "FormatError",
     "Frame",

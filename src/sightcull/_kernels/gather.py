@@ -64,6 +64,12 @@ def _write_row(instance: Any, world: Any, axis: int) -> None:
     instance.cell[axis] = cell
 
 
+@helper
+def write_placement(instance: Any, world: Any) -> None:
+    for axis in range(3):
+        _write_row(instance, world, axis)
+
+
 @kernel
 def fill_instances(
     authored: Authored, resolved: Resolved, shapes: Shapes, keys: Int64s, instances: Instances, rows: Int32s
@@ -73,8 +79,7 @@ def fill_instances(
         prefetch(resolved, keys[min(i + AHEAD, len(keys) - 1)] & ROW_MASK)
         row = keys[i] & ROW_MASK
         node, instance = resolved[row], instances[i]
-        for axis in range(3):
-            _write_row(instance, node.world, axis)
+        write_placement(instance, node.world)
         if shapes[keys[i] >> 32 + LOOK_SHIFT].billboard:
             for axis in range(3):
                 instance.matrix[axis, 0] *= authored[row].size[0]

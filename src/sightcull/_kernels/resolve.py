@@ -26,7 +26,7 @@ from sightcull._kernels.prefetch import AHEAD, prefetch
 
 
 @helper
-def _local_matrix(node: Any) -> Any:
+def local_matrix(node: Any) -> Any:
     if node.kind & FLAT:
         return (1.0, 0.0, 0.0, 0.0), (0.0, 1.0, 0.0, 0.0), (0.0, 0.0, 1.0, 0.0)
     x, y, z, w = node.rotation[0], node.rotation[1], node.rotation[2], node.rotation[3]
@@ -51,19 +51,19 @@ def _row_times(above: Any, row: int, matrix: Any) -> Any:
 
 
 @helper
-def _times(above: Any, matrix: Any) -> Any:
+def times(above: Any, matrix: Any) -> Any:
     return _row_times(above, 0, matrix), _row_times(above, 1, matrix), _row_times(above, 2, matrix)
 
 
 @helper
-def _write_matrix(out: Any, matrix: Any) -> None:
+def write_matrix(out: Any, matrix: Any) -> None:
     out[0, 0], out[0, 1], out[0, 2], out[0, 3] = matrix[0]
     out[1, 0], out[1, 1], out[1, 2], out[1, 3] = matrix[1]
     out[2, 0], out[2, 1], out[2, 2], out[2, 3] = matrix[2]
 
 
 @helper
-def _is_mirrored(matrix: Any) -> Any:
+def is_mirrored(matrix: Any) -> Any:
     x, y, z = matrix
     cross = y[1] * z[2] - y[2] * z[1], y[2] * z[0] - y[0] * z[2], y[0] * z[1] - y[1] * z[0]
     return x[0] * cross[0] + x[1] * cross[1] + x[2] * cross[2] < 0
@@ -78,7 +78,7 @@ def _packed_color(color: Any) -> Any:
 
 
 @helper
-def _span(row: Any, box: Any, margin: float, rounding: float) -> Any:
+def span(row: Any, box: Any, margin: float, rounding: float) -> Any:
     """The range of a box along one world axis, widened by what the GPU's float32 sums can add."""
     centre, half = row[3], 0.0
     magnitude = max(CELL_METRES, abs(centre) - CELL_LIMIT * CELL_METRES)  # the offset from its cell
@@ -102,8 +102,26 @@ def _billboard_reach(matrix: Any, box: Any, margin: float) -> Any:
 
 
 @helper
-def _box(at: Any) -> Any:
+def box_at(at: Any) -> Any:
     return at[0], at[1], at[2], at[3], at[4], at[5]
+
+
+@helper
+def write_world_box(
+    boxes: Any, i: int, node: Any, row: int, matrix: Any, shapes: Any, custom_bounds: Any, rounding: float
+) -> None:
+    x, y, z = matrix
+    box, margin = box_at(shapes[node.look].bounds), node.bounds_margin
+    if node.has_custom_bounds:
+        box = box_at(custom_bounds[row])
+    if shapes[node.look].billboard:
+        if not node.has_custom_bounds:
+            box = 0.0, 0.0, 0.0, node.size[0] * 0.5, node.size[1] * 0.5, 0.0
+        box, margin = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0), _billboard_reach(matrix, box, margin)
+        x, y, z = (1.0, 0.0, 0.0, x[3]), (0.0, 1.0, 0.0, y[3]), (0.0, 0.0, 1.0, z[3])
+    boxes[i, 0], boxes[i, 3] = span(x, box, margin, rounding)
+    boxes[i, 1], boxes[i, 4] = span(y, box, margin, rounding)
+    boxes[i, 2], boxes[i, 5] = span(z, box, margin, rounding)
 
 
 @kernel
@@ -129,11 +147,11 @@ def resolve(
         prefetch(authored, coming)
         prefetch(resolved, coming)
         node, result, parent = authored[row], resolved[row], links[row].parent
-        matrix = _local_matrix(node)
+        matrix = local_matrix(node)
         in_tree, shown = row == ROOT or parent == ROOT, node.visible
         if parent > ROOT:
             above = resolved[parent]
-            matrix, in_tree, shown = _times(above.world, matrix), above.in_tree, shown and above.shown
+            matrix, in_tree, shown = times(above.world, matrix), above.in_tree, shown and above.shown
         shown = shown and in_tree
         drawn = shown and node.kind & (DRAWABLE | FLAT) == DRAWABLE
 
@@ -145,7 +163,7 @@ def resolve(
             result.since = counts[0].commits
         if in_tree != result.in_tree:
             counts[0].in_tree += 1 if in_tree else -1
-        _write_matrix(result.world, matrix)
+        write_matrix(result.world, matrix)
         result.in_tree, result.shown, result.layers = in_tree, shown, node.layers
         if not drawn:
             result.batch = NONE
@@ -155,21 +173,10 @@ def resolve(
         result.color = _packed_color(node.color)
         result.batch = (
             node.look << LOOK_SHIFT
-            | MIRRORED * _is_mirrored(matrix)
+            | MIRRORED * is_mirrored(matrix)
             | TRANSLUCENT * (result.color >> 24 < 255)
         )
-        x, y, z = matrix
-        box, margin = _box(shapes[node.look].bounds), node.bounds_margin
-        if node.has_custom_bounds:
-            box = _box(custom_bounds[row])
-        if shapes[node.look].billboard:
-            if not node.has_custom_bounds:
-                box = 0.0, 0.0, 0.0, node.size[0] * 0.5, node.size[1] * 0.5, 0.0
-            box, margin = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0), _billboard_reach(matrix, box, margin)
-            x, y, z = (1.0, 0.0, 0.0, x[3]), (0.0, 1.0, 0.0, y[3]), (0.0, 0.0, 1.0, z[3])
-        boxes[i, 0], boxes[i, 3] = _span(x, box, margin, rounding)
-        boxes[i, 1], boxes[i, 4] = _span(y, box, margin, rounding)
-        boxes[i, 2], boxes[i, 5] = _span(z, box, margin, rounding)
+        write_world_box(boxes, i, node, int64(row), matrix, shapes, custom_bounds, rounding)
 
 
 @kernel
@@ -182,6 +189,6 @@ def compose_chain(authored: Authored, links: Links, row: int, chain: Int32s, wor
         chain[depth] = row
         depth, row = depth + 1, links[row].parent
     for k in range(depth - 1, -1, -1):
-        matrix = _local_matrix(authored[chain[k]])
-        _write_matrix(world, matrix if k == depth - 1 else _times(world, matrix))
+        matrix = local_matrix(authored[chain[k]])
+        write_matrix(world, matrix if k == depth - 1 else times(world, matrix))
     return True

@@ -10,7 +10,7 @@ from sightcull._kernels.arrays import Int32s, Int64s, Int64sIn, Table64, int64
 from sightcull._kernels.compiler import brief_kernel, helper, kernel
 from sightcull._kernels.flat_layout import FlatLooks, Flats
 from sightcull._kernels.node_layout import FLAT, NONE, ROOT, ROW_MASK, Authored, Links
-from sightcull._kernels.resolve import _local_matrix, _times, _write_matrix
+from sightcull._kernels.resolve import local_matrix, times, write_matrix
 
 
 @brief_kernel
@@ -60,8 +60,8 @@ def worlds(
             chain[depth] = row
             depth, row = depth + 1, int64(links[row].parent)
         for k in range(depth - 1, -1, -1):
-            matrix = _local_matrix(_as_seen(authored, working, zones, crews, crew, int64(chain[k])))
-            _write_matrix(world, matrix if k == depth - 1 else _times(world, matrix))
+            matrix = local_matrix(_as_seen(authored, working, zones, crews, crew, int64(chain[k])))
+            write_matrix(world, matrix if k == depth - 1 else times(world, matrix))
     return True
 
 

@@ -185,6 +185,11 @@ class Store:
         has_them = HAS_CUSTOM_BOUNDS.read(self.records, row)[0]
         return self._custom_bounds[row].reshape(2, 3).copy() if has_them else None
 
+    @property
+    def all_custom_bounds(self) -> NDArray[np.float64]:
+        """By row. Only the rows of nodes that have them may be read."""
+        return self._custom_bounds
+
     def set_custom_bounds(self, rows: Any, bounds: NDArray[np.float64] | None) -> None:
         """For one row or an array of them."""
         if bounds is not None:
@@ -195,6 +200,13 @@ class Store:
             self._custom_bounds[rows] = bounds.ravel()
         self.authored["has_custom_bounds"][rows] = bounds is not None
         self._mark(np.array(rows, np.int64, ndmin=1))
+
+    def edit_queue(self) -> tuple[NDArray[np.int32], NDArray[np.void]]:
+        """What a kernel needs, besides the links, to mark rows."""
+        return self._queue, self._counts
+
+    def edited_rows(self) -> NDArray[np.int32]:
+        return self._queue[: self.counters[QUEUED]]
 
     @property
     def has_changes(self) -> bool:

@@ -10,6 +10,7 @@ from sightcull._drawlist.drawlist import INSTANCE, Batch
 from sightcull._kernels import gather
 from sightcull._kernels.node_layout import LOOK_SHIFT, MIRRORED, ROW_MASK, TRANSLUCENT
 from sightcull.geometry.viewpoint import Viewpoint
+from sightcull.scene.animation.poses import Poses, pose
 from sightcull.scene.looks import Looks
 from sightcull.scene.tree import Tree
 
@@ -21,6 +22,7 @@ class Batched(NamedTuple):
     rows: NDArray[np.int32]
     ids: NDArray[np.int64]
     batches: tuple[Batch, ...]
+    poses: Poses | None
 
 
 def batch(tree: Tree, rows: NDArray[np.int32], layers: int, viewpoint: Viewpoint | None) -> Batched:
@@ -33,13 +35,24 @@ def batch(tree: Tree, rows: NDArray[np.int32], layers: int, viewpoint: Viewpoint
         blended = np.repeat([each.blended for each in batches], [each.stop - each.start for each in batches])
         late = keys[blended]
         late = late[tree.links["joined"][late & ROW_MASK].argsort()]  # at equal depth, the newer is on top
-        depths = np.empty(len(late))
-        gather.view_depths(tree.resolved, tree.looks.shapes, late, viewpoint.world_to_camera(), depths)
+        depths = _depths(tree, late, viewpoint.world_to_camera())
         keys = np.concatenate([keys[~blended], late[depths.argsort(kind="stable")]])
         batches = _batches(tree, keys)
     instances, rows = np.empty(len(keys), INSTANCE), np.empty(len(keys), np.int32)
     gather.fill_instances(tree.authored, tree.resolved, tree.looks.shapes, keys, instances, rows)
-    return Batched(instances, rows, keys, tuple(batches))
+    poses = pose(tree, batches, rows, instances)
+    return Batched(instances, rows, keys, tuple(batches), poses)
+
+
+def _depths(tree: Tree, keys: NDArray[np.int64], camera: NDArray[np.float64]) -> NDArray[np.float64]:
+    depths = np.empty(len(keys))
+    gather.view_depths(tree.resolved, tree.looks.shapes, keys, camera, depths)
+    if tree.rigs is not None:
+        posed, matrices, boxes = tree.rigs.placements(keys & ROW_MASK)
+        with np.errstate(all="ignore"):  # a pose may overflow
+            centres = (matrices[..., :3] * boxes.mean(axis=1)[:, None]).sum(axis=2) + matrices[..., 3]
+            depths[posed] = (centres * camera[2, :3]).sum(axis=1) + camera[2, 3]
+    return depths
 
 
 def _batches(tree: Tree, keys: NDArray[np.int64]) -> list[Batch]:
@@ -57,7 +70,7 @@ def _batches(tree: Tree, keys: NDArray[np.int64]) -> list[Batch]:
 
 def _style(looks: Looks, code: int) -> tuple[Any, ...]:
     """A batch's fields apart from its range."""
-    mesh, material, facing = looks.items[code >> LOOK_SHIFT]
+    mesh, material, facing, _ = looks.items[code >> LOOK_SHIFT]
     version = (material or looks.default_material)._version()
     values, image = version.values, version.images[0]
     blended = values.alpha_mode == "blend"

@@ -12,6 +12,7 @@ from sightcull.scene.home import assign
 from sightcull.scene.looks import AnyLook
 
 if TYPE_CHECKING:
+    from sightcull.scene.animation.rigging import Rigging
     from sightcull.scene.flat.skin import Skin
     from sightcull.scene.node import Node
 
@@ -56,3 +57,4 @@ class Blueprint(NamedTuple):
     custom_bounds: dict[int, NDArray[np.float64]]
     # By a polygon's place: its skin, and each bone's place, or None for a bone outside the subtree.
     skins: "dict[int, tuple[Skin, list[int | None]]]"
+    rigging: "Rigging | None"

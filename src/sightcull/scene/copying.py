@@ -5,8 +5,11 @@ import numpy as np
 from sightcull._kernels.node_layout import AUTHORED, NONE
 from sightcull._store.fields import ALL_LAYERS, DEFAULT_RECORD, RECORD_BYTES, carry_animations
 from sightcull.assets.document import Document
+from sightcull.scene.animation.animator import Animator
+from sightcull.scene.animation.rigging import Rigging, armature_of, rigging_of_document, rigging_of_drafts
 from sightcull.scene.blueprint import Blueprint, Template
 from sightcull.scene.camera import Camera3D
+from sightcull.scene.draft import Draft
 from sightcull.scene.drawables import Model
 from sightcull.scene.flat.looks import FlatLook
 from sightcull.scene.flat.skin import Skin
@@ -14,7 +17,7 @@ from sightcull.scene.looks import AnyLook, Look
 from sightcull.scene.node import Node
 from sightcull.scene.node3d import Node3D
 from sightcull.scene.nodes import Nodes
-from sightcull.scene.tree import check_ready
+from sightcull.scene.tree import Tree, check_ready
 
 
 def blueprint_of_node(prototype: Node) -> Blueprint:
@@ -43,7 +46,17 @@ def blueprint_of_node(prototype: Node) -> Blueprint:
     carry_animations(authored, -prototype._sc_home.clock)
     templates = [Template.of(node) for node in nodes]
     above = np.array(parents, np.int32)
-    return Blueprint(authored, above, [*filter(None, looks)], templates, custom_bounds, skins)
+    return Blueprint(
+        authored, above, [*filter(None, looks)], templates, custom_bounds, skins, _rigging(nodes)
+    )
+
+
+def _rigging(nodes: list[Node]) -> Rigging | None:
+    home = nodes[0]._sc_home
+    if isinstance(home, Draft):
+        return rigging_of_drafts(home.subtree()[0])
+    assert isinstance(home, Tree)
+    return home.rigging_of([node._sc_row for node in nodes])
 
 
 def blueprint_of_document(document: Document) -> Blueprint:
@@ -61,4 +74,15 @@ def blueprint_of_document(document: Document) -> Blueprint:
         records["template"][place], records["layers"][place] = len(templates), ALL_LAYERS
         templates.append(Template(Camera3D, document.names[place], {"_sc_lens": lens}))
     looks: list[AnyLook] = [Look(mesh, material) for mesh, material in document.models]
-    return Blueprint(records, np.array(document.parents, np.int32), looks, templates, {}, {})
+    armatures = {skin: armature_of(skin, document.parents) for skin in set(document.skins.values())}
+    for place, skin in document.skins.items():
+        records["look"][place] = len(looks)
+        mesh, material = document.models[document.model_of[place]]
+        looks.append(Look(mesh, material, armature=armatures[skin]))
+    parents = np.array(document.parents, np.int32)
+    if document.animations:
+        records = np.frombuffer(bytearray(records.tobytes() + DEFAULT_RECORD), AUTHORED)
+        records["kind"][-1], records["template"][-1] = Animator._sc_kind, len(templates)
+        templates.append(Template(Animator, ""))
+        parents = np.append(parents, np.int32(0))
+    return Blueprint(records, parents, looks, templates, {}, {}, rigging_of_document(document))

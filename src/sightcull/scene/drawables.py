@@ -15,11 +15,12 @@ from sightcull.assets.shapes import unit_quad
 from sightcull.assets.texture import Texture
 from sightcull.geometry import checks
 from sightcull.geometry.vectors import Vector, VectorLike
+from sightcull.scene.animation.deformers import target_count
 from sightcull.scene.colored import Colored, ColoredOptions
 from sightcull.scene.columns import checked_size
-from sightcull.scene.home import read, read_short, write
-from sightcull.scene.looks import Look
-from sightcull.scene.tree import check_ready
+from sightcull.scene.home import read, read_short, staged_state, write, write_state
+from sightcull.scene.looks import Armature, Look
+from sightcull.scene.tree import Tree, check_ready
 
 
 class DrawableOptions(ColoredOptions, total=False):
@@ -71,10 +72,20 @@ class Model(Drawable3D):
 
     __slots__ = ()
 
+    # What was last set. Once a scene has the node, an animator may change the scene's record of them.
+    _sc_morph_weights: tuple[float, ...] = ()
+
     def __init__(
-        self, mesh: Mesh, material: Material | None = None, **options: Unpack[DrawableOptions]
+        self,
+        mesh: Mesh,
+        material: Material | None = None,
+        *,
+        morph_weights: ArrayLike | None = None,
+        **options: Unpack[DrawableOptions],
     ) -> None:
         self._sc_home.set_look(self._sc_row, _model_look(mesh, material))
+        if morph_weights is not None:
+            _set_morph_weights(self, morph_weights)
         super().__init__(**options)
 
     @property
@@ -83,7 +94,7 @@ class Model(Drawable3D):
 
     @mesh.setter
     def mesh(self, value: Mesh) -> None:
-        self._sc_home.set_look(self._sc_row, _model_look(value, _look(self).material))
+        self._sc_home.set_look(self._sc_row, _model_look(value, _look(self).material, _look(self).armature))
 
     @property
     def material(self) -> Material | None:
@@ -92,7 +103,21 @@ class Model(Drawable3D):
 
     @material.setter
     def material(self, value: Material | None) -> None:
-        self._sc_home.set_look(self._sc_row, _model_look(_look(self).mesh, value))
+        self._sc_home.set_look(self._sc_row, _model_look(_look(self).mesh, value, _look(self).armature))
+
+    @property
+    def morph_weights(self) -> Vector:
+        """How much of each of the mesh's morph targets is applied. Most meshes have none."""
+        home, count = self._sc_home, target_count(_look(self).mesh)
+        weights = staged_state(self, "_sc_morph_weights")
+        if weights is None:
+            stored = count and isinstance(home, Tree) and home.rigs
+            weights = stored.weights_at(self._sc_row) if stored else self._sc_morph_weights
+        return Vector(weights if len(weights) == count else (0.0,) * count)
+
+    @morph_weights.setter
+    def morph_weights(self, value: ArrayLike) -> None:
+        _set_morph_weights(self, value)
 
 
 class Billboard(Drawable3D):
@@ -164,9 +189,19 @@ def _look(node: Drawable3D) -> Look:
     return look
 
 
-def _model_look(mesh: Any, material: Any) -> Look:
+def _set_morph_weights(model: Model, value: Any) -> None:
+    weights = checks.numbers(value, "morph_weights, one for each target,", target_count(_look(model).mesh))
+    write_state(model, "_sc_morph_weights", weights, _hand_weights_to_scene)
+
+
+def _hand_weights_to_scene(model: Model) -> None:
+    if isinstance(tree := model._sc_home, Tree) and tree.rigs is not None:
+        tree.rigs.set_weights(model._sc_row, model._sc_morph_weights)
+
+
+def _model_look(mesh: Any, material: Any, armature: Armature | None = None) -> Look:
     checked = None if material is None else checks.instance(material, "material", Material)
-    return Look(checks.instance(mesh, "mesh", Mesh), checked)
+    return Look(checks.instance(mesh, "mesh", Mesh), checked, Facing.FIXED, armature)
 
 
 def _billboard_look(texture: Any, upright: Any, alpha_mode: Any) -> Look:
@@ -179,7 +214,7 @@ def _billboard_look(texture: Any, upright: Any, alpha_mode: Any) -> Look:
 
 
 def _billboard_settings(node: Billboard) -> dict[str, Any]:
-    _, material, facing = _look(node)
+    _, material, facing, _ = _look(node)
     assert material is not None
     return {
         "texture": material.texture,

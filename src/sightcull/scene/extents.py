@@ -26,7 +26,11 @@ def extents(scene: Scene) -> Extents:
         rows = np.flatnonzero(batches != NONE)
         looks, worlds = batches[rows] >> LOOK_SHIFT, tree.resolved["world"][rows]
         shapes = tree.looks.shapes[looks]
-        centres, halves = enclose(worlds, shapes["bounds"].reshape(-1, 2, 3))
+        bounds = shapes["bounds"].reshape(-1, 2, 3)
+        if tree.rigs is not None:
+            posed, matrices, posed_bounds = tree.rigs.placements(rows)
+            worlds[posed], bounds[posed] = matrices, posed_bounds
+        centres, halves = enclose(worlds, bounds)
         turning = shapes["billboard"]
         edges = worlds[turning, :, :2] * tree.authored["size"][rows[turning], None]
         halves[turning] = np.linalg.norm(edges, axis=(1, 2))[:, None] / 2

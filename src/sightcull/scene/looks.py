@@ -1,6 +1,10 @@
 """What a drawable looks like. Nodes with the same look share a draw call."""
 
+from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
 
 from sightcull._drawlist.drawlist import Facing
 from sightcull._kernels.arrays import aligned_zeros, with_room
@@ -11,13 +15,26 @@ from sightcull.assets.mesh import Mesh
 from sightcull.scene.flat.looks import FlatLook, FlatLooks
 
 
+@dataclass(frozen=True, eq=False)
+class Armature:
+    """What all copies of a skin share."""
+
+    inverse_binds: NDArray[np.float64]  # (joints, 3, 4)
+    above: NDArray[np.int32]  # each joint's nearest ancestor among the joints, or NONE
+
+
 class Look(NamedTuple):
     mesh: Mesh
     material: Material | None
     facing: Facing = Facing.FIXED
+    armature: Armature | None = None
 
 
 AnyLook: TypeAlias = Look | FlatLook
+
+
+def is_deformed(look: AnyLook | None) -> bool:
+    return isinstance(look, Look) and (look.armature is not None or look.mesh._morphs is not None)
 
 
 class Looks(Table[AnyLook]):

@@ -16,6 +16,7 @@ from sightcull.assets.texture import texel_at
 from sightcull.geometry.transforms import enclose, look_axes
 from sightcull.geometry.vectors import Vec3
 from sightcull.geometry.viewpoint import level_right
+from sightcull.scene.animation.poses import positions_of
 from sightcull.scene.batching import Batched
 from sightcull.scene.tree import Tree
 
@@ -72,6 +73,9 @@ def first_hit(tree: Tree, drawn: Batched, ray: Ray, right: Any, up: Any) -> Hit 
     with np.errstate(all="ignore"):  # an overflowed matrix makes NaN, and that fails every test
         matrices = axes @ _matrices(drawn, ray.origin, right, up)
         bounds = np.array([each.mesh.bounds for each in drawn.batches])[batch_of]
+        if drawn.poses is not None:
+            posed = np.array([each.posing is not None for each in drawn.batches])[batch_of]
+            bounds[posed] = drawn.poses.boxes[posed].reshape(-1, 2, 3)
         centres, halves = enclose(matrices, bounds)
         halves *= 1.000002  # so that rounding cannot lose a hit on a box's very face
         entries, exits = centres[:, 2] - halves[:, 2], centres[:, 2] + halves[:, 2]
@@ -88,7 +92,9 @@ def first_hit(tree: Tree, drawn: Batched, ray: Ray, right: Any, up: Any) -> Hit 
         batch = drawn.batches[batch_of[place]]
         alpha = int(drawn.instances["color"][place] >> 24) / 255
         meet = _meet_triangles if batch.mesh.mode == "triangles" else _meet_lines
-        if (met := meet(batch, matrices[place], ray, alpha)) is not None:
+        if (
+            met := meet(batch, positions_of(batch, place, drawn.poses), matrices[place], ray, alpha)
+        ) is not None:
             found = met[0], -place, tuple(met[1] @ axes)
             nearest = found if nearest is None else min(nearest, found)
     if nearest is None:
@@ -112,25 +118,29 @@ def _matrices(drawn: Batched, origin: Vec3, right: Any, up: Any) -> NDArray[np.f
     return matrices
 
 
-def _meet_triangles(batch: Batch, matrix: NDArray[Any], ray: Ray, alpha: float) -> tuple[float, Any] | None:
+def _meet_triangles(
+    batch: Batch, positions: NDArray[np.float32], matrix: NDArray[Any], ray: Ray, alpha: float
+) -> tuple[float, Any] | None:
     mesh, hits = batch.mesh, np.empty((16, rays.HIT_COLUMNS))
-    while (count := rays.hit_triangles(mesh.positions, mesh.indices, matrix, hits)) > len(hits):
+    while (count := rays.hit_triangles(positions, mesh.indices, matrix, hits)) > len(hits):
         hits = np.empty((count, rays.HIT_COLUMNS))
     for hit in hits[hits[:count, rays.DISTANCE].argsort()]:
         distance, corners = float(hit[rays.DISTANCE]), mesh.indices[int(hit[rays.TRIANGLE])]
         weights = hit[rays.WEIGHTS :]
         faces_ray = batch.material.values.double_sided or (weights.sum() > 0) != batch.mirrored
         if faces_ray and ray.near <= distance <= ray.far and _is_solid(batch, corners, abs(weights), alpha):
-            a, b, c = mesh.positions[corners] @ matrix[:, :3].T
+            a, b, c = positions[corners] @ matrix[:, :3].T
             normal = np.cross(b - a, c - a)
             return distance, normal * -np.sign(normal[2]) if normal[2] else np.array([0, 0, -1.0])
     return None
 
 
-def _meet_lines(batch: Batch, matrix: NDArray[Any], ray: Ray, alpha: float) -> tuple[float, Any] | None:
+def _meet_lines(
+    batch: Batch, positions: NDArray[np.float32], matrix: NDArray[Any], ray: Ray, alpha: float
+) -> tuple[float, Any] | None:
     """A point is a line whose ends are the same."""
     ends = batch.mesh.indices[:, [0, -1]]
-    vertices = batch.mesh.positions @ matrix[:, :3].T + matrix[:, 3]
+    vertices = positions @ matrix[:, :3].T + matrix[:, 3]
     start, along = vertices[ends[:, 0]], vertices[ends[:, 1]] - vertices[ends[:, 0]]
     across = (along[:, :2] ** 2).sum(axis=1)
     share = np.where(across > 0, -(start[:, :2] * along[:, :2]).sum(axis=1), along[:, 2] < 0)

@@ -19,6 +19,7 @@ from sightcull.geometry.vectors import Vector, VectorLike, vec2, vec3
 from sightcull.geometry.vectors import direction as unit_vector
 from sightcull.geometry.view import DEFAULT_SIZE
 from sightcull.scene import batching, columns, picking
+from sightcull.scene.animation.checking import validate_poses
 from sightcull.scene.attaching import attach
 from sightcull.scene.camera import Camera3D
 from sightcull.scene.copying import blueprint_of_document, blueprint_of_node
@@ -327,6 +328,7 @@ class Scene:
             tree.commit()
             tree.index.validate()
             inspection.validate(tree)
+            validate_poses(tree)
 
     def dump(self, node: Node | None = None, *, max_children: int | None = 50) -> str:
         """The tree, or that below `node`, as text: names, the cached 2D bounds, and `*` for a dirty one."""

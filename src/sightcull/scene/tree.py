@@ -23,6 +23,8 @@ from sightcull._store.store import Store
 from sightcull._store.table import Table
 from sightcull.cull.box_tree import BoxTree
 from sightcull.errors import BadValueError
+from sightcull.scene.animation.rigging import Rigging, rigging_of_drafts
+from sightcull.scene.animation.rigs import Rigs
 from sightcull.scene.blueprint import Blueprint, Template
 from sightcull.scene.draft import Draft
 from sightcull.scene.flat.flatland import Flatland
@@ -30,7 +32,7 @@ from sightcull.scene.flat.looks import FlatLook
 from sightcull.scene.flat.skin import Skin
 from sightcull.scene.guarded import Guarded
 from sightcull.scene.home import Wanted, assign, bury, label, read_state
-from sightcull.scene.looks import Looks
+from sightcull.scene.looks import AnyLook, Look, Looks, is_deformed
 from sightcull.scene.stepping import membership
 from sightcull.scene.stepping.guard import Guard
 from sightcull.scene.stepping.hooks import Hooks, raise_first
@@ -67,6 +69,7 @@ class Tree(Guarded):
         self.index = BoxTree()
         self.looks = Looks()
         self.flat: Flatland | None = None
+        self.rigs: Rigs | None = None
         self._templates: Table[Template] = Table()
         self._nodes: dict[int, Node] = {}  # by row, for the nodes that have an object
         self.lights: dict[int, Node] = {}
@@ -83,8 +86,20 @@ class Tree(Guarded):
             self.flat = Flatland(self)
         return self.flat
 
-    def _prepare(self, records: NDArray[np.void], kinds: int) -> None:
+    def _rigs(self) -> Rigs:
+        """Likewise for the kernels of animation."""
+        if self.rigs is None:
+            self.rigs = Rigs(self)
+        return self.rigs
+
+    def rigging_of(self, rows: list[int]) -> Rigging | None:
+        with self.lock:
+            return None if self.rigs is None else self.rigs.rigging_of(rows)
+
+    def _prepare(self, records: NDArray[np.void], kinds: int, rigging: Rigging | None) -> None:
         """Get ready for new records that have these kind bits among them."""
+        if rigging is not None:
+            self._rigs()
         if kinds & FLAT:
             self.flatland()
         if kinds & SPRITE and self.clock:
@@ -101,6 +116,12 @@ class Tree(Guarded):
                     self._templates.release(number)
                 node = self._nodes[row]
         return node
+
+    def name_at(self, row: int) -> str:
+        """It makes no object."""
+        (number,) = fields.TEMPLATE.read(self.records, row)
+        name: str = self._nodes[row]._sc_name if number == NONE else self._templates.items[number].name
+        return name
 
     def id_of(self, row: int) -> int:
         return int(self.resolved["generation"][row]) << 32 | row
@@ -132,12 +153,13 @@ class Tree(Guarded):
         for draft in drafts:
             check_ready(draft.node)
             kinds |= fields.KIND.read(draft.records, 0)[0]
+        rigging = top.rigging or rigging_of_drafts(drafts)
         with self.lock:
             for draft in drafts:
                 fields.LOOK.write(draft.records, 0, self.looks.acquire(draft.look) if draft.look else NONE)
             records = np.frombuffer(bytearray().join([draft.records for draft in drafts]), AUTHORED)
-            self._prepare(records, kinds)
-            _, rows = self._graft(records, np.array(parents, np.int32), parent)
+            self._prepare(records, kinds, rigging)
+            ids, rows = self._graft(records, np.array(parents, np.int32), parent)
             top.detach(0)
             for draft, row in zip(drafts, rows.tolist(), strict=True):
                 self._house(draft.node, row)
@@ -146,6 +168,8 @@ class Tree(Guarded):
                 if draft.mail:
                     draft.forward_mail()
                 draft.children.clear()  # so that the drafts are freed at once, not by the cycle collector
+            if rigging is not None:
+                self._rigs().install(rigging, ids[None])
             if self.flat is not None:
                 self.flat.welcome(draft.node for draft in drafts)
             membership.take_in(self, rows, parent, kinds)
@@ -157,7 +181,7 @@ class Tree(Guarded):
         records = blueprint.records.copy()
         with self.lock:
             kinds = int(np.bitwise_or.reduce(records["kind"]))
-            self._prepare(records, kinds)
+            self._prepare(records, kinds, blueprint.rigging)
             self.reserve(len(records) * copies)
             tables: dict[str, tuple[Table[Any], list[Any]]] = {
                 "look": (self.looks, blueprint.looks),
@@ -172,6 +196,8 @@ class Tree(Guarded):
             ids = ids.reshape(copies, -1)
             for place, bounds in blueprint.custom_bounds.items():
                 self.set_custom_bounds(ids[:, place] & ROW_MASK, bounds)
+            if blueprint.rigging is not None:
+                self._rigs().install(blueprint.rigging, ids)
             for node_id in ids[:, records["kind"] & (LIGHT | PROCESSING) != 0].ravel().tolist():
                 self.node_at(node_id & ROW_MASK)  # the engine itself needs these objects
             membership.take_in(self, rows, parent, kinds)
@@ -204,6 +230,7 @@ class Tree(Guarded):
                     fields.carry_animations(np.frombuffer(draft.records, AUTHORED), -self.clock)
                 if row != top:
                     drafts[int(self.links["parent"][row])].take(draft)
+            drafts[top].rigging = self.rigging_of(rows)
             self.remove_all(np.array([top], np.int64))
             return drafts[top]
 
@@ -213,6 +240,8 @@ class Tree(Guarded):
             old_parent = int(self.links["parent"][row])
             if not self.reparent(row, parent):
                 return False
+            if self.rigs is not None:
+                self.rigs.note_moved(row)
             membership.follow_move(self, row, old_parent)
             return True
 
@@ -243,6 +272,8 @@ class Tree(Guarded):
         with self.lock:
             self.removals += 1
             rows = self.remove_rows(ids)
+            if self.rigs is not None:
+                self.rigs.note_removed(rows)
             templates = self.authored["template"][rows]
             self.looks.release_all(self.authored["look"][rows])
             self._templates.release_all(templates)
@@ -272,7 +303,19 @@ class Tree(Guarded):
             if self.touched:
                 self.note_touched(alone=threading.get_ident() == self.guard.main)
             self.index.reserve(self.counters[ROWS_USED])
-            self.commit_to(self.looks.shapes, self.index.put)
+            if self.rigs is None:
+                self.commit_to(self.looks.shapes, self.index.put)
+            else:
+                self.rigs.passes.commit()
+
+    def set_look(self, row: int, look: AnyLook) -> None:
+        if not (is_deformed(look) or (self.rigs is not None and isinstance(look, Look))):
+            super().set_look(row, look)
+            return
+        with self.lock:
+            rigs = self._rigs()
+            super().set_look(row, look)
+            rigs.note_look(row)
 
     def parent_of(self, row: int) -> "Node | None":
         parent = int(self.links["parent"][row])

@@ -62,7 +62,8 @@ def solid_frame(tree: Tree, camera: Camera3D, ambient: Vector | None, request: R
 
     drawn = batching.batch(tree, rows, layers, viewpoint)
     light = lighting(tree, ambient, viewpoint, layers)
-    draw_list = DrawList(viewpoint, background, light, drawn.instances, drawn.rows, drawn.batches, overlay)
+    solids, poses = (drawn.instances, drawn.rows, drawn.batches), drawn.poses and drawn.poses.runs
+    draw_list = DrawList(viewpoint, background, light, *solids, overlay, poses)
     seconds = updated - started, culled - updated, perf_counter() - culled
     moment = Moment(commit, layers, seen_before, in_tree - 1, eligible, tested, seconds)
     return Frame._of(tree, drawn, sight, draw_list, moment)

@@ -7,6 +7,7 @@ from time import perf_counter
 from typing import Any
 
 from sightcull.errors import BadValueError
+from sightcull.scene.animation.animator import animate, is_animating
 from sightcull.scene.home import is_gone
 from sightcull.scene.nodes import Nodes
 from sightcull.scene.sights import Sights
@@ -74,7 +75,8 @@ class Stepper:
         for _ in range(self._ticks(dt)):
             if not self._run("physics", PHYSICS, 1 / self.physics_rate):
                 break
-        # Animators advance here.
+        if tree.rigs is not None and is_animating(tree):
+            self._timed("animate", animate, tree, dt)
         self._run("process", PROCESS, dt)
         if tree.mail.removals:
             self._timed("remove", self._remove_queued)

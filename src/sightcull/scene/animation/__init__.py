@@ -1,0 +1,1 @@
+"""Animators, and models that are skinned or morphed."""
