@@ -17,6 +17,7 @@ from sightcull.scene.flat.drawable import Drawable2D, Drawable2DOptions, set_con
 from sightcull.scene.flat.node2d import Node2D
 from sightcull.scene.flat.properties import look_of, set_given
 from sightcull.scene.flat.skin import Skin
+from sightcull.scene.home import admit
 
 _EMPTY = Outline(np.zeros((0, 2)), (0,), np.zeros((0, 3), np.int64), given_triangles=False)
 
@@ -124,6 +125,7 @@ class Polygon(Drawable2D):
 
     @weights.setter
     def weights(self, value: ArrayLike | None) -> None:
+        admit(self)
         content = _content(self)
         bones = content.bones if isinstance(content, Skin) else ()
         weights = _checked_weights(value, len(_outline(self).points), len(bones))

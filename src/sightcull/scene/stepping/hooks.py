@@ -39,6 +39,7 @@ class Hooks:
         self.entered: dict[int, Node] = {}  # by row
         self.fresh: list[Node] = []  # in tree order
         self._postponed: list[Node] = []
+        self.moves = 0
 
     def note(self, node: "Node") -> None:
         """The node is in the tree, and may be new there."""
@@ -79,9 +80,12 @@ class Hooks:
         ids = tree.ids_of(tops)
         with tree.guard.outside_turns():
             while not tree.closed and (nodes := self._entered_below(tops[tree.are_alive(ids)])):
+                moves = self.moves
                 for node in reversed(nodes):
                     if node._sc_home is tree and self.entered.pop(node._sc_row, None) is not None:
                         self._call(node, "exit_tree", errors)
+                    if self.moves != moves:
+                        break  # the hook may have moved some of the rest to safety
         return errors
 
     def _entered_below(self, tops: NDArray[Any]) -> list["Node"]:

@@ -27,6 +27,7 @@ def take_in(tree: "Tree", rows: NDArray[Any], parent: int, kinds: int) -> None:
 def follow_move(tree: "Tree", row: int, old_parent: int) -> None:
     zones, parent = tree.zones, int(tree.links["parent"][row])
     zone = zones.above(row, parent)
+    tree.hooks.moves += 1
     if zone == zones.above(row, old_parent) and not (tree.behaving and zone != LOOSE):
         return
     nodes = _regroup(tree, row, zone)
