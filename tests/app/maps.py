@@ -18,6 +18,7 @@ def load_kernels():
     grid.load_kernels()
     with sc.Scene() as scene:
         scene.add(sc.Node2D())
+        scene.add(sc.Animator())
 
 
 def painted(cells):

@@ -16,6 +16,7 @@ from rich.progress import Progress
 from sightcull import __version__
 from sightcull.app import reports, verifying
 from sightcull.app.cameras import Camera, is_flat, tour
+from sightcull.app.clips import play_clip, play_first_clips
 from sightcull.app.drawing import draw
 from sightcull.app.output import (
     check_png_path,
@@ -40,7 +41,8 @@ from sightcull.scene.scene import Scene
 
 app = typer.Typer(
     help="View, draw, check and profile scenes. A SOURCE is a glTF file (.gltf, .glb), a Tiled map "
-    "(.tmx, .tmj, .json) or world (.world), or one of the generated scenes demo:field and demo:sprites.",
+    "(.tmx, .tmj, .json) or world (.world), or one of the generated scenes demo:field, demo:sprites "
+    "and demo:crowd.",
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
@@ -50,6 +52,9 @@ Source = Annotated[str, typer.Argument(metavar="SOURCE", help="A file, or demo:N
 Size = Annotated[str, typer.Option(metavar="WxH", help="The picture's size in pixels.")]
 Antialias = Annotated[bool | None, typer.Option(help="Smooth the edges of a 3D scene.", show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+ClipName = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The animation clip to play.  [default: the first]")
+]
 OneThread = Annotated[
     bool, typer.Option("--single-threaded-scene", help="Run all of the scene's work on one thread.")
 ]
@@ -75,12 +80,16 @@ def _options(
 
 @app.command()
 def view(
-    source: Source, size: Size = "1280x720", antialias: Antialias = None, one_thread: OneThread = False
+    source: Source,
+    size: Size = "1280x720",
+    antialias: Antialias = None,
+    clip: ClipName = None,
+    one_thread: OneThread = False,
 ) -> None:
     """Open a window to move about in."""
     with _errors_reported(source, as_json=False):
         pixels = _parse_size(size)
-        scene = _open(source, one_thread, antialias).scene
+        scene = _open(source, one_thread, clip, antialias).scene
         show(scene, size=pixels, title=Path(source).name, antialias=antialias is not False)
 
 
@@ -95,6 +104,9 @@ def render(
         ),
     ] = None,
     steps: Annotated[int, typer.Option(min=0, help="Run this many steps of 1/60 s first.")] = 0,
+    clip: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The animation clip to play.  [default: the rest pose]")
+    ] = None,
     antialias: Antialias = None,
     one_thread: OneThread = False,
     as_json: AsJson = False,
@@ -107,7 +119,7 @@ def render(
     with _errors_reported(source, as_json):
         asked = None if size is None else _parse_size(size)
         check_png_path(output)
-        opened = _open(source, one_thread, antialias)
+        opened = _open(source, one_thread, clip, antialias, at_rest=True)
         with Renderer(antialias=bool(antialias)) as renderer:
             picture, culling, drawing = draw(opened, asked, steps, renderer)
         write_png(output, picture)
@@ -134,6 +146,7 @@ def verify(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="OUT.png", help="Where a difference image goes.")
     ] = Path("difference.png"),
+    clip: ClipName = None,
     one_thread: OneThread = False,
     as_json: AsJson = False,
 ) -> None:
@@ -144,7 +157,7 @@ def verify(
     with _errors_reported(source, as_json):
         pixels = _parse_size(size)
         check_png_path(output)
-        scene, warnings, _ = _open(source, one_thread)
+        scene, warnings, _ = _open(source, one_thread, clip)
         cameras = _toured(scene, pixels, frames, "Comparing")
         with Renderer() as renderer:
             verdict, difference = verifying.verify(scene, cameras, pixels, renderer)
@@ -164,6 +177,7 @@ def profile(
     trace: Annotated[
         Path | None, typer.Option(metavar="OUT.json", help="Write a trace of every frame, for Perfetto.")
     ] = None,
+    clip: ClipName = None,
     one_thread: OneThread = False,
     as_json: AsJson = False,
 ) -> None:
@@ -175,7 +189,7 @@ def profile(
         pixels = _parse_size(size)
         if trace is not None:
             check_trace_path(trace, source)
-        scene, warnings, _ = _open(source, one_thread)
+        scene, warnings, _ = _open(source, one_thread, clip)
         try:
             renderer = Renderer()
         except GpuError as error:
@@ -210,10 +224,16 @@ def _toured(scene: Scene, size: tuple[int, int], frames: int, doing: str) -> Ite
             bar.update(task, advance=1, refresh=True)
 
 
-def _open(source: str, one_thread: bool, antialias: bool | None = None) -> Opened:
+def _open(
+    source: str, one_thread: bool, clip: str | None, antialias: bool | None = None, *, at_rest: bool = False
+) -> Opened:
     opened = open_source(source, threads=1 if one_thread else None)
     if antialias and is_flat(opened.scene):
         raise BadValueError("--antialias smooths 3D edges only, and this scene is 2D")
+    if clip is not None:
+        play_clip(opened.scene, clip)
+    elif not at_rest:
+        play_first_clips(opened.scene)
     print_warnings(source, opened.warnings)
     return opened
 
