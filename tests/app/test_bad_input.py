@@ -38,7 +38,7 @@ def in_a_process(*arguments, stdout=subprocess.PIPE, **environment):
         ("notes.txt", "not supported"),
         ("torn.tmx", "XML"),
         ("models", "folder"),
-        ("demo:moon", "there are demo:field, demo:sprites"),
+        ("demo:moon", "there are demo:field, demo:sprites, demo:crowd"),
     ],
 )
 def test_a_bad_source_is_one_line_with_its_name_and_the_cause(sightcull, grid, command, source, cause):

@@ -3,8 +3,13 @@
 from collections.abc import Callable
 
 from sightcull.app.demos import field
+from sightcull.app.demos.crowd import park
 from sightcull.app.demos.sprites import island
 from sightcull.scene.scene import Scene
 
 # Each takes the scene's `threads`.
-DEMOS: dict[str, Callable[[int | None], Scene]] = {"field": field.build, "sprites": island.build}
+DEMOS: dict[str, Callable[[int | None], Scene]] = {
+    "field": field.build,
+    "sprites": island.build,
+    "crowd": park.build,
+}

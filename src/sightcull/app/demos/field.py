@@ -1,14 +1,12 @@
 """A plain with 100,000 separate objects: the ground, woods, rocks, huts, and 1,000 drifting balloons."""
 
 import math
-from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull.app.demos.turning import about_y, turned
 from sightcull.assets.material import Material
-from sightcull.assets.mesh import Mesh
 from sightcull.assets.shapes import plane
 from sightcull.geometry.vectors import Quat
 from sightcull.scene.camera import Camera3D
@@ -21,7 +19,6 @@ from sightcull.scene.scene import Scene
 _SIDE = 1400.0
 _BARK, _WHITE = (0.42, 0.3, 0.22), (1.0, 1.0, 1.0)
 
-# Each shape is turned about Y, from rings of (radius, height, colour) that run upward.
 _FIR = [(0.14, 0, _BARK), (0.14, 0.7, _BARK), (1.1, 0.7, _WHITE), (0, 4.2, _WHITE)]
 _OAK = [(0.16, 0, _BARK), (0.16, 1.0, _BARK), (1.15, 1.5, _WHITE), (1.0, 2.5, _WHITE), (0, 3.1, _WHITE)]
 _ROCK = [(0.7, 0, _WHITE), (0.5, 0.45, _WHITE), (0, 0.6, _WHITE)]
@@ -60,18 +57,16 @@ def build(threads: int | None = None) -> Scene:
     scene.add(Model(plane(_SIDE), Material(color=(0.55, 0.7, 0.36), roughness=1), name="ground"))
     matt = Material(roughness=0.9)
     for name, rings, sides, count, woodland, colors in _STILL:
-        half_turns = random.uniform(0, math.pi, count)
+        turns = about_y(random.uniform(0, math.tau, count))
         scene.add_many(
-            Model(_turned(rings, sides), matt, name=name),
+            Model(turned(rings, sides), matt, name=name),
             positions=_scatter(random, count, woodland),
-            rotations=np.stack(
-                [0 * half_turns, np.sin(half_turns), 0 * half_turns, np.cos(half_turns)], axis=1
-            ),
+            rotations=turns,
             scales=random.uniform(0.7, 1.35, (count, 1)),
             colors=colors[0] + random.random((count, 1)) ** 2 * np.subtract(colors[1], colors[0]),
         )
     balloons = scene.add_many(
-        Model(_turned(_BALLOON, 8), Material(roughness=0.5), name="balloon", scale=1.3),
+        Model(turned(_BALLOON, 8), Material(roughness=0.5), name="balloon", scale=1.3),
         positions=_scatter(random, _BALLOONS, 0) + random.uniform(9, 26, (_BALLOONS, 1)) * (0, 1, 0),
         colors=random.choice(_BALLOON_COLORS, _BALLOONS),
     )
@@ -89,22 +84,3 @@ def _scatter(random: np.random.Generator, count: int, woodland: float) -> NDArra
     woods = np.sin(x / 23 + 2 * np.sin(z / 41)) + np.sin(z / 29 + 2 * np.sin(x / 53))
     chosen = np.argsort(random.gumbel(size=len(x)) + 2.5 * woodland * woods)[-count:]
     return np.stack([x, 0 * x, z], axis=1)[chosen]
-
-
-def _turned(rings: list[Any], sides: int) -> Mesh:
-    """A solid of revolution with flat faces. Each band has the colour of its upper ring."""
-    angles = np.arange(sides) * math.tau / sides
-    circles = [
-        np.stack([r * np.sin(angles), np.full(sides, y), r * np.cos(angles)], axis=1) for r, y, _ in rings
-    ]
-    faces, colors = [], []
-    for band, (lower, upper) in enumerate(pairwise(circles)):
-        next_lower, next_upper = np.roll(lower, -1, axis=0), np.roll(upper, -1, axis=0)
-        for radius, corners in (
-            (rings[band][0], (lower, next_lower, upper)),
-            (rings[band + 1][0], (next_lower, next_upper, upper)),
-        ):
-            if radius:
-                faces.append(np.stack(corners, axis=1).reshape(-1, 3))
-                colors += [rings[band + 1][2]] * (3 * sides)
-    return Mesh(np.concatenate(faces), colors=colors)
