@@ -182,17 +182,30 @@ def find_carriers(
     queue: Int32s,
     joins: int,
     tops: Int32s,
-) -> int:
-    """List the topmost edited nodes that have only moved, and have a unit's node at or below them."""
-    count = 0
+) -> tuple[int, int]:
+    """List the topmost edited nodes that have only moved, and have a unit's node at or below them.
+
+    Returns how many there are, and how many of those are heads.
+    """
+    count = heads = 0
     for row in queue:
         if roles[row].planned and _has_only_moved(authored, resolved, links, int64(row), joins):
             above = links[row].parent
             while above != NONE and links[above].mark != DIRTY:
                 above = links[above].parent
             tops[count] = row
-            count += above == NONE
-    return count
+            count, heads = count + (above == NONE), heads + (above == NONE and roles[row].head == row)
+    return count, heads
+
+
+@brief_kernel
+def mark_heads(links: Links, queue: Int32s, counts: Counts, roles: Roles, units: Units, jobs: Int32s) -> None:
+    """Leave it to the next commit to place and bound these units."""
+    for job in jobs:
+        head = int64(units[job].first_head)
+        while head:
+            mark(links, queue, counts[0], head)
+            head = int64(roles[head].next_head)
 
 
 @brief_kernel

@@ -8,7 +8,8 @@ from typing import Any
 
 from sightcull._kernels.arrays import Int32s, Int64s, int64
 from sightcull._kernels.compiler import helper, kernel
-from sightcull._kernels.node_layout import ROOT, Links, Resolved
+from sightcull._kernels.dirty import mark
+from sightcull._kernels.node_layout import ROOT, Counts, Links, Resolved
 from sightcull._kernels.rig_layout import Channels, Deformers, Players, Roles, Units
 from sightcull._kernels.rig_sampling import row_of
 
@@ -64,6 +65,8 @@ def _find_head(links: Any, roles: Any, listed: Any, count: int, start: int) -> A
 def plan(
     resolved: Resolved,
     links: Links,
+    queue: Int32s,
+    counts: Counts,
     roles: Roles,
     players: Players,
     channels: Channels,
@@ -77,6 +80,7 @@ def plan(
     """Fill in `units`, which are zeros. `listed` has the `count` rows that the last plan marked.
 
     Returns how many it has for this plan. A unit's animators are linked in the reverse of `latest_first`.
+    A model that has lost a joint since the last plan is marked as edited.
     """
     for i in range(count):
         role = roles[listed[i]]
@@ -93,6 +97,9 @@ def plan(
         for k in range(-1, deformer.bones if deformer.row else -1):
             row = int64(deformer.row) if k < 0 else row_of(resolved, joints[deformer.first_joint + k])
             count = _use(roles, units, listed, count, row, len(players) + number)
+            if not row and joints[deformer.first_joint + k]:
+                joints[deformer.first_joint + k] = 0
+                mark(links, queue, counts[0], int64(deformer.row))
 
     used = count
     for i in range(used):

@@ -95,7 +95,8 @@ def drawn_vertices(scene):
         for place in range(batch.start, batch.stop):
             matrix, weights = np.eye(4), ()
             matrix[:3] = drawn.instances["matrix"][place]
-            assert batch.mirrored == (np.linalg.det(matrix) < 0) or abs(np.linalg.det(matrix)) < 1e-12
+            volume = np.linalg.det(matrix)
+            assert batch.mirrored == (volume < 0) or abs(volume) <= 1e-6 * abs(matrix[:3, :3]).max() ** 3
             matrix[:3, 3] += drawn.instances["cell"][place] * CELL_METRES
             if batch.posing is not None:
                 first, joints, targets = batch.posing

@@ -9,7 +9,7 @@ from sightcull.errors import BadTypeError
 from sightcull.geometry import checks
 from sightcull.scene.animation.playback import Playable, Playback
 from sightcull.scene.animation.repertoire import Repertoire
-from sightcull.scene.home import admit, staged_state, write_state
+from sightcull.scene.home import admit, assign, read_state, staged_state, write_state
 from sightcull.scene.node import Node, NodeOptions
 from sightcull.scene.stepping.hooks import raise_first
 from sightcull.scene.stepping.signals import Signal
@@ -58,17 +58,18 @@ class Animator(Node, Playable):
         It begins at `start`, or at its beginning, which for a negative speed is its end. Without `start`,
         the current clip goes on from where it is, unless it has finished.
         """
+        loop, speed = checks.flag(loop, "loop"), checks.number(speed, "speed")
+        fade, asked = checks.number(fade, "fade", low=0), read_state(self, "_sc_playback")
+        if start is None and asked.is_playing(clip, loop, speed):  # as a state machine asks in every step
+            admit(self)
+            return
         old = _playback(self)
         number = old.current_or_first() if clip is None else old.repertoire.number_of(clip)
-        loop, speed = checks.flag(loop, "loop"), checks.number(speed, "speed")
-        fade = checks.number(fade, "fade", low=0)
         if start is not None or number != old.clip or old.status == ENDED:
             start = None if start is None else checks.number(start, "start")
             _change(self, old.started(number, loop, speed, fade, start))
-        elif old.status != PLAYING or old.loop != loop or old.speed != speed:
-            _change(self, old._replace(status=PLAYING, loop=loop, speed=speed))
         else:
-            admit(self)
+            _change(self, old._replace(status=PLAYING, loop=loop, speed=speed))
 
     def pause(self) -> None:
         """Hold the clip and any fade where they are."""
@@ -157,6 +158,8 @@ def animate(tree: Tree, dt: float) -> None:
     with tree.lock:
         rows = tree.rigs.passes.advance(dt)
         finished = [(tree.node_at(row), tree.rigs.playback_at(row)) for row in rows]
+        for animator, playback in finished:
+            assign(animator, "_sc_playback", playback)
     errors: list[BaseException] = []
     for animator, playback in finished:
         try:

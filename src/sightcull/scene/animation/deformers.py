@@ -111,7 +111,7 @@ class Deformers:
         if len(bend.weights) == tables.targets:
             weights.view(np.float64)[: tables.targets] = bend.weights
         records["first_joint"] = self.joints.add_each(ids[:, joints])
-        records["first_weight"] = self.weights.add_copies(weights, len(ids))
+        records["first_weight"] = self.weights.add_each(np.tile(weights, (len(ids), 1)))
         return self.records.add_each(records[:, None])
 
     def remove(self, numbers: NDArray[np.int32]) -> None:

@@ -39,6 +39,8 @@ class Passes:
         self._latest_first = np.zeros(0, np.int64)
         self._playing, self._playing_at = _NO_JOBS, -1  # the units, and the zones' version for which
         self._stamp = self._joins = self._stale_count = 0
+        self._carried = 0  # the subtrees that scripts had moved, in the commits that followed a step
+        self._committed = False  # since the last step
         self.reserve()
 
     def reserve(self) -> NDArray[np.void]:
@@ -64,7 +66,7 @@ class Passes:
             numbers = np.flatnonzero(players.array["row"])
             self._latest_first = numbers[(-tree.links["joined"][players.array["row"][numbers]]).argsort()]
             units = np.zeros(players.used + deformers.used, UNIT)
-            nodes = tree.resolved, tree.links, self.roles
+            nodes = tree.resolved, tree.links, *tree.edit_queue(), self.roles
             users = players.array[: players.used], self._players.channels.array
             used = deformers.array[: deformers.used], self._deformers.joints.array
             planning: tuple[Any, ...] = self._latest_first, units, self._marked, self._marked_count
@@ -96,10 +98,17 @@ class Passes:
 
     def advance(self, dt: float) -> list[int]:
         """For when `any_playing`. Returns the rows of the animators that have finished, oldest first."""
-        tree = self._tree
-        tree.commit()
+        tree, jobs = self._tree, self._playing
+        # While scripts move most characters in every step, placing them now would be done for nothing.
+        if self._carried * 2 >= len(jobs):
+            rig_jobs.mark_heads(tree.links, *tree.edit_queue(), self.reserve(), self._plan(), jobs)
+            stages = SAMPLE
+        else:
+            tree.commit()
+            stages = SAMPLE | PLACE | BOUND
         self._next_stamp()
-        if not self._run("animate", SAMPLE | PLACE | BOUND, self._playing, tree.index.put, dt):
+        self._committed = False
+        if not self._run("animate", stages, jobs, dt):
             return []
         self.forget_playing()
         players, order = self._players.records.array, self._latest_first[::-1]
@@ -121,12 +130,14 @@ class Passes:
         self._stale_count = 0
         try:
             state = tree.authored, tree.resolved, tree.links, self.roles
-            if count := rig_jobs.find_carriers(*state, tree.edited_rows(), self._joins, self._tops):
-                self._run("carry", CARRY, self._tops[:count], self._put)
+            count, heads = rig_jobs.find_carriers(*state, tree.edited_rows(), self._joins, self._tops)
+            self._carried, self._committed = self._carried * self._committed + count - heads, True
+            if count:
+                self._run("carry", CARRY, self._tops[:count])
             tree.commit_to(tree.looks.shapes, self._put)
             self._joins = tree.counters[JOINED]
             if self._stale_count:
-                self._run("bound", BOUND, self._stale[: self._stale_count], tree.index.put)
+                self._run("bound", BOUND, self._stale[: self._stale_count])
         except BaseException:
             tree.links["mark"][tree.edited_rows()] = DIRTY
             tree.touched.add(ROOT)
@@ -137,9 +148,9 @@ class Passes:
         self._stale_count = rig_jobs.note_moved(*noting)
         self._tree.index.put(rows, boxes)
 
-    def _run(self, name: str, stages: int, jobs: Any, put: Callable[..., None], dt: float = 0.0) -> bool:
-        """Do the jobs, and hand `put` the new boxes. Returns whether an animator has news."""
-        tree, cost = self._tree, len(jobs) * self._mean_cost // (1 if stages & SAMPLE else 3)
+    def _run(self, name: str, stages: int, jobs: Any, dt: float = 0.0) -> bool:
+        """Do the jobs, and put the new boxes in the index. Returns whether an animator has news."""
+        tree, cost = self._tree, len(jobs) * self._mean_cost // (1 if stages & PLACE else 3)
         threads = max(1, min(tree.pool.threads, len(jobs), cost // _COST_OF_A_THREAD))
         if tree.guard.parallel:  # the workers are busy with groups
             threads = 1
@@ -153,8 +164,9 @@ class Passes:
             job = partial(_recorded, job, name, tree.spans)
         try:
             tree.pool.run(job, threads) if threads > 1 else job()
-            count = rig_jobs.collect(self.roles, self._boxes, chains, self._rows, self._found)
-            put(self._rows[:count], self._found)
+            if stages != SAMPLE:
+                count = rig_jobs.collect(self.roles, self._boxes, chains, self._rows, self._found)
+                (self._put if stages == CARRY else tree.index.put)(self._rows[:count], self._found)
         except BaseException:  # after Ctrl-C the next commit works everything out again
             tree.touched.add(ROOT)
             self.forget_playing()

@@ -25,6 +25,12 @@ class Playback(NamedTuple):
     faded: float = 0.0
     show: bool = False  # the pose has changed, and is yet to be written
 
+    def is_playing(self, clip: object, loop: bool, speed: float) -> bool:
+        """None stands for any clip."""
+        if self.status != PLAYING or self.loop != loop or self.speed != speed:
+            return False
+        return clip is None or self.repertoire.number_of(clip) == self.clip
+
     def current_or_first(self) -> int:
         if not self.repertoire.clips:
             raise BadValueError("this animator has no clips")
@@ -72,5 +78,5 @@ class Playable:
 
     __slots__ = ()
 
-    # What was last asked for. Once a scene has the node, the scene's record is the one that advances.
+    # As of the last command or finish. Once a scene has the node, the scene's record is what advances.
     _sc_playback = Playback(Repertoire(()))

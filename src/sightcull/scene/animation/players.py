@@ -51,16 +51,17 @@ class Players:
         players = self.records.array
         players["row"][numbers], players["searched"][numbers] = rows, self._tree.counters[JOINED]
         players["below"][numbers] = np.where(parents == NONE, NONE, self._tree.ids_of(parents))
-        memories = np.zeros(channels.shape[1], MEMORY) if part.memories is None else part.memories
-        self._equip(numbers, repertoire, channels, memories)
+        self._equip(numbers, repertoire, channels)
+        if part.held is not None and part.memories is not None and part.held.any():  # else none is read
+            self.memories.fill(players["first_memory"][numbers], part.memories)
         return numbers
 
-    def _equip(self, numbers: Any, repertoire: Repertoire, channels: Any, memories: NDArray[np.void]) -> None:
+    def _equip(self, numbers: Any, repertoire: Repertoire, channels: NDArray[np.void]) -> None:
         players, number = self.records.array, self.library.acquire(repertoire, len(numbers))
-        players["repertoire"][numbers], players["channels"][numbers] = number, len(memories)
+        players["repertoire"][numbers], players["channels"][numbers] = number, channels.shape[1]
         players["first_reel"][numbers] = self.library.first_reels[number]
         players["first_channel"][numbers] = self.channels.add_each(channels)
-        players["first_memory"][numbers] = self.memories.add_copies(memories, len(numbers))
+        players["first_memory"][numbers] = self.memories.take(channels.shape[1], len(numbers))
 
     def _unequip(self, players: NDArray[np.void]) -> None:
         self.library.release_all(players["repertoire"])
@@ -94,7 +95,7 @@ class Players:
         pairs = zip(self.playback(number).repertoire.channels, self._channels_of(old[0])["node"], strict=True)
         known, channels = {channel.target: node for channel, node in pairs}, repertoire.unbound_channels()
         channels["node"] = [known.get(channel.target, 0) for channel in repertoire.channels]
-        self._equip([number], repertoire, channels[None], np.zeros(len(channels), MEMORY))
+        self._equip([number], repertoire, channels[None])
         self._unequip(old)
         self.records.array["searched"][number] = NONE
 

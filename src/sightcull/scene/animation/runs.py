@@ -31,19 +31,21 @@ class Runs:
         del free[kept:]
         return starts
 
-    def add_copies(self, records: NDArray[Any], count: int) -> NDArray[np.int64]:
-        return self.add_each(np.broadcast_to(records, (count, len(records))))
+    def fill(self, starts: NDArray[Any], runs: NDArray[Any]) -> None:
+        """`runs` has a row for each start, or is one run for all."""
+        whole = np.dtype((np.void, runs.itemsize))  # bytes copy much faster than fields
+        self.array.view(whole)[starts[:, None] + np.arange(runs.shape[-1])] = runs.view(whole)
 
     def add_each(self, runs: NDArray[Any]) -> NDArray[np.int64]:
         """Store each row of a table, and return their starts."""
-        count, length = runs.shape
-        starts = self.take(length, count)
-        whole = np.dtype((np.void, runs.itemsize))  # bytes copy much faster than fields
-        self.array.view(whole)[starts[:, None] + np.arange(length)] = runs.view(whole)
+        starts = self.take(runs.shape[1], len(runs))
+        self.fill(starts, runs)
         return starts
 
     def add(self, records: NDArray[Any]) -> int:
-        return int(self.add_each(records[None])[0])
+        start = int(self.take(len(records), 1)[0])
+        self.array[start : start + len(records)] = records
+        return start
 
     def give_back(self, start: int, length: int) -> None:
         if length:
