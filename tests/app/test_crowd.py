@@ -45,6 +45,13 @@ def test_the_crowd_is_the_same_at_any_number_of_threads(park):
         np.testing.assert_array_equal(alone, together)
 
 
+def test_inspect_lists_each_clip_once(sightcull, park, monkeypatch):
+    monkeypatch.setitem(DEMOS, "crowd", lambda threads: park[0])
+    result = sightcull("inspect", "demo:crowd", "--json").json
+    assert [clip["name"] for clip in result["clips"]] == ["walk", "run", "idle", "wave"]
+    assert (result["skins"], result["morph_targets"]) == (50, 0)
+
+
 def test_the_crowd_verifies(sightcull):
     result = sightcull("verify", "demo:crowd", "--frames", 3, "--size", "96x54", "--json").json
     assert result["differing_pixels"] == 0

@@ -11,10 +11,11 @@ from sightcull.app.demos import DEMOS
 from sightcull.app.flat.framing import subject_rect
 from sightcull.assets.document2d import Document2D, Summary2D, summarize2d
 from sightcull.assets.sheet import Sheet
-from sightcull.assets.summary import Summary, summarize
+from sightcull.assets.summary import ClipSummary, Summary, summarize
 from sightcull.assets.tiles.grid import TileGrid
 from sightcull.errors import BadValueError, SightcullWarning
 from sightcull.formats.reading import read_document
+from sightcull.scene.animation.animator import Animator
 from sightcull.scene.camera import Camera3D
 from sightcull.scene.extents import extents
 from sightcull.scene.flat.extents import world_rects
@@ -92,13 +93,18 @@ def _summarize_scene(scene: Scene) -> Summary:
     looks = [look for look in scene._tree.looks.items if isinstance(look, Look)]
     materials = {look.material for look in looks if look.material is not None}
     textures = [texture for material in materials for texture in material._values.textures if texture]
+    meshes = {look.mesh for look in looks}
+    clips = [(clip.name, clip.duration) for each in scene.root.find_all(Animator) for clip in each.clips]
     return Summary(
         nodes=len(scene.root.find_all()),
         models=len(boxes),
         triangles=int(triangles.sum()),
         bounds=np.array([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)]) if len(boxes) else None,
-        meshes=len({look.mesh for look in looks}),
+        meshes=len(meshes),
         materials=len(materials),
         textures=len({texture._image for texture in textures}),
         cameras=len(scene.root.find_all(Camera3D)),
+        skins=len({look.armature for look in looks} - {None}),
+        morph_targets=sum(len(mesh._morphs.names) for mesh in meshes if mesh._morphs),
+        clips=tuple(ClipSummary(name=name, duration=duration) for name, duration in dict.fromkeys(clips)),
     )
