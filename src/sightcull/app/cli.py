@@ -3,8 +3,8 @@
 import itertools
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -158,8 +158,7 @@ def verify(
         pixels = _parse_size(size)
         check_png_path(output)
         scene, warnings, _ = _open(source, one_thread, clip)
-        cameras = _toured(scene, pixels, frames, "Comparing")
-        with Renderer() as renderer:
+        with Renderer() as renderer, closing(_toured(scene, pixels, frames, "Comparing")) as cameras:
             verdict, difference = verifying.verify(scene, cameras, pixels, renderer)
         if difference is not None:
             write_png(output, Png(difference))
@@ -196,9 +195,8 @@ def profile(
             renderer = None
             warnings.append(f"drawing is not profiled: {str(error).split('. ')[0]}")
             print_warnings(source, warnings[-1:])
-        with renderer or nullcontext():
+        with renderer or nullcontext(), closing(_toured(scene, pixels, frames, "Timing")) as cameras:
             warm_up(scene, pixels, renderer)
-            cameras = _toured(scene, pixels, frames, "Timing")
             samples = [timed_frame(scene, camera, pixels, renderer) for camera in cameras]
             result = summary.summarize(samples) | {"saved": savings(scene, frames, pixels, renderer)}
         if trace is not None:
@@ -212,7 +210,7 @@ def profile(
         print_result(result, summary.table(result, samples[0]), as_json)
 
 
-def _toured(scene: Scene, size: tuple[int, int], frames: int, doing: str) -> Iterator[Camera]:
+def _toured(scene: Scene, size: tuple[int, int], frames: int, doing: str) -> Generator[Camera]:
     """The progress bar is drawn between frames, since a thread of its own would disturb their times."""
     console = Console(stderr=True)
     with Progress(

@@ -11,6 +11,7 @@ from sightcull.scene.scene import Scene
 
 # The default camera and one of each kind of stop. More would be slow, as each is also drawn unculled.
 _ROUND, _FRAMES_A_STOP = 22, 3
+_TRIES = 3
 
 
 def savings(
@@ -36,12 +37,11 @@ def savings(
 def _costs(
     scene: Scene, camera: Camera, size: tuple[int, int], culling: Culling, renderer: Renderer | None
 ) -> dict[str, float]:
-    # Twice, so that the choice that comes first does not warm the processor's caches for the others.
-    scene.cull(camera, size=size, culling=culling, passive=True)
-    frame = scene.cull(camera, size=size, culling=culling, passive=True)
-    stats = frame.stats
-    costs = {"tested": stats.tested, "drawn": stats.drawn, "triangles": stats.triangles}
+    # The best of a few, so that neither cold caches nor another program's turn count against a choice.
+    frames = [scene.cull(camera, size=size, culling=culling, passive=True) for _ in range(_TRIES)]
+    stats, scene_ms = frames[0].stats, min(sum(frame.stats.ms.values()) for frame in frames)
+    costs = {"tested": stats.tested, "drawn": stats.drawn, "triangles": stats.triangles, "scene_ms": scene_ms}
     if renderer is None:
-        return {**costs, "scene_ms": sum(stats.ms.values())}
-    renderer.render(frame)
-    return {**costs, "scene_ms": sum(stats.ms.values()), "drawing_ms": sum(renderer.stats.ms.values())}
+        return costs
+    renderer.render(frames[0])
+    return costs | {"drawing_ms": sum(renderer.stats.ms.values())}
