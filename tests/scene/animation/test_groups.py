@@ -104,6 +104,13 @@ def test_another_group_is_refused(scene, puppet, operation, act):
     assert (puppet.animator.playing, puppet.animator.speed, puppet.skin.morph_weights) == (True, 1, (0, 0))
 
 
+def test_a_detached_animator_gives_a_group_no_way_into_the_tree(scene, puppet):
+    puppet.animator.detach()
+    in_own_group(Puppet.added_to(scene), lambda: puppet.animator.play("reach", start=0.5))
+    scene.step(0.1)
+    assert (puppet.animator.time, puppet.wrist.position) == (0.5, (0, 1, 0))
+
+
 def test_an_animator_waits_while_it_is_paused_disabled_or_detached(scene, puppet):
     puppet.animator.play("wave")
     scene.step(0.125)

@@ -159,6 +159,13 @@ def test_names_are_found_again_below_a_new_parent_and_missing_ones_at_a_command(
     assert (door.position, late.position) == ((0, 0, 0), (3, 0, 0))
 
 
+def test_a_node_may_arrive_just_after_its_animator(scene):
+    scene.add(sc.Animator(clips=[SLIDE], playing=True))
+    door = scene.add(sc.Node3D(name="door"))
+    scene.step(1)
+    assert door.position == (1, 0, 0)
+
+
 def test_a_dot_names_the_parent(scene):
     grow = sc.Clip("grow", {".": {"scale": ((0, 1), ((1, 1, 1), (3, 3, 3)), "step")}})
     coins = scene.add_many(

@@ -82,6 +82,8 @@ class Passes:
 
     def any_playing(self) -> bool:
         zones = self._tree.zones
+        if self._players.bind_late():
+            self.forget_plan()
         if self._playing_at != zones.version:
             players = self._players.records.array[: self._players.records.used]
             playbacks = self._players.playbacks[: len(players)]
@@ -126,6 +128,9 @@ class Passes:
         """Characters that have only moved are shared among threads, and the ordinary commit does the rest."""
         tree = self._tree
         self._plan()
+        if not self._marked_count:
+            tree.commit_to(tree.looks.shapes, tree.index.put)
+            return
         self._next_stamp()
         self._stale_count = 0
         try:

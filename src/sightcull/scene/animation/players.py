@@ -25,6 +25,7 @@ class Players:
         self.library = Library()
         self.records, self.playbacks = Runs(PLAYER), aligned_zeros(1, PLAYBACK)
         self.channels, self.memories = Runs(CHANNEL), Runs(MEMORY)
+        self._searching: set[int] = set()  # those that have missed a name since the last step
 
     def arrays(self) -> tuple[Any, Any, Any, Any, Any, Any, Any, Any]:
         """In the order that kernels take them."""
@@ -46,6 +47,8 @@ class Players:
         if part.held is not None:
             channels["held"] = part.held
         numbers = self.records.take(1, len(ids))
+        if part.places is None and not channels["node"].all():
+            self._searching.update(numbers.tolist())
         self.playbacks = with_room(self.playbacks, self.records.used)
         self.playbacks[numbers] = part.playback[1:-1]
         players = self.records.array
@@ -69,6 +72,7 @@ class Players:
         self.memories.give_back_each(players["first_memory"], players["channels"])
 
     def remove(self, numbers: NDArray[np.int32]) -> None:
+        self._searching.difference_update(numbers.tolist())
         self._unequip(self.records.array[numbers])
         self.records.array[numbers] = np.zeros((), PLAYER)
         self.records.give_back_each(numbers, np.ones_like(numbers))
@@ -79,6 +83,9 @@ class Players:
 
     def _channels_of(self, player: Any) -> NDArray[np.void]:
         return self.channels.array[player["first_channel"] :][: player["channels"]]
+
+    def nodes_of(self, number: int) -> NDArray[np.int64]:
+        return self._channels_of(self.records.array[number])["node"]
 
     def part(self, number: int, ids: NDArray[np.int64]) -> Part:
         """An animator as a part of the subtree that has these ids."""
@@ -92,7 +99,7 @@ class Players:
     def give_clips(self, number: int, repertoire: Repertoire) -> None:
         """For an animator that holds no value. Names that it has found already keep their nodes."""
         old = self.records.array[[number]]
-        pairs = zip(self.playback(number).repertoire.channels, self._channels_of(old[0])["node"], strict=True)
+        pairs = zip(self.playback(number).repertoire.channels, self.nodes_of(number), strict=True)
         known, channels = {channel.target: node for channel, node in pairs}, repertoire.unbound_channels()
         channels["node"] = [known.get(channel.target, 0) for channel in repertoire.channels]
         self._equip([number], repertoire, channels[None])
@@ -114,7 +121,17 @@ class Players:
         found = self._find(self.playback(number).repertoire, parent)
         changed = wanted & (found != channels["node"])
         channels["node"][changed], channels["held"][changed] = found[changed], False
+        if not channels["node"].all():
+            self._searching.add(number)
         return bool(changed.any())
+
+    def bind_late(self) -> bool:
+        """Nodes often arrive just after their animator, so each search that missed is made once more."""
+        if not self._searching:
+            return False
+        changes = [self.bind(number) for number in list(self._searching)]
+        self._searching.clear()
+        return any(changes)
 
     def _find(self, repertoire: Repertoire, parent: int) -> NDArray[np.int64]:
         """The id of each channel's node, or 0."""

@@ -15,6 +15,7 @@ from sightcull.scene.animation.playback import Playback
 from sightcull.scene.animation.players import Players
 from sightcull.scene.animation.rigging import Bend, Rigging
 from sightcull.scene.looks import Look, is_deformed
+from sightcull.scene.stepping.zones import LOOSE
 
 if TYPE_CHECKING:
     from sightcull.scene.tree import Tree
@@ -70,7 +71,6 @@ class Rigs:
     def note_moved(self, row: int) -> None:
         """A node has been given another parent, or none."""
         role = self.passes.reserve()[row]
-        self.passes.forget_playing()
         if role["planned"] or role["player"]:
             self.passes.forget_plan()
         if role["player"]:
@@ -98,7 +98,7 @@ class Rigs:
         number = numbers.item()
         if old.repertoire != playback.repertoire:
             players.playbacks[number] = old.stopped()[1:-1]
-            passes.show(numbers)
+            self._show(numbers)
             players.give_clips(number, playback.repertoire)
             passes.forget_plan()
         players.playbacks[number] = playback[1:-1]
@@ -107,7 +107,13 @@ class Rigs:
         if playback.show:
             if players.bind(number):
                 passes.forget_plan()
-            passes.show(numbers)
+            self._show(numbers)
+
+    def _show(self, numbers: NDArray[np.int32]) -> None:
+        """Any thread may command a detached animator, but must not reach the tree's nodes through it."""
+        tree, ids = self._tree, self.players.nodes_of(numbers.item())
+        if tree.guard.on_main_thread() or (tree.zones.numbers[ids[ids != 0] & ROW_MASK] == LOOSE).all():
+            self.passes.show(numbers)
 
     def weights_at(self, row: int) -> list[float]:
         weights: list[float] = self.deformers.weights_of(self.passes.roles["deformer"][row]).tolist()
