@@ -29,7 +29,9 @@ class Row(NamedTuple):
                 1 / ratio <= self.within,
             )
         else:
-            result = f"{ratio:.1f}x less"
+            result = f"{ratio:.{1 if ratio >= 2 else 2}f}x less"
+            if ratio < 1 and not self.faster:
+                result = f"{1 / ratio:.1f}x as much"
             target, met = (f"at least {self.faster:g}x", ratio >= self.faster) if self.faster else ("", True)
         ours, theirs = (f"{float(f'{value:.3g}'):,g} {self.unit}" for value in (self.ours, self.theirs))
         return [self.name, ours, f"{self.other}: {theirs}", result, target + ("" if met else ", **missed**")]
@@ -52,7 +54,7 @@ def short_run(frame: Callable[[], float], frames: int = 20) -> Callable[[], floa
     return lambda: statistics.median(frame() for _ in range(frames)) * 1e3
 
 
-def in_new_process(module: str, *arguments: str) -> Any:
+def in_new_process(module: str, *arguments: str, python: object = sys.executable) -> Any:
     """What `python -m module` prints last, as JSON."""
-    command = [sys.executable, "-m", module, *arguments]
+    command = [str(python), "-m", module, *arguments]
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.splitlines()[-1])
