@@ -1,9 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+FREE := $(VENV)-free
 INSTALL := $(BIN)/python -m pip install --quiet
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-free-threaded lint bench
 
 demo: $(VENV)/.engine
 	$(BIN)/sightcull render demo:field --output demo.png --steps 60 --antialias
@@ -14,14 +15,17 @@ test: $(VENV)/.test
 	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 \
 		tests/cull tests/scene tests/kernels tests/adapters tests/assets/test_tile_pieces.py
 
+test-free-threaded: $(FREE)/.test
+	$(FREE)/bin/python -m pytest --numprocesses auto --maxprocesses 4 tests/scene tests/kernels/test_setter.py
+
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/.peers
-	$(BIN)/python -m benchmarks
+bench: $(VENV)/.peers $(if $(shell command -v python3.14t || command -v micromamba),$(FREE)/.test)
+	SIGHTCULL_FREE_THREADED=$(FREE)/bin/python $(BIN)/python -m benchmarks
 
 $(VENV)/.engine: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -37,4 +41,13 @@ $(VENV)/.test: $(VENV)/.engine
 
 $(VENV)/.lint $(VENV)/.peers: $(VENV)/.%: $(VENV)/.engine
 	$(INSTALL) --group $*
+	touch $@
+
+# It needs python3.14t or micromamba.
+$(FREE)/.test: pyproject.toml
+	rm -rf $(FREE)
+	if command -v python3.14t; then python3.14t -m venv $(FREE); \
+	else micromamba create --yes --quiet --prefix $(abspath $(FREE)) --channel conda-forge \
+		python-freethreading=3.14 pip; fi
+	$(FREE)/bin/python -m pip install --quiet --editable . pytest pytest-xdist
 	touch $@

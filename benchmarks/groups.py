@@ -1,4 +1,4 @@
-"""Process groups: callbacks on two threads against one, and what the engine adds to a callback and a setter."""
+"""Callbacks on two threads against one, and what the engine adds to callbacks and setters."""
 
 import json
 import os
@@ -15,7 +15,6 @@ from sightcull.geometry import checks
 _NODES = 1000
 _CALLBACK_SECONDS = 20e-6
 _DT = 1 / 60
-# As `make bench` makes it.
 _FREE_THREADED = Path(os.environ.get("SIGHTCULL_FREE_THREADED", ".venv-free/bin/python"))
 
 
@@ -87,7 +86,11 @@ def _thinking_rows() -> Iterator[Row]:
 
 def _empty_rows() -> Iterator[Row]:
     count = 10 * _NODES
-    for name, groups, target in (("the root's group", 0, 3), ("100 groups", 100, 3), ("a group each", count, None)):
+    for name, groups, target in (
+        ("the root's group", 0, 3),
+        ("100 groups", 100, 3),
+        ("a group each", count, None),
+    ):
         scene = _scene(Idler, count=count, groups=groups, threads=2)
         methods = [node.process for node in scene.root.find_all(Idler)]
 
@@ -95,7 +98,9 @@ def _empty_rows() -> Iterator[Row]:
             for method in methods:
                 method(_DT)
 
-        ours, bare = (ms * 1e6 / count for ms in medians(15, _steps(scene, 5), short_run(partial(seconds, loop), 5)))
+        ours, bare = (
+            ms * 1e6 / count for ms in medians(15, _steps(scene, 5), short_run(partial(seconds, loop), 5))
+        )
         yield Row(f"an empty callback, 10,000 in {name}", ours, "a bare loop", bare, "ns", within=target)
 
 
@@ -130,7 +135,9 @@ def _guard_rows() -> Iterator[Row]:
     }
     for name, (other, baseline) in baselines.items():
         bare, *times = medians(301, baseline, placed(sc.Node3D, name, 0), placed(sc.Node3D, name, 1))
-        for place, ours in zip(("on the main thread", "first in a threaded group's turn"), times, strict=True):
+        for place, ours in zip(
+            ("on the main thread", "first in a threaded group's turn"), times, strict=True
+        ):
             yield Row(f"setting a {name}, {place}", ours, other, bare, "ns", within=1.25)
 
 

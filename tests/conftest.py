@@ -1,4 +1,6 @@
 import os
+import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -16,3 +18,10 @@ def data():
             pytest.fail(message)
         pytest.skip(message)
     return folder
+
+
+@pytest.fixture(autouse=bool(sysconfig.get_config_var("Py_GIL_DISABLED")))
+def gil_stays_off():
+    """Importing one extension that is not ready for free threading switches the GIL on for good."""
+    yield
+    assert not sys._is_gil_enabled()

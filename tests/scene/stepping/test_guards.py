@@ -21,6 +21,7 @@ MAKERS = {
     sc.Camera3D: sc.Camera3D,
     sc.SunLight: sc.SunLight,
     sc.Timer: lambda: sc.Timer(process_enabled=False),
+    sc.Animator: lambda: sc.Animator(clips=[sc.Clip("still", {})]),
     sc.BatchProcessor: lambda: sc.BatchProcessor([], print),
 }
 VALUES = {kind: {name: row[1] for name, row in rows.items()} for kind, rows in TABLE.items()} | {

@@ -2,7 +2,6 @@
 
 import random
 import sys
-import sysconfig
 
 import numpy as np
 import pytest
@@ -157,9 +156,3 @@ def test_world_matrices_in_a_group_are_those_of_the_next_commit_at_any_depth(sce
     scene.step(0)
     np.testing.assert_array_equal(seen[1], sc.Nodes(chain).world_positions)
     np.testing.assert_array_equal(seen[0], chain[-1].world_matrix)
-
-
-@pytest.mark.skipif(not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="needs free-threaded Python")
-def test_the_gil_stays_off():
-    history(0, 2)
-    assert not sys._is_gil_enabled()

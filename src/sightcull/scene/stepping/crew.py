@@ -16,11 +16,21 @@ if TYPE_CHECKING:
     from sightcull.scene.tree import Tree
 
 
+class Shift:
+    """One thread's part of the threaded turns before a barrier, and all that the barrier must look at."""
+
+    __slots__ = ("bulk_rows", "crews", "rows")
+
+    def __init__(self) -> None:
+        self.rows: set[int] = set()  # that have working copies
+        self.bulk_rows: list[NDArray[np.int64]] = []  # and those that got them in bulk
+        self.crews: list[Crew] = []  # that have left mail or pending state
+
+
 class Crew(Desk):
     """Each has its own views of the records, because threads that share one contend for it."""
 
     __slots__ = (
-        "bulk_rows",
         "group",
         "handed",
         "has_staged_looks",
@@ -31,11 +41,10 @@ class Crew(Desk):
         "outbox",
         "pending",
         "rank",
+        "shift",
         "stage",
-        "staged_rows",
         "title",
         "tree",
-        "working",
     )
 
     def __init__(self, tree: "Tree", group: ProcessGroup, number: int) -> None:
@@ -46,9 +55,7 @@ class Crew(Desk):
         self.inbox: deque[Letter] = deque()
         self.outbox: list[Message] = []
         self.handed: set[int] = set()  # rows that a main-thread turn has put in other groups
-        # What a threaded turn leaves for the barrier. `pending` has values, and what will store each.
-        self.staged_rows: set[int] = set()
-        self.bulk_rows: list[NDArray[np.int64]] = []
+        self.shift: Shift | None = None  # during a threaded turn
         self.pending = {}
         self.has_staged_looks = False
         self.writer, self.staging, self.touched = NOBODY, False, tree.touched
@@ -56,7 +63,6 @@ class Crew(Desk):
 
     def view_records(self) -> None:
         self.records = self.target = self.tree.authored.view(np.uint8).data
-        self.working: Any = None
 
     def admit(self, row: int) -> None:
         self.tree.guard.admit(row)

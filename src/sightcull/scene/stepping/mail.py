@@ -24,13 +24,19 @@ class Mail:
         self._from_outside: deque[Message] = deque()  # outside any turn, that is
         self._strays: list[Letter] = []
         self._count = 0
-        self.waiting: set[Crew] = set()  # it has every crew whose inbox is not empty
+        self._addressed: set[Crew] = set()  # their inboxes may be empty again
         self.misaddressed = False  # whether nodes have changed crew since the last barrier
         self.removals: deque[Any] = deque()
 
     def post(self, message: Message) -> None:
         sender = self._tree.guard.caller()
         (self._from_outside if sender is None else sender.outbox).append(message)
+
+    def waiting(self) -> set[Crew]:
+        """The crews that have mail."""
+        if self._addressed:
+            self._addressed = {crew for crew in self._addressed if crew.inbox}
+        return self._addressed
 
     def sort(self, senders: Iterable[Crew] = ()) -> set[Crew]:
         """At a barrier, put what was sent in the inboxes. Returns the crews that got something."""
@@ -50,10 +56,10 @@ class Mail:
 
     def _readdress(self, addressed: set[Crew]) -> None:
         letters, self._strays, self.misaddressed = self._strays, [], False
-        for crew in self.waiting:
+        for crew in self._addressed:
             letters += crew.inbox
             crew.inbox.clear()
-        self.waiting.clear()
+        self._addressed.clear()
         for letter in sorted(letters, key=itemgetter(0)):
             self._file(letter, addressed)
 
@@ -64,7 +70,7 @@ class Mail:
         elif (crew := self._crew_of(node)) is None:
             node._sc_home.post(message)
         else:
-            self.waiting.add(crew)
+            self._addressed.add(crew)
             crew.inbox.append(letter)
             addressed.add(crew)
 
@@ -101,5 +107,6 @@ class Mail:
             except BaseException as error:
                 # The sender could not know that the node would go.
                 if not (was_removed and isinstance(error, RemovedNodeError)):
+                    self._addressed.add(crew)
                     error.add_note(f"in a deferred call to {wording.located(self._tree, node)}")
                     raise

@@ -1,6 +1,6 @@
 """Which nodes each group runs, in what order, and the order of the groups."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import groupby
 from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any
@@ -15,6 +15,9 @@ from sightcull.scene.stepping.hooks import overrides
 if TYPE_CHECKING:
     from sightcull.scene.node import Node
     from sightcull.scene.tree import Tree
+
+
+_NO_ROWS = np.zeros(0, np.int64)
 
 
 class Ticker:
@@ -40,14 +43,15 @@ def node_of(actor: Any) -> "Node":
 class Cast:
     """The nodes of one crew that have a callback for one phase."""
 
-    __slots__ = ("_actors", "_rows", "due", "is_sorted", "members")
+    __slots__ = ("_actors", "_rows", "crew", "due", "is_sorted", "members")
 
-    def __init__(self) -> None:
+    def __init__(self, crew: Crew) -> None:
+        self.crew = crew
         self.members: dict[int, tuple[int, int, Any]] = {}  # by row: the priority, the row and the actor
         self.is_sorted = False
         self.due: list[Any] = []  # replaced between phases, and never changed
         self._actors: list[Any] = []
-        self._rows = np.zeros(0, np.int64)
+        self._rows = _NO_ROWS
 
     def refresh(self, tree: "Tree") -> None:
         if not self.is_sorted:
@@ -73,7 +77,7 @@ class Roster:
         self.casts: tuple[dict[Crew, Cast], ...] = ({}, {})  # by phase
         self._crew_of: dict[int, Crew] = {}  # by row
         self._stale: set[Crew] = set()
-        self._stages: list[dict[int, list[Crew]] | None] = [None, None]
+        self._stages: list[dict[int, list[Cast]] | None] = [None, None]
         self.is_ranked = False
         # Since the phase began: the ids of the nodes that must not run, and whether any has changed crew.
         self.dropped: set[int] = set()
@@ -83,14 +87,14 @@ class Roster:
     def enlist(self, node: "Node") -> None:
         """Take in a node's place, crew and conduct."""
         row, crew, conduct = node._sc_row, self._tree.zones.crew_at(node._sc_row), node._sc_conduct
-        self.regrouped |= self._crew_of.get(row) is not crew
+        self.regrouped |= self._crew_of.get(row, crew) is not crew or id(node) in self.dropped
         self.discharge(node, row)
         if crew is self._tree.zones.loose or not conduct.process_enabled:
             return
         for phase in (PHYSICS, PROCESS):
             if node._sc_ticks_in == phase or overrides(node, CALLBACKS[phase]):
                 actor = Ticker(node, phase) if node._sc_ticks_in == phase else node
-                cast = self.casts[phase].get(crew) or self.casts[phase].setdefault(crew, Cast())
+                cast = self.casts[phase].get(crew) or self.casts[phase].setdefault(crew, Cast(crew))
                 cast.members[row], cast.is_sorted = (conduct.priority(phase), row, actor), False
                 self._crew_of[row] = crew
                 self._stale.add(crew)
@@ -150,18 +154,15 @@ class Roster:
             crew.rank, crew.stage, last = rank, stage, beside
         self.is_ranked = True
 
-    def stages(self, phase: int) -> dict[int, list[Crew]]:
-        """The crews that have nodes to run, by ascending stage. The roster must be refreshed."""
+    def stages(self, phase: int) -> dict[int, list[Cast]]:
+        """The casts that have nodes to run. The roster must be refreshed."""
         stages = self._stages[phase]
         if stages is None:
-            stages = self._stages[phase] = by_stage(
-                crew for crew, cast in self.casts[phase].items() if cast.due
-            )
+            stages = self._stages[phase] = by_stage(cast for cast in self.casts[phase].values() if cast.due)
         return stages
 
 
-_RANK: Callable[[Crew], int] = attrgetter("rank")
-
-
-def by_stage(crews: Iterable[Crew]) -> dict[int, list[Crew]]:
-    return {stage: list(beside) for stage, beside in groupby(sorted(crews, key=_RANK), attrgetter("stage"))}
+def by_stage(casts: Iterable[Cast]) -> dict[int, list[Cast]]:
+    """In the order of their groups."""
+    ranked = sorted(casts, key=attrgetter("crew.rank"))
+    return {stage: list(beside) for stage, beside in groupby(ranked, attrgetter("crew.stage"))}

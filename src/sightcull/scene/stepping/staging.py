@@ -15,7 +15,7 @@ from sightcull._kernels.arrays import aligned_zeros
 from sightcull._kernels.flat_layout import AUTHORED_2D
 from sightcull._kernels.node_layout import AUTHORED
 from sightcull._store.fields import LAYERS, VISIBLE, Field
-from sightcull.scene.stepping.crew import Crew
+from sightcull.scene.stepping.crew import Crew, Shift
 
 if TYPE_CHECKING:
     from sightcull.scene.tree import Tree
@@ -35,39 +35,37 @@ class Staging:
             self._working = aligned_zeros(len(self._tree.authored), AUTHORED)
             self._flats = self._working.view(AUTHORED_2D)
 
-    def begin(self, crew: Crew) -> None:
-        if crew.working is None:
-            crew.working = self._working.view(np.uint8).data
-        crew.target, crew.touched, crew.staging = crew.working, crew.staged_rows, True
+    def discard(self) -> None:
+        """After Ctrl-C, which can leave a working copy that no shift lists."""
+        self._working = aligned_zeros(0, AUTHORED)
 
-    def merge(self, crews: Sequence[Crew]) -> None:
-        """Store what these crews wrote, in their order. If it is interrupted, it can be called again."""
-        tree, singles, parts = self._tree, list[int](), []
-        for crew in crews:
-            crew.staging, crew.target, crew.touched = False, crew.records, tree.touched
-            singles += crew.staged_rows
-            parts += crew.bulk_rows
+    def view(self) -> Any:
+        return self._working.view(np.uint8).data
+
+    def merge(self, shifts: Sequence[Shift], crews: Sequence[Crew]) -> None:
+        """Store what was written, in the crews' order. If it is interrupted, it can be called again."""
+        tree, parts = self._tree, []
+        for shift in shifts:
+            parts += [np.array(list(shift.rows), np.int64)] if shift.rows else []
+            parts += shift.bulk_rows
         with tree.lock:
-            if singles or parts:
-                rows = np.concatenate([np.array(singles, np.int64), *parts])
+            if parts:
+                rows = np.concatenate(parts)
+                rows.sort()  # which thread had which group must leave no trace
                 tree.note_edits(rows)
                 staged.copy_back(tree.authored, self._working, rows)
-                for crew in crews:
-                    crew.staged_rows.clear()
-                    crew.bulk_rows.clear()
             for crew in crews:
-                if crew.pending:
-                    crew.has_staged_looks = False
-                    for key, (value, store) in list(crew.pending.items()):
-                        store(value)
-                        del crew.pending[key]
+                crew.has_staged_looks = False
+                for key, (value, store) in list(crew.pending.items()):
+                    store(value)
+                    del crew.pending[key]
 
     def _column(self, field: Field) -> NDArray[Any]:
         return (self._working if field.record is AUTHORED else self._flats)[field.name]
 
     def read_column(self, crew: Crew, rows: NDArray[np.int64], field: Field) -> NDArray[Any]:
         values: NDArray[Any] = self._tree.column(field)[rows]
-        if crew.staged_rows or crew.bulk_rows:
+        if crew.shift is not None and (crew.shift.rows or crew.shift.bulk_rows):
             own = (self._tree.zones.crews_at(rows) == crew.number) & (self._working["kind"][rows] != 0)
             values[own] = self._column(field)[rows[own]]
         return values
@@ -75,7 +73,9 @@ class Staging:
     def write_column(self, crew: Crew, rows: NDArray[np.int64], field: Field, values: NDArray[Any]) -> None:
         """`values` has a row for each, or one row for all."""
         copied, column = np.empty(len(rows), np.int64), self._column(field)
-        crew.bulk_rows.append(copied[: staged.copy_out(self._tree.authored, self._working, rows, copied)])
+        assert crew.shift is not None
+        if count := staged.copy_out(self._tree.authored, self._working, rows, copied):
+            crew.shift.bulk_rows.append(copied[:count])
         if field in (VISIBLE, LAYERS):
             crew.pending["switches", len(crew.pending)] = (
                 rows[column[rows] != values],

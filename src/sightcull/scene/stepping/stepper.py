@@ -29,6 +29,7 @@ class Stepper:
         self.owed = 0.0  # the part of a physics tick that has passed since the last
         self.input = Input()
         self._inputs: deque[Input] = deque()
+        self._spent_input = self.input
         self._busy = threading.Lock()
         self._closes_after = False
 
@@ -57,7 +58,8 @@ class Stepper:
             self._step(dt)
         finally:
             self._busy.release()
-            self.input = after_step(self.input)
+            if self.input is not self._spent_input:
+                self.input = self._spent_input = after_step(self.input)
             self._take_inputs()
             if self._closes_after:
                 self.close()
@@ -97,7 +99,7 @@ class Stepper:
         tree.hooks.announce_all()
         tree.roster.refresh()
         tree.mail.sort()
-        if not (tree.roster.stages(phase) or (phase == PROCESS and tree.mail.waiting)):
+        if not (tree.roster.stages(phase) or (phase == PROCESS and tree.mail.waiting())):
             return False
         self._timed(name, Phase(tree, phase, dt).run)
         return True

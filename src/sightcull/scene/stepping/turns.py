@@ -4,6 +4,8 @@ import heapq
 import sys
 from collections import deque
 from collections.abc import Iterable
+from functools import partial
+from operator import attrgetter
 from threading import get_ident
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
@@ -11,10 +13,10 @@ from typing import TYPE_CHECKING, Any
 from sightcull.scene.home import NOBODY
 from sightcull.scene.stepping import wording
 from sightcull.scene.stepping.conduct import CALLBACKS, PROCESS
-from sightcull.scene.stepping.crew import Crew, here
+from sightcull.scene.stepping.crew import Crew, Shift, here
 from sightcull.scene.stepping.hooks import raise_first
 from sightcull.scene.stepping.pool import Offer
-from sightcull.scene.stepping.roster import by_stage, node_of
+from sightcull.scene.stepping.roster import Cast, by_stage, node_of
 from sightcull.scene.stepping.spans import Span
 
 if TYPE_CHECKING:
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 _GRACE = 0.5
 # On Windows only a wait with a time limit lets Ctrl-C through.
 _WAIT = 0.1
+_RANK, _CAST_RANK = attrgetter("rank"), attrgetter("crew.rank")
 
 
 class Phase:
@@ -42,15 +45,14 @@ class Phase:
         roster = self._tree.roster
         roster.in_phase, roster.regrouped = True, False
         try:
-            self._invite(self._tree.mail.waiting)
-            casts = roster.casts[self._number]
+            self._invite(self._tree.mail.waiting())
             while self._coming:
                 self._now = heapq.heappop(self._coming)
-                crews = self._stages.pop(self._now)
-                turns = {crew: casts[crew].due for crew in crews}
-                if mailed := self._mailed.pop(self._now, set()).difference(crews):
-                    turns = {crew: turns.get(crew, []) for crew in _ranked([*crews, *mailed])}
-                self._run_stage(turns)
+                casts = self._stages.pop(self._now)
+                if mailed := self._mailed.pop(self._now, None):
+                    idle = mailed.difference([cast.crew for cast in casts])
+                    casts = sorted([*casts, *map(Cast, idle)], key=_CAST_RANK) if idle else casts
+                self._run_stage(casts)
             while self._late:
                 self._run_latecomers()
         finally:
@@ -67,93 +69,112 @@ class Phase:
                     heapq.heappush(self._coming, crew.stage)
 
     def _run_latecomers(self) -> None:
-        roster, actors = self._tree.roster, dict[Crew, list[Any]]()
+        roster, casts = self._tree.roster, dict[Crew, Cast]()
         self._now = sys.maxsize
         roster.refresh()
         late, self._late = self._late, []
         for actor in late:
             if id(node := node_of(actor)) not in roster.dropped:
-                actors.setdefault(self._tree.zones.crew_at(node._sc_row), []).append(actor)
-        for crews in by_stage(actors).values():
-            self._run_stage({crew: actors[crew] for crew in crews})
+                crew = self._tree.zones.crew_at(node._sc_row)
+                casts.setdefault(crew, Cast(crew)).due.append(actor)
+        for beside in by_stage(casts.values()).values():
+            self._run_stage(beside)
 
-    def _run_stage(self, turns: dict[Crew, list[Any]]) -> None:
-        tree, crews = self._tree, list(turns)
+    def _without_leavers(self, cast: Cast) -> Cast:
+        staying = Cast(cast.crew)
+        for actor in cast.due:
+            (staying.due if node_of(actor)._sc_desk is cast.crew else self._late).append(actor)
+        return staying
+
+    def _run_stage(self, casts: list[Cast]) -> None:
+        tree = self._tree
         if tree.roster.regrouped:
-            for crew, actors in turns.items():
-                turns[crew] = [actor for actor in actors if node_of(actor)._sc_desk is crew]
-                self._late += [actor for actor in actors if node_of(actor)._sc_desk is not crew]
-        for crew in crews if tree.spans is not None else ():
-            crew.title = crew.title or wording.title_of(crew)
+            casts = [self._without_leavers(cast) for cast in casts]
+        for cast in casts if tree.spans is not None else ():
+            cast.crew.title = cast.crew.title or wording.title_of(cast.crew)
         outer = here.crew  # a callback may step another scene
+        tree.guard.close_crews()
         try:
-            tree.guard.close_crews()
-            if crews[0].group.threaded:
-                self._run_side_by_side(turns)
+            if casts[0].crew.group.threaded:
+                self._run_side_by_side(casts)
             else:
-                self._take_turn(crews[0], turns[crews[0]])
+                self._run_here(casts[0])
         finally:
             here.crew = outer
-            try:
-                self._barrier(crews)
-            except KeyboardInterrupt:
-                self._barrier(crews)
-                raise
-        raise_first([self._errors[rank] for rank in sorted(self._errors)])
+        if self._errors:
+            raise_first([self._errors[rank] for rank in sorted(self._errors)])
 
-    def _barrier(self, crews: list[Crew]) -> None:
-        tree, mail = self._tree, self._tree.mail
-        for crew in crews:
-            crew.writer = NOBODY
-            if crew.inbox:
-                mail.waiting.add(crew)
-            elif mail.waiting:
-                mail.waiting.discard(crew)
-        if crews[0].group.threaded:
-            tree.guard.parallel = False
-            tree.staging.merge(crews)
-        else:
-            crews[0].handed.clear()
-        self._invite(mail.sort(crews))
-
-    def _run_side_by_side(self, turns: dict[Crew, list[Any]]) -> None:
-        tree, waiting, offers = self._tree, deque(turns.items()), list[Offer]()
-        begin, take_turn = tree.staging.begin, self._take_turn
-
-        def take_turns() -> None:
-            try:
-                while True:
-                    try:
-                        crew, actors = waiting.popleft()
-                    except IndexError:
-                        return
-                    begin(crew)
-                    take_turn(crew, actors)
-            finally:
-                waiting.clear()  # which matters only after Ctrl-C
-                here.crew = None
-
-        tree.staging.prepare()
-        tree.guard.parallel = True
+    def _run_here(self, cast: Cast) -> None:
+        crew = cast.crew
         try:
-            tree.pool.offer(take_turns, len(turns), offers)
-            take_turns()
+            crew.writer, here.crew = get_ident(), crew
+            self._take_turn(cast)
+        finally:
+            crew.writer = NOBODY
+            crew.handed.clear()
+            self._invite(self._tree.mail.sort([crew]))
+
+    def _run_side_by_side(self, casts: list[Cast]) -> None:
+        tree, waiting = self._tree, deque(casts)
+        shifts, offers = list[Shift](), list[Offer]()
+        work = partial(self._work_shift, waiting, shifts)
+        tree.staging.prepare()
+        try:
+            tree.guard.parallel = True
+            tree.pool.offer(work, len(casts), offers)
+            work()
             for offer in offers:
                 while not offer.withdraw(_WAIT):
                     pass
                 if offer.error is not None:
                     raise offer.error
+            self._barrier(shifts, sorted([crew for shift in shifts for crew in shift.crews], key=_RANK))
         except BaseException:
             waiting.clear()
-            self._call_off(turns, offers)
+            try:
+                self._call_off(casts, offers)
+            finally:
+                for cast in casts:
+                    _end_turn(cast.crew)
+                self._barrier(shifts, [cast.crew for cast in casts])
+                tree.staging.discard()
             raise
 
-    def _call_off(self, turns: dict[Crew, list[Any]], offers: list[Offer]) -> None:
+    def _work_shift(self, waiting: deque[Cast], shifts: list[Shift]) -> None:
+        """All that can be done for a group is done here, so that little is left for the barrier."""
+        shift, working, thread = Shift(), self._tree.staging.view(), get_ident()
+        shifts.append(shift)
+        try:
+            while True:
+                try:
+                    cast = waiting.popleft()
+                except IndexError:
+                    return
+                crew = here.crew = cast.crew
+                crew.shift, crew.target, crew.touched = shift, working, shift.rows
+                crew.staging, crew.writer = True, thread
+                self._take_turn(cast)
+                if crew.writer != thread:  # this thread was left behind
+                    return
+                _end_turn(crew)
+                if crew.outbox or crew.pending:
+                    shift.crews.append(crew)
+        finally:
+            waiting.clear()  # which matters only after Ctrl-C
+            here.crew = None
+
+    def _barrier(self, shifts: list[Shift], crews: list[Crew]) -> None:
+        tree = self._tree
+        tree.guard.parallel = False
+        tree.staging.merge(shifts, crews)
+        self._invite(tree.mail.sort(crews))
+
+    def _call_off(self, casts: list[Cast], offers: list[Offer]) -> None:
         """A callback that does not end in time is left behind, and loses the right to write."""
         deadline = perf_counter() + _GRACE
         try:
-            for actors in turns.values():
-                self._tree.roster.dropped.update([id(node_of(actor)) for actor in actors])
+            for cast in casts:
+                self._tree.roster.dropped.update([id(node_of(actor)) for actor in cast.due])
             for offer in offers:
                 offer.withdraw(max(deadline - perf_counter(), 0))
         finally:
@@ -161,14 +182,13 @@ class Phase:
                 if not offer.withdraw(0):
                     self._tree.pool.abandon(offer)
 
-    def _take_turn(self, crew: Crew, actors: list[Any]) -> None:
-        tree, thread = self._tree, get_ident()
+    def _take_turn(self, cast: Cast) -> None:
+        tree, crew = self._tree, cast.crew
         started = 0.0 if tree.spans is None else perf_counter()
-        crew.writer, here.crew = thread, crew
         try:
             if crew.inbox:
                 tree.mail.deliver(crew)
-            self._call_each(actors)
+            self._call_each(cast.due)
             if crew.outbox:
                 tree.mail.take_own(crew)
                 tree.mail.deliver(crew)
@@ -176,11 +196,8 @@ class Phase:
             raise
         except BaseException as error:
             self._errors[crew.rank] = error
-        finally:
-            if crew.writer == thread:  # else this thread was left behind
-                crew.writer = NOBODY
-            if started and tree.spans is not None:
-                tree.spans.append(Span(crew.title, "group", thread, started, perf_counter()))
+        if started and tree.spans is not None:
+            tree.spans.append(Span(crew.title, "group", get_ident(), started, perf_counter()))
 
     def _call_each(self, actors: list[Any]) -> None:
         dropped, dt = self._tree.roster.dropped, self._dt
@@ -198,5 +215,6 @@ class Phase:
             raise
 
 
-def _ranked(crews: Iterable[Crew]) -> list[Crew]:
-    return sorted(crews, key=lambda crew: crew.rank)
+def _end_turn(crew: Crew) -> None:
+    crew.writer, crew.staging, crew.shift = NOBODY, False, None
+    crew.target, crew.touched = crew.records, crew.tree.touched
