@@ -91,3 +91,16 @@ def test_only_an_input_can_be_assigned(scene):
     with pytest.raises(TypeError, match="input must be"):
         scene.input = {"w"}
     assert scene.input == sc.Input()
+
+
+def test_each_press_is_seen_by_exactly_one_physics_tick(scene):
+    class Jumper(sc.Node):
+        def physics_process(self, dt):
+            seen.append((*scene.input.keys, *scene.input.keys_pressed))
+
+    seen, scene.physics_rate = [], 10
+    scene.add(Jumper())
+    scene.input = sc.Input(keys={"space"})
+    scene.step(0.05)
+    scene.step(0.15)
+    assert seen == [("space", "space"), ("space",)]

@@ -122,7 +122,7 @@ class Scene:
     @property
     def input(self) -> Input:
         """Keys, mouse and wheel for this step. `sc.show` sets it, and so can a host program or a test."""
-        return self._stepper.input
+        return self._stepper.inputs.current
 
     @input.setter
     def input(self, value: Input) -> None:

@@ -1,5 +1,6 @@
 """The state of keys, mouse and wheel that a step sees."""
 
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from sightcull.errors import BadTypeError
 from sightcull.geometry import checks
 from sightcull.geometry.vectors import Vec2, VectorLike, vec2
+from sightcull.scene.stepping.conduct import PROCESS
 
 _NONE: frozenset[str] = frozenset()
 _ZERO = Vec2(0.0, 0.0)
@@ -53,7 +55,32 @@ _NO_CHANGE = {"wheel": 0.0, "mouse_motion": _ZERO} | dict.fromkeys(
 )
 
 
-def followed_by(earlier: Input, later: Input) -> Input:
+class Inputs:
+    """A snapshot for each phase, because a step may have no physics tick or several."""
+
+    def __init__(self) -> None:
+        self.arrived: deque[Input] = deque()
+        self.phase = PROCESS
+        self._snapshots, self._have_news = [Input(), Input()], [False, False]
+
+    @property
+    def current(self) -> Input:
+        return self._snapshots[self.phase]
+
+    def take_in(self) -> None:
+        for _ in range(len(self.arrived)):
+            later = self.arrived.popleft()
+            self._snapshots = [_followed_by(earlier, later) for earlier in self._snapshots]
+            self._have_news = [True, True]
+
+    def spend(self, phase: int) -> None:
+        """The phase has run, and seen what had changed."""
+        if self._have_news[phase]:
+            self._snapshots[phase] = _changed(self._snapshots[phase], **_NO_CHANGE)
+            self._have_news[phase] = False
+
+
+def _followed_by(earlier: Input, later: Input) -> Input:
     """Changes add up until a step has seen them, so a tap between two steps is not lost."""
     had_mouse, has_mouse = vars(earlier)["_has_mouse"], vars(later)["_has_mouse"]
     moved = later.mouse - earlier.mouse if had_mouse and has_mouse else _ZERO
@@ -68,10 +95,6 @@ def followed_by(earlier: Input, later: Input) -> Input:
         buttons_pressed=earlier.buttons_pressed | (later.buttons - earlier.buttons),
         buttons_released=earlier.buttons_released | (earlier.buttons - later.buttons),
     )
-
-
-def after_step(seen: Input) -> Input:
-    return _changed(seen, **_NO_CHANGE)
 
 
 def _changed(snapshot: Input, **change: Any) -> Input:

@@ -1,7 +1,6 @@
 """The order of one step."""
 
 import threading
-from collections import deque
 from collections.abc import Callable
 from time import perf_counter
 from typing import Any
@@ -13,7 +12,7 @@ from sightcull.scene.nodes import Nodes
 from sightcull.scene.sights import Sights
 from sightcull.scene.stepping import off_screen
 from sightcull.scene.stepping.conduct import PHYSICS, PROCESS
-from sightcull.scene.stepping.input import Input, after_step, followed_by
+from sightcull.scene.stepping.input import Input, Inputs
 from sightcull.scene.stepping.spans import Span
 from sightcull.scene.stepping.turns import Phase
 from sightcull.scene.tree import Tree
@@ -27,21 +26,15 @@ class Stepper:
         self._tree, self._sights = tree, sights
         self.physics_rate, self.max_physics_steps = 60.0, 8
         self.owed = 0.0  # the part of a physics tick that has passed since the last
-        self.input = Input()
-        self._inputs: deque[Input] = deque()
-        self._spent_input = self.input
+        self.inputs = Inputs()
         self._busy = threading.Lock()
         self._closes_after = False
 
     def give_input(self, snapshot: Input) -> None:
         """From any thread. A step that is running keeps the one that it has."""
-        self._inputs.append(snapshot)
+        self.inputs.arrived.append(snapshot)
         if not self._busy.locked() and self._tree.guard.on_main_thread():
-            self._take_inputs()
-
-    def _take_inputs(self) -> None:
-        for _ in range(len(self._inputs)):
-            self.input = followed_by(self.input, self._inputs.popleft())
+            self.inputs.take_in()
 
     def close(self) -> None:
         """During a step, that waits for its end."""
@@ -58,9 +51,8 @@ class Stepper:
             self._step(dt)
         finally:
             self._busy.release()
-            if self.input is not self._spent_input:
-                self.input = self._spent_input = after_step(self.input)
-            self._take_inputs()
+            self.inputs.spend(PROCESS)
+            self.inputs.take_in()
             if self._closes_after:
                 self.close()
 
@@ -68,14 +60,14 @@ class Stepper:
         tree = self._tree
         if tree.guard.main != threading.get_ident():
             tree.guard.take_over()
-        self._take_inputs()
+        self.inputs.take_in()
         self._sights.steps += 1
         if not tree.zones.paused:
             tree.clock += dt
         if tree.zones.watching and self._sights.any_yet:
             self._timed("off-screen", off_screen.review, tree, self._sights)
         for _ in range(self._ticks(dt)):
-            if not self._run("physics", PHYSICS, 1 / self.physics_rate):
+            if not self._tick():
                 break
         if tree.rigs is not None and is_animating(tree):
             self._timed("animate", animate, tree, dt)
@@ -92,6 +84,14 @@ class Stepper:
         ticks = int(owed + _SLACK)
         self.owed = owed - ticks
         return min(ticks, self.max_physics_steps)
+
+    def _tick(self) -> bool:
+        try:
+            self.inputs.phase = PHYSICS
+            return self._run("physics", PHYSICS, 1 / self.physics_rate)
+        finally:
+            self.inputs.phase = PROCESS
+            self.inputs.spend(PHYSICS)
 
     def _run(self, name: str, phase: int, dt: float) -> bool:
         """Returns whether there was anything to do. Mail alone does not call for a physics tick."""
