@@ -70,17 +70,17 @@ class Inputs:
     def take_in(self) -> None:
         for _ in range(len(self.arrived)):
             later = self.arrived.popleft()
-            self._snapshots = [_followed_by(earlier, later) for earlier in self._snapshots]
+            self._snapshots = [followed_by(earlier, later) for earlier in self._snapshots]
             self._have_news = [True, True]
 
     def spend(self, phase: int) -> None:
         """The phase has run, and seen what had changed."""
         if self._have_news[phase]:
-            self._snapshots[phase] = _changed(self._snapshots[phase], **_NO_CHANGE)
+            self._snapshots[phase] = after_step(self._snapshots[phase])
             self._have_news[phase] = False
 
 
-def _followed_by(earlier: Input, later: Input) -> Input:
+def followed_by(earlier: Input, later: Input) -> Input:
     """Changes add up until a step has seen them, so a tap between two steps is not lost."""
     had_mouse, has_mouse = vars(earlier)["_has_mouse"], vars(later)["_has_mouse"]
     moved = later.mouse - earlier.mouse if had_mouse and has_mouse else _ZERO
@@ -95,6 +95,10 @@ def _followed_by(earlier: Input, later: Input) -> Input:
         buttons_pressed=earlier.buttons_pressed | (later.buttons - earlier.buttons),
         buttons_released=earlier.buttons_released | (earlier.buttons - later.buttons),
     )
+
+
+def after_step(seen: Input) -> Input:
+    return _changed(seen, **_NO_CHANGE)
 
 
 def _changed(snapshot: Input, **change: Any) -> Input:
