@@ -39,12 +39,10 @@ from sightcull._kernels.rig_layout import (
 )
 from sightcull._kernels.rig_sampling import advance, row_of, write_pose
 from sightcull._kernels.rig_skinning import has_moved, write_bounds
-from sightcull._kernels.tickets import next_job, take_seat
+from sightcull._kernels.tickets import NEWS, leave_seat, next_job, take_seat
 
 # What a pass does. The jobs of CARRY are the rows of subtrees that have moved, and the others' are units.
 SAMPLE, PLACE, BOUND, CARRY = 1, 2, 4, 8
-# The place in `tickets` that is set if an animator has finished or come to rest.
-NEWS = 1
 
 
 @helper
@@ -123,19 +121,24 @@ def work(
     jobs: Int32s,
     chains: Int32s,
     tickets: Int64s,
+    calls: Int64s,
     stages: int,
     stamp: int,
     joins: int,
     rounding: float,
     dt: float,
 ) -> None:
-    """Take jobs until none is left. A unit goes through all `stages` while it is in the CPU's cache."""
+    """Take jobs until none is left. A unit goes through all `stages` while it is in the CPU's cache.
+
+    NEWS is set if an animator has finished or come to rest.
+    """
     nodes, bounds = (authored, resolved, roles), (shapes, custom_bounds, rounding, boxes)
     clips, state = (reels, tracks, key_times, keys), (channels, memories, deformers, weights)
-    seat, carry = take_seat(tickets), stages == CARRY
+    seat, carry = take_seat(tickets, calls), stages == CARRY
     while True:
         job = next_job(tickets, seat, len(jobs))
         if job == NONE:
+            leave_seat(tickets, seat)
             return
         unit, chain = units[0 if carry else jobs[job]], int64(0)
         number = int64(unit.first_player) if stages & SAMPLE else 0

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from sightcull._kernels import rig_jobs, rig_plan
 from sightcull._kernels.arrays import aligned_zeros, with_room
 from sightcull._kernels.node_layout import DIRTY, JOINED, ROOT
-from sightcull._kernels.rig_jobs import BOUND, CARRY, NEWS, PLACE, SAMPLE
+from sightcull._kernels.rig_jobs import BOUND, CARRY, PLACE, SAMPLE
 from sightcull._kernels.rig_layout import ENDED, PLAYING, ROLE, UNIT
-from sightcull._kernels.tickets import LINE
+from sightcull._kernels.tickets import LINE, NEWS, linger
 from sightcull.geometry.viewpoint import GPU_ROUNDING
 from sightcull.scene.animation.deformers import Deformers
 from sightcull.scene.animation.players import Players
@@ -155,20 +155,24 @@ class Passes:
 
     def _run(self, name: str, stages: int, jobs: Any, dt: float = 0.0) -> bool:
         """Do the jobs, and put the new boxes in the index. Returns whether an animator has news."""
-        tree, cost = self._tree, len(jobs) * self._mean_cost // (1 if stages & PLACE else 3)
-        threads = max(1, min(tree.pool.threads, len(jobs), cost // _COST_OF_A_THREAD))
-        if tree.guard.parallel:  # the workers are busy with groups
-            threads = 1
+        tree, pool, threads = self._tree, self._tree.pool, 1
+        if pool.threads > 1 and not tree.guard.parallel:  # else the workers are busy with groups
+            cost = len(jobs) * self._mean_cost // (1 if stages & PLACE else 2)
+            threads = min(pool.threads, len(jobs), cost // _COST_OF_A_THREAD) or 1
         chains, tickets = np.empty(len(jobs), np.int32), np.zeros((threads + 1) * LINE, np.int64)
-        nodes = tree.authored, tree.resolved, tree.links, self.reserve(), self._plan()
+        units = self._plan()
+        nodes = tree.authored, tree.resolved, tree.links, self.roles, units
         bounds = tree.looks.shapes, tree.all_custom_bounds, self._boxes
-        state = *self._players.arrays(), *self._deformers.arrays()
-        task: tuple[Any, ...] = jobs, chains, tickets, stages, self._stamp, self._joins, GPU_ROUNDING, dt
-        job: Callable[[], None] = partial(rig_jobs.work, *nodes, *bounds, *state, *task)
+        state = self._players.arrays() + self._deformers.arrays()
+        task: tuple[Any, ...] = jobs, chains, tickets, pool.calls, stages, self._stamp, self._joins
+        job: Callable[[], None] = partial(rig_jobs.work, *nodes, *bounds, *state, *task, GPU_ROUNDING, dt)
         if tree.spans is not None:
             job = partial(_recorded, job, name, tree.spans)
         try:
-            tree.pool.run(job, threads) if threads > 1 else job()
+            if threads > 1:
+                pool.run(job, threads, partial(linger, tickets, pool.calls, pool.calls.item() + 2))
+            else:
+                job()
             if stages != SAMPLE:
                 count = rig_jobs.collect(self.roles, self._boxes, chains, self._rows, self._found)
                 (self._put if stages == CARRY else tree.index.put)(self._rows[:count], self._found)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sightcull._kernels import compiler, rig_jobs, rig_plan, rig_skinning
+from sightcull._kernels import compiler, rig_jobs, rig_plan, rig_skinning, tickets
 from sightcull._kernels.node_layout import ROW_MASK
 from sightcull._kernels.rig_layout import REST
 from sightcull.scene.animation.deformers import Deformers
@@ -25,7 +25,7 @@ class Rigs:
     """Making one loads the kernels. Whoever changes anything here holds the tree's lock."""
 
     def __init__(self, tree: "Tree") -> None:
-        compiler.load(rig_jobs, rig_plan, rig_skinning)
+        compiler.load(rig_jobs, rig_plan, rig_skinning, tickets)
         self._tree = tree
         self.players, self.deformers = Players(tree), Deformers()
         self.passes = Passes(tree, self.players, self.deformers)

@@ -7,6 +7,8 @@ import weakref
 from collections.abc import Callable
 from queue import SimpleQueue
 
+import numpy as np
+
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -15,10 +17,11 @@ def usable_cores() -> int:
 class Offer:
     """A job for one worker. It lapses if the caller is done before any worker has woken."""
 
-    __slots__ = ("abandoned", "error", "job", "taken", "thread")
+    __slots__ = ("abandoned", "error", "job", "taken", "then", "thread")
 
-    def __init__(self, job: Callable[[], None]) -> None:
+    def __init__(self, job: Callable[[], None], then: Callable[[], None] | None) -> None:
         self.job: Callable[[], None] | None = job
+        self.then = then  # what a worker does after the job, while the caller goes on
         self.taken = threading.RLock()  # held by the worker while it works, then by the caller for good
         self.thread, self.abandoned = 0, False
         self.error: BaseException | None = None
@@ -39,13 +42,17 @@ class Pool:
         self._offers: SimpleQueue[Offer | None] = SimpleQueue()
         self._workers: list[threading.Thread] = []
         self._process = os.getpid()
+        self.calls = np.zeros(1, np.int64)  # it grows when there is work for workers that linger
         self._stop = weakref.finalize(self, _dismiss, self._offers, self._workers)
 
-    def run(self, job: Callable[[], None], pieces: int) -> None:
-        """Call `job` here and on as many workers as `pieces` of work can keep busy, and wait for all."""
+    def run(self, job: Callable[[], None], pieces: int, then: Callable[[], None] | None = None) -> None:
+        """Call `job` here and on as many workers as `pieces` of work can keep busy, and wait for all.
+
+        If they linger in `then`, the job itself adds to `calls`, once it has let go of the GIL.
+        """
         offers: list[Offer] = []
         try:
-            self.offer(job, pieces, offers)
+            self.offer(job, pieces, offers, then)
             job()
         finally:
             _withdraw_all(offers)
@@ -53,7 +60,13 @@ class Pool:
             if offer.error is not None:
                 raise offer.error
 
-    def offer(self, job: Callable[[], None], pieces: int, offers: list[Offer]) -> None:
+    def offer(
+        self,
+        job: Callable[[], None],
+        pieces: int,
+        offers: list[Offer],
+        then: Callable[[], None] | None = None,
+    ) -> None:
         """The caller must withdraw all that is added to `offers`, even if this is interrupted."""
         wanted = min(pieces, self.threads) - 1
         if wanted > 0 and self._process != os.getpid():  # a forked child has none of its parent's threads
@@ -69,8 +82,10 @@ class Pool:
             else:
                 self._workers.append(worker)
         for _ in range(wanted):
-            offers.append(Offer(job))
+            offers.append(Offer(job, then))
             self._offers.put(offers[-1])
+        if wanted > 0 and then is None:
+            self.calls[0] += 1
 
     def abandon(self, offer: Offer) -> None:
         """Stop waiting for a worker that is stuck in a user's code. It gets a Ctrl-C and is replaced."""
@@ -115,4 +130,6 @@ def _work(offers: "SimpleQueue[Offer | None]") -> None:
             offer.taken.release()
             if offer.abandoned:
                 return
+            if offer.then is not None:
+                offer.then()
         del offer
