@@ -99,7 +99,9 @@ class Passes:
         return len(self._playing) > 0
 
     def advance(self, dt: float) -> list[int]:
-        """For when `any_playing`. Returns the rows of the animators that have finished, oldest first."""
+        """Returns the rows of the animators that have finished, oldest first."""
+        if not self.any_playing():
+            return []
         tree, jobs = self._tree, self._playing
         # While scripts move most characters in every step, placing them now would be done for nothing.
         if self._carried * 2 >= len(jobs):
@@ -136,7 +138,8 @@ class Passes:
         try:
             state = tree.authored, tree.resolved, tree.links, self.roles
             count, heads = rig_jobs.find_carriers(*state, tree.edited_rows(), self._joins, self._tops)
-            self._carried, self._committed = self._carried * self._committed + count - heads, True
+            self._carried = count - heads + (self._carried if self._committed else 0)
+            self._committed = True
             if count:
                 self._run("carry", CARRY, self._tops[:count])
             tree.commit_to(tree.looks.shapes, self._put)
@@ -164,8 +167,9 @@ class Passes:
         nodes = tree.authored, tree.resolved, tree.links, self.roles, units
         bounds = tree.looks.shapes, tree.all_custom_bounds, self._boxes
         state = self._players.arrays() + self._deformers.arrays()
-        task: tuple[Any, ...] = jobs, chains, tickets, pool.calls, stages, self._stamp, self._joins
-        job: Callable[[], None] = partial(rig_jobs.work, *nodes, *bounds, *state, *task, GPU_ROUNDING, dt)
+        task = jobs, chains, tickets, pool.calls, stages, self._stamp, self._joins
+        arguments: tuple[Any, ...] = *nodes, *bounds, *state, *task, GPU_ROUNDING, dt
+        job: Callable[[], None] = partial(rig_jobs.work, *arguments)
         if tree.spans is not None:
             job = partial(_recorded, job, name, tree.spans)
         try:
