@@ -13,6 +13,8 @@ from benchmarks.measure import Row, medians, seconds, short_run
 
 _DT = 1 / 60
 _DATA = Path(os.environ.get("SIGHTCULL_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+# pygfx cannot copy a character and takes up to half a second to load one, so a few stand for many, in turns.
+_PYGFX_LOADS = 20
 _CHARACTERS = {
     "Foxes": ("gltf/khronos/Fox/glTF-Binary/Fox.glb", "Run"),
     "robots": ("gltf/godot/robot_player/player.glb", "run"),
@@ -53,26 +55,25 @@ def _ours(path: Path, clip: str, count: int, threads: int, *, walking: bool = Fa
 
 
 def _pygfx(path: Path, clip: str, count: int) -> Callable[[], float]:
-    """As in its skinning example. It has no way to copy a character, so each is loaded."""
+    """As in its skinning example."""
     import pygfx
 
-    mixer, world, skeletons, plain = pygfx.AnimationMixer(), pygfx.Scene(), [], pygfx.MeshBasicMaterial()
-    for place, phase in zip(_places(count), _phases(count), strict=True):
+    mixer, world, skeletons = pygfx.AnimationMixer(), pygfx.Scene(), []
+    for place, phase in zip(_places(_PYGFX_LOADS), _phases(_PYGFX_LOADS), strict=True):
         file = pygfx.load_gltf(path, quiet=True)
         file.scene.local.position = place
         action = mixer.clip_action(next(each for each in file.animations if each.name == clip))
         action.play()
         action.time = phase
         world.add(file.scene)
-        skinned = list(file.scene.iter(lambda each: isinstance(each, pygfx.SkinnedMesh)))
-        for mesh in skinned:
-            mesh.material = plain  # or the copies of the textures take gigabytes
+        skinned = file.scene.iter(lambda each: isinstance(each, pygfx.SkinnedMesh))
         skeletons += {id(mesh.skeleton): mesh.skeleton for mesh in skinned}.values()
 
     def frame(world=world):  # a child does not keep its parent alive
-        mixer.update(_DT)
-        for skeleton in skeletons:
-            skeleton.update()
+        for _ in range(count // _PYGFX_LOADS):
+            mixer.update(_DT)
+            for skeleton in skeletons:
+                skeleton.update()
 
     frame()
     return partial(seconds, frame)

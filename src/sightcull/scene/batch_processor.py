@@ -12,6 +12,7 @@ from sightcull.scene.home import assign, read_state, write_state
 from sightcull.scene.node import Node, NodeOptions
 from sightcull.scene.nodes import Nodes
 from sightcull.scene.stepping.conduct import PHYSICS, PROCESS
+from sightcull.scene.stepping.interrupts import calls_users
 from sightcull.scene.tree import Tree
 
 Callback = Callable[[Nodes, float], Any]
@@ -70,6 +71,7 @@ class BatchProcessor(Node):
         """Where in `nodes` the ones that the callback gets are. Index your own arrays with it."""
         return _chosen(self)[1]
 
+    @calls_users
     def _sc_tick(self, dt: float) -> None:
         nodes = _chosen(self)[0]
         if len(nodes):

@@ -11,7 +11,9 @@ from sightcull.geometry import checks
 from sightcull.scene.home import Handle, is_gone, read_state, write_state
 from sightcull.scene.stepping import membership
 from sightcull.scene.stepping.conduct import MODES, RANK_LIMIT, USUAL, Conduct, ProcessGroup, ProcessMode
+from sightcull.scene.stepping.crew import send
 from sightcull.scene.stepping.hooks import empty
+from sightcull.scene.stepping.interrupts import calls_users
 from sightcull.scene.tree import Tree
 
 if TYPE_CHECKING:
@@ -126,12 +128,13 @@ class Behaviour(Handle):
 
     def call_deferred(self, callable: Callable[..., Any], /, *arguments: Any) -> None:
         """Have this node's group make a call. Any thread may ask."""
-        self._sc_home.post((self, checks.callback(callable, "callable"), arguments))
+        send((self, checks.callback(callable, "callable"), arguments))
 
     def set_deferred(self, name: str, value: Any) -> None:
         """Have this node's group set an attribute of the node. Any thread may ask."""
-        self._sc_home.post((self, _set_unless_removed, (self, checks.instance(name, "name", str), value)))
+        send((self, _set_unless_removed, (self, checks.instance(name, "name", str), value)))
 
+    @calls_users
     def call_thread_safe(self, callable: Callable[..., Any], /, *arguments: Any) -> None:
         """Make a call at once if the caller may write this node, and otherwise defer it."""
         if self._sc_home.may_write(self._sc_row):
@@ -151,15 +154,17 @@ class Behaviour(Handle):
         home = self._sc_home
         if isinstance(home, Tree):
             home.refuse_root(self._sc_row, "removed")
-        home.post((self, None, ()))
+        send((self, None, ()))
 
 
+@calls_users
 def _set_unless_removed(node: Handle, name: str, value: Any) -> None:
     if not is_gone(node):
         setattr(node, name, value)
 
 
 def has_callbacks(kind: type[Behaviour]) -> bool:
+    """A quick first sieve, for every new node. `overrides` has the last word."""
     return not (
         kind.process is Behaviour.process
         and kind.physics_process is Behaviour.physics_process

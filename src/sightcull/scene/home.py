@@ -219,14 +219,12 @@ def staged_state(node: Handle, name: str) -> Any:
 
 def read_state(node: Handle, name: str) -> Any:
     """An `_sc_` attribute as the caller sees it."""
-    desk = node._sc_desk
-    if desk.staging and desk.writer == get_ident() and (entry := desk.pending.get((node._sc_row, name))):
-        return entry[0]
-    return getattr(node, name)
+    staged = staged_state(node, name) if node._sc_desk.staging else None
+    return getattr(node, name) if staged is None else staged
 
 
 def write_state(node: Handle, name: str, value: Any, then: Callable[[Any], None] | None = None) -> None:
-    """Set an `_sc_` attribute to something immutable. `then(node)` follows, under the lock, when it lands."""
+    """Set an `_sc_` attribute to an immutable value. `then(node)` follows, under the lock, when it lands."""
     if admit(node):
         node._sc_desk.pending[node._sc_row, name] = value, partial(write_state, node, name, then=then)
     elif then is None:

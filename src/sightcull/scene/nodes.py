@@ -14,6 +14,7 @@ from sightcull.errors import BadIndexError, BadTypeError, BadValueError, Removed
 from sightcull.geometry import checks
 from sightcull.scene import columns, home
 from sightcull.scene.flat import bulk, placing
+from sightcull.scene.stepping.crew import send
 from sightcull.scene.tree import Tree
 
 if TYPE_CHECKING:
@@ -261,10 +262,10 @@ class Nodes(Sequence["Node"]):
     def queue_remove(self) -> None:
         """Remove them at the end of this step, or of the next. Any thread may ask."""
         self._refuse_roots("queue_remove")
-        if self._tree is not None:
-            self._tree.post((self, None, ()))
+        if self._tree is not None and len(self):
+            send((self._tree.root, None, (self,)))
         for node in self if self._tree is None else ():
-            node._sc_home.post((node, None, ()))
+            send((node, None, ()))
 
     def _refuse_roots(self, operation: str) -> None:
         self._checked(ALIVE, operation)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sightcull.scene.home import is_gone
+from sightcull.scene.draft import Draft
+from sightcull.scene.home import Home
 from sightcull.scene.node import Node
 
 _NOTHING = np.zeros(0, np.int64)
@@ -38,9 +39,9 @@ class Sights:
         watcher = seen[key].camera if key in seen else weakref.ref(camera, lambda _: seen.pop(key, None))
         seen[key], self.any_yet = tuple.__new__(_Sight, (watcher, ids, size, self.steps)), True
 
-    def active(self) -> Iterator[tuple[Node, tuple[int, int]]]:
-        """Each camera that has culled lately and is not removed, with its picture's size."""
+    def active(self, home: Home) -> Iterator[tuple[Node, tuple[int, int]]]:
+        """Each camera that has culled lately and is in this home or free, with its picture's size."""
         for watcher, _, size, step in list(self._seen.values()):
-            camera = watcher()
-            if camera is not None and not is_gone(camera) and self.steps - step <= _ACTIVE_STEPS:
+            camera = watcher() if self.steps - step <= _ACTIVE_STEPS else None
+            if camera is not None and (camera._sc_home is home or isinstance(camera._sc_home, Draft)):
                 yield camera, size

@@ -4,10 +4,11 @@ from typing import NamedTuple, Unpack
 
 from sightcull._kernels.node_layout import PROCESSING
 from sightcull.geometry import checks
-from sightcull.scene.home import assign, is_gone, read_state, write_state
+from sightcull.scene.home import assign, read_state, write_state
 from sightcull.scene.node import Node, NodeOptions
 from sightcull.scene.stepping.conduct import PHYSICS, PROCESS
 from sightcull.scene.stepping.signals import Signal
+from sightcull.scene.tree import Tree
 
 # Sums of `dt` are rounded, and six steps of 1/60 must end a wait of 0.1.
 _SLACK = 1e-9
@@ -100,14 +101,15 @@ class Timer(Node):
 
 
 def _time_out(timer: Timer) -> None:
-    """A listener may stop, start or remove the timer."""
+    """A listener may stop, start, pause or remove the timer."""
     for count in range(1, _MOST_TIMEOUTS + 1):
         seconds, repeat, left = _countdown(timer)
         if left is None or left > _SLACK:
             return
         _change(timer, left=None if not repeat else seconds if count == _MOST_TIMEOUTS else left + seconds)
         Timer.timeout._of(timer).emit()
-        if is_gone(timer) or not repeat:
+        home = timer._sc_home
+        if not (repeat and isinstance(home, Tree) and home.zones.runs(timer._sc_row)):
             return
 
 

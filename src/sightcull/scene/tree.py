@@ -232,6 +232,8 @@ class Tree(Guarded):
                     drafts[int(self.links["parent"][row])].take(draft)
             drafts[top].rigging = self.rigging_of(rows)
             self.remove_all(np.array([top], np.int64))
+            if self.guard.on_main_thread():  # else the next barrier does it
+                self.mail.forward()
             return drafts[top]
 
     def move(self, row: int, parent: int) -> bool:

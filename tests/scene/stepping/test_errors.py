@@ -1,3 +1,5 @@
+import contextlib
+import dataclasses
 import os
 import signal
 import subprocess
@@ -98,6 +100,73 @@ def test_ctrl_c_gets_past_a_stuck_callback_which_can_then_write_nothing(stuck_on
         for node in nodes:
             node.action = lambda _: meeting.wait(20)
         assert (stepped(scene, log), nodes.positions[:, 0].tolist()) == ("aa", [1, 1])
+
+
+def test_an_exception_that_takes_no_note_still_comes_out_as_itself(scene):
+    @dataclasses.dataclass(frozen=True)
+    class GameOverError(Exception):
+        score: int
+
+    scene.add(Actor([], "a", raising(GameOverError(3))))
+    with pytest.raises(GameOverError):
+        scene.step(DT)
+
+
+class Busybody(sc.Node3D):
+    """Makes much work for the engine, and counts the mail that it has surely sent."""
+
+    def process(self, dt):
+        self.position += (1, 0, 0)
+        self.process_group = sc.ProcessGroup(int(self.position.x) % 2)
+        self.sent += 1
+        self.scene.root.call_deferred(self.log.append, self)
+        self.surely_sent += 1
+
+
+def test_ctrl_c_at_any_point_of_the_engine_s_work_leaves_the_scene_whole(scene):
+    log, nodes, interrupts = [], scene.add_many(Busybody(), count=2), 0
+    for node in nodes:
+        node.log, node.sent, node.surely_sent = log, 0, 0
+
+    def interrupt_at(count):
+        def profile(frame, event, _):
+            nonlocal count, interrupts
+            if event == "call" and (count := count - 1) == 0:
+                interrupts += 1
+                signal.getsignal(signal.SIGINT)(signal.SIGINT, frame)
+
+        return profile
+
+    for count in range(8, 500, 3):
+        doomed, before = scene.add(Actor([], "doomed")), interrupts
+        doomed.queue_remove()
+        with contextlib.suppress(KeyboardInterrupt):
+            sys.setprofile(interrupt_at(count))
+            try:
+                scene.step(DT)
+            finally:
+                sys.setprofile(None)
+            assert interrupts == before, "the interrupt was swallowed"
+        steps = nodes.positions[:, 0]
+        scene.step(DT)
+        assert (nodes.positions[:, 0] - steps).tolist() == [1, 1]
+        assert doomed.is_removed
+    scene.paused = True
+    scene.step(DT)
+    assert all(node.surely_sent <= log.count(node) <= node.sent for node in nodes)
+    assert (interrupts > 50, signal.getsignal(signal.SIGINT)) == (True, signal.default_int_handler)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it sends a signal")
+def test_ctrl_c_ends_a_callback_that_spends_its_time_in_the_engine(scene):
+    def spin(node):
+        threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGINT)).start()
+        while True:
+            node.look_at((1, 2, 3))
+
+    scene.add(Actor([], "a", spin))
+    with pytest.raises(KeyboardInterrupt):
+        scene.step(DT)
 
 
 FORGETFUL = """

@@ -237,3 +237,30 @@ def test_a_thread_that_steps_or_outlives_the_main_one_takes_over():
     scene = run_outside(sc.Scene)
     node = scene.add(sc.Node3D())
     assert run_outside(lambda: scene.step(DT) or setattr(node, "scale", 2) or node.scale) == (2, 2, 2)
+
+
+def test_a_threaded_group_may_write_no_other_scene_but_one_that_it_made(scene):
+    label, own = sc.Scene().add(sc.Node3D()), []
+    label.position = (1, 0, 0)
+
+    def trespass(node):
+        with pytest.raises(sc.ThreadGuardError, match="caller is group"):
+            label.position = (2, 0, 0)
+        own.append(sc.Scene().add(sc.Node3D()))
+        own[-1].scale = 2
+
+    for _ in range(4):
+        scene.add(Actor([], "a", trespass, process_group=sc.ProcessGroup()))
+    scene.step(DT)
+    own[0].scale = 3
+    with pytest.raises(sc.ThreadGuardError):
+        run_in(scene, sc.ProcessGroup(), lambda: setattr(own[0], "scale", 4))
+
+
+def test_a_stepping_thread_keeps_the_scene_even_if_it_has_the_id_of_the_ended_one():
+    def intrude(node):
+        with pytest.raises(sc.ThreadGuardError):
+            run_outside(lambda: setattr(node, "scale", 2))
+
+    scene = run_outside(lambda: sc.Scene().add(Actor([], "a", intrude)).scene)
+    run_outside(lambda: scene.step(DT))

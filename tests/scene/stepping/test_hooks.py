@@ -156,3 +156,42 @@ def test_attributes_with_the_names_of_hooks_break_nothing(scene):
     scene.step(DT)
     gun.remove()
     assert gun.log == ["+a", "!a"]
+
+
+def test_what_constructors_add_keeps_the_order_of_parents_and_children(scene):
+    log = []
+    top = Watched(log, "a", parent=scene.root)
+    Watched(log, "z", parent=scene.root)
+    top.add(Watched(log, "b")).on["!"] = lambda: Watched(log, "c", parent=top)
+    scene.step(0)
+    assert told(log) == "+a +b +z !b +c !c !a !z"
+
+
+def test_ctrl_c_in_one_hook_comes_after_the_others(scene, family):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    log, top = family
+    top.on["+"], top.on["!"] = lambda: 1 / 0, interrupt
+    with pytest.raises(KeyboardInterrupt):
+        scene.add(top)
+    assert told(log) == "+a +b +c +d !c !b !d !a"
+
+
+def test_a_spawner_may_set_up_a_node_that_gives_itself_a_group_and_mail_keeps_its_order(scene):
+    log, enemy = [], Watched([], "enemy")
+
+    def get_ready():
+        enemy.process_group = sc.ProcessGroup()
+        enemy.add(sc.Node3D())
+        scene.root.call_deferred(log.append, 2)
+
+    def spawn(_):
+        scene.root.call_deferred(log.append, 1)
+        scene.add(enemy).position = enemy.children[0].position = (1, 0, 0)
+        scene.root.call_deferred(log.append, 3)
+
+    enemy.on["!"] = get_ready
+    scene.add(Actor([], "spawner", spawn))
+    scene.step(DT)
+    assert (enemy.children[0].world_position, log) == ((2, 0, 0), [1, 2, 3])

@@ -85,8 +85,8 @@ def test_mail_waits_for_a_scene_and_follows_a_node_to_another(scene):
     node.call_deferred(log.append, "a")
     scene.add(node).call_deferred(log.append, "b")
     other = sc.Scene()
-    other.add(node)
-    assert (stepped(scene, log), stepped(other, log)) == ("", "ab")
+    other.add(node).call_deferred(log.append, "c")
+    assert (stepped(other, log), stepped(scene, log)) == ("abc", "")
 
 
 def test_a_call_that_finds_its_node_removed_ends_quietly(scene):
@@ -161,3 +161,18 @@ def test_bad_messages_are_refused_by_the_sender(scene):
     ):
         with pytest.raises(TypeError, match=r"callable|name"):
             send(5)
+
+
+def test_mail_to_other_scenes_and_to_free_nodes_keeps_the_order_of_the_senders(scene):
+    log, hud, free = [], sc.Scene(), sc.Node()
+
+    def send(node):
+        time.sleep(0.002 * (3 - int(node.name)))
+        hud.root.call_deferred(log.append, node.name)
+        free.call_deferred(log.append, node.name)
+
+    for name in "012":
+        scene.add(Actor([], name, send, process_group=sc.ProcessGroup()))
+    scene.step(DT)
+    hud.add(free)
+    assert stepped(hud, log) == "012012"

@@ -56,6 +56,8 @@ def test_a_camera_is_active_for_30_steps(scene):
     assert "".join(stepped(scene, log) for _ in range(40)) == "s" * 30
     scene.cull(camera)
     assert stepped(scene, log) == "s"
+    sc.Scene().add(camera)
+    assert stepped(scene, log) == ""
 
 
 def test_an_inner_subtree_sleeps_by_itself_and_keeps_the_outer_awake(scene):

@@ -234,3 +234,11 @@ def test_the_order_follows_the_rules_under_random_edits(seed):
 def test_ordering_visits_only_the_nodes_that_process_and_their_ancestors(scene):
     actor = scene.add_many(sc.Node3D(), count=1000)[500].add(Actor([], "a"))
     assert len(scene._tree.in_tree_order(np.array([actor._sc_row]))) == 2
+
+
+def test_a_node_that_is_moved_earlier_in_its_own_group_s_turn_runs_in_the_new_one(scene):
+    log, car = [], scene.add(sc.Node3D(process_group=sc.ProcessGroup()))
+    scene.add(Actor(log, "a", lambda _: car.add(rider)))
+    rider = scene.add(Actor(log, "r", lambda node: setattr(node.parent, "scale", 2)))
+    scene.add(Actor(log, "b"))
+    assert (stepped(scene, log), car.scale.x) == ("abr", 2)

@@ -136,3 +136,10 @@ def test_a_callback_may_step_another_scene_and_close_its_own(scene):
     actor = scene.add(Actor(log, "a", act, process_group=sc.ProcessGroup()))
     scene.add(Actor(log, "b"))
     assert (stepped(scene, log), actor.is_removed) == ("aib", True)
+
+
+def test_a_pause_that_ends_at_once_stops_nothing(scene):
+    log = []
+    scene.add(Actor(log, "a", lambda _: (setattr(scene, "paused", True), setattr(scene, "paused", False))))
+    scene.add(Actor(log, "b"))
+    assert stepped(scene, log) == "ab"

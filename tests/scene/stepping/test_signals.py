@@ -1,3 +1,4 @@
+import weakref
 from functools import partial
 
 import pytest
@@ -84,3 +85,12 @@ def test_a_connection_ends_with_its_node(scene):
         signal.connect(bell.hear)
     with pytest.raises(TypeError, match="callback"):
         signal.connect("hear")
+
+
+def test_an_emit_lets_go_of_removed_listeners(scene):
+    signal, bell = sc.Signal(), scene.add(Bell())
+    signal.connect(bell.hear)
+    bell.remove()
+    bell = weakref.ref(bell)
+    signal.emit(1)
+    assert bell() is None

@@ -96,3 +96,9 @@ def test_bad_timers_and_batches_are_refused():
     ]:
         with pytest.raises(sc.SightcullError, match=cause):
             make()
+
+
+def test_a_timer_that_its_listener_detaches_times_out_no_more(scene):
+    log, timer = counted(scene, seconds=0.1, repeat=True)
+    timer.timeout.connect(timer.detach)
+    assert stepped(scene, log, 1) == "t"

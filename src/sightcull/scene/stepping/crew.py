@@ -3,6 +3,7 @@
 import threading
 from collections import deque
 from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from sightcull.scene.home import NOBODY, Desk, Handle
 from sightcull.scene.stepping.conduct import ProcessGroup
 
 if TYPE_CHECKING:
+    from sightcull.scene.stepping.guard import Guard
     from sightcull.scene.stepping.mail import Letter, Message
     from sightcull.scene.tree import Tree
 
@@ -78,6 +80,9 @@ class Crew(Desk):
 class _Here(threading.local):
     crew: Crew | None = None
 
+    def __init__(self) -> None:
+        self.guards: WeakSet[Guard] = WeakSet()  # in which this thread has opened crews
+
 
 here = _Here()
 
@@ -86,3 +91,13 @@ def running_crew() -> Crew | None:
     """The crew whose turn the caller is in, in any scene."""
     crew = here.crew
     return crew if crew is not None and crew.writer == threading.get_ident() else None
+
+
+def send(message: "Message") -> None:
+    """What a group sends, to whatever scene, waits for its barrier."""
+    home, sender = message[0]._sc_home, running_crew()
+    home.check()
+    if sender is None:
+        home.post(message)
+    else:
+        sender.outbox.append(message)

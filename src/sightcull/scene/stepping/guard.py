@@ -29,12 +29,18 @@ class Guard:
         self._tree = tree
         self._opened: list[Crew] = []
         self.parallel = False  # whether threaded groups are running
+        self.in_hook = False
+        self._thread, self.main = threading.current_thread(), threading.get_ident()
+        self._host: Crew | None = None  # the threaded group of another scene that has this one to itself
         self.take_over()
 
     def take_over(self) -> None:
         """Make the caller the main thread."""
-        self.close_crews()
-        self._thread, self.main = threading.current_thread(), threading.get_ident()
+        crew, thread = running_crew(), threading.current_thread()
+        host = crew if crew is not None and crew.staging else None
+        if thread is not self._thread or host is not self._host:
+            self.close_crews()
+            self._thread, self.main, self._host = thread, threading.get_ident(), host
 
     def close_crews(self) -> None:
         while self._opened:
@@ -53,17 +59,23 @@ class Guard:
         """A threaded group never is, even while that thread runs it."""
         if self.parallel:
             return False
-        if threading.get_ident() != self.main:
-            if self._thread.is_alive():
-                return False
+        if (crew := running_crew()) is not None and crew.staging:
+            return crew is self._host
+        if threading.get_ident() == self.main:
+            return True
+        if self._host is not None:
+            return self._host.tree.guard.on_main_thread()
+        if not self._thread.is_alive():
             self.take_over()
-        return True
+        return threading.get_ident() == self.main
 
     def may_write(self, row: int) -> bool:
         crew, caller = self._tree.zones.crew_at(row), self.caller()
         if crew.number == LOOSE:
             return True
-        return self.on_main_thread() if caller is None else crew is caller or row in caller.handed
+        if caller is None or self.in_hook:
+            return self.on_main_thread()
+        return crew is caller or row in caller.handed
 
     def admit(self, row: int) -> Crew | None:
         """Raises unless the caller may write the node. Returns the crew to stage the write in, if any."""
@@ -72,7 +84,8 @@ class Guard:
             return crew if crew.staging else None
         if not self.may_write(row):
             raise self._refusal(row, bulk=False)
-        if crew.number != LOOSE and self.caller() is None:
+        if crew.number != LOOSE and self.caller() is None and self._host is None:
+            here.guards.add(self)
             self._opened.append(crew)
             crew.writer = self.main
         return None
@@ -80,7 +93,7 @@ class Guard:
     def admit_all(self, ids: NDArray[Any]) -> Crew | None:
         """As `admit`. Rows of detached nodes must not be staged."""
         caller = self.caller()
-        if caller is None and self.on_main_thread():
+        if (caller is None or self.in_hook) and self.on_main_thread():
             return None
         crews = self._tree.zones.crews_at(rows := ids & ROW_MASK)
         foreign = (crews != LOOSE) & (crews != (LOOSE if caller is None else caller.number))
@@ -93,9 +106,16 @@ class Guard:
         """Raises unless the caller may move or remove the node, or give it children."""
         if self._tree.zones.is_in_tree(row) and not self.on_main_thread():
             operation = wording.refused_operation()
-            instead = "queue_remove()" if operation.name == "remove" else "scene.root.call_deferred(...)"
+            instead = {
+                "remove": "node.queue_remove()",
+                "parent": "scene.root.call_deferred(parent.add, node)",
+            }
+            usual = f"scene.root.call_deferred(node.{operation.name}, ...)"
+            if operation.name[0].isupper():  # a constructor
+                usual = instead["parent"]
             raise ThreadGuardError(
-                f"{self._parties(operation, row)}, but only the main thread changes the tree. Use {instead}"
+                f"{self._parties(operation, row, ', as only the main thread changes the tree')}. "
+                f"Use {instead.get(operation.name, usual)}"
             )
 
     def admit_tree_changes(self, rows: NDArray[Any]) -> None:
@@ -105,15 +125,16 @@ class Guard:
 
     def require_main_thread(self) -> None:
         if not self.on_main_thread():
+            operation, caller = wording.refused_operation(), wording.described(running_crew())
             raise ThreadGuardError(
-                f"cannot {wording.refused_operation()} on the scene from {wording.described(self.caller())}: "
-                "only the main thread may. Use scene.root.call_deferred(...)"
+                f"cannot {operation} on the scene from {caller}: only the main thread may. "
+                "Use scene.root.call_deferred(...)"
             )
 
-    def _parties(self, operation: wording.Operation, row: int) -> str:
+    def _parties(self, operation: wording.Operation, row: int, rule: str = "") -> str:
         node = wording.located(self._tree, self._tree.node_at(row))
-        owner, caller = wording.described(self._tree.zones.crew_at(row)), wording.described(self.caller())
-        return f"cannot {operation} on {node}: it is in {owner} and the caller is {caller}"
+        owner, caller = map(wording.described, (self._tree.zones.crew_at(row), running_crew()))
+        return f"cannot {operation} on {node}{rule}: it is in {owner} and the caller is {caller}"
 
     def _refusal(self, row: int, *, bulk: bool) -> ThreadGuardError:
         operation = wording.refused_operation()
@@ -126,15 +147,17 @@ class Guard:
         return ThreadGuardError(f"{self._parties(operation, row)}. Use {instead}")
 
     @contextmanager
-    def outside_turns(self) -> Iterator[None]:
+    def running_hooks(self) -> Iterator[None]:
         """Give the main thread the rights that it has between steps."""
-        crew = self.caller()
-        if crew is None:
-            yield
-            return
+        before, self.in_hook = self.in_hook, True
         try:
-            here.crew = None
             yield
         finally:
-            self.close_crews()
-            here.crew, crew.writer = crew, self.main
+            self.in_hook = before
+
+
+def close_all_crews() -> None:
+    """Before threaded groups run: the one that gets this thread must have no more rights than the others."""
+    for guard in list(here.guards):
+        guard.close_crews()
+    here.guards.clear()

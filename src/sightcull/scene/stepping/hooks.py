@@ -1,14 +1,15 @@
 """Telling nodes that they have entered the tree, are ready, or are about to leave it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sightcull._kernels.node_layout import NONE, PROCESSING
+from sightcull._kernels.node_layout import NONE, PROCESSING, ROOT
 from sightcull.scene.home import own_state
 from sightcull.scene.stepping import wording
+from sightcull.scene.stepping.interrupts import calls_users
 
 if TYPE_CHECKING:
     from sightcull.scene.node import Node
@@ -38,7 +39,7 @@ class Hooks:
         self._tree = tree
         self.entered: dict[int, Node] = {}  # by row
         self.fresh: list[Node] = []  # in tree order
-        self._postponed: list[Node] = []
+        self._postponed: dict[int, Node] = {}  # by id
         self.moves = 0
 
     def note(self, node: "Node") -> None:
@@ -48,20 +49,46 @@ class Hooks:
 
     def postpone(self) -> None:
         """The fresh nodes were added by a constructor, which has yet to finish."""
-        self._postponed += self.fresh
+        self._postponed.update((id(node), node) for node in self.fresh)
         self.fresh = []
 
     def announce_all(self) -> None:
         if self._postponed or self.fresh:
-            self.fresh, self._postponed = self._postponed + self.fresh, []
-            self.announce()
+            self.postpone()
+            errors = list[BaseException]()
+            self._announce_postponed(0, errors)
+            raise_first(errors)
 
     def announce(self) -> None:
+        if self.fresh and self._postponed and self._waits_for_ancestor(self.fresh[0]):
+            self.postpone()
+        elif self.fresh:
+            nodes, self.fresh, errors = self.fresh, [], list[BaseException]()
+            self._announce(nodes, errors)
+            raise_first(errors)
+
+    def _waits_for_ancestor(self, node: "Node") -> bool:
+        tree = self._tree
+        above = (tree.node_at(row) for row in self._lineage(node) if row in tree.behaving)
+        return any(id(each) in self._postponed for each in above)
+
+    def _lineage(self, node: "Node") -> Iterator[int]:
+        row, parents = node._sc_row, self._tree.links["parent"]
+        while row != NONE:
+            yield row
+            row = int(parents[row])
+
+    def _announce_postponed(self, spared: int, errors: list[BaseException]) -> None:
+        """All but the first few, whose constructors may still be running."""
+        latest = [self._postponed.popitem()[1] for _ in range(len(self._postponed) - spared)]
+        nodes = {node._sc_row: node for node in latest if self._is_in_tree(node)}
+        with self._tree.lock:
+            rows = self._tree.in_tree_order(np.fromiter(nodes, np.int64, len(nodes))).tolist()
+        self._announce([nodes[row] for row in (ROOT, *rows) if row in nodes], errors)
+
+    def _announce(self, nodes: list["Node"], errors: list[BaseException]) -> None:
         """Parents enter before their children, and are ready after them."""
-        if not self.fresh:
-            return
-        nodes, self.fresh, errors = self.fresh, [], list[BaseException]()
-        with self._tree.guard.outside_turns():
+        with self._tree.guard.running_hooks():
             for node in nodes:
                 if self._is_in_tree(node) and node._sc_row not in self.entered:
                     self.entered[node._sc_row] = node
@@ -70,7 +97,6 @@ class Hooks:
                 if self._is_in_tree(node) and "ready" not in own_state(node):
                     own_state(node)["ready"] = True
                     self._call(node, "ready", errors)
-        raise_first(errors)
 
     def leave(self, tops: NDArray[Any]) -> list[BaseException]:
         """Tell the nodes of these subtrees, children first. The caller raises once it has made its change."""
@@ -78,14 +104,17 @@ class Hooks:
         if not (self.entered and tree.guard.on_main_thread()):  # another thread has only detached nodes
             return errors
         ids = tree.ids_of(tops)
-        with tree.guard.outside_turns():
-            while not tree.closed and (nodes := self._entered_below(tops[tree.are_alive(ids)])):
-                moves = self.moves
+        with tree.guard.running_hooks():
+            while not tree.closed and (nodes := self._entered_below(alive := tops[tree.are_alive(ids)])):
+                moves, leaving = self.moves, set(alive.tolist())
                 for node in reversed(nodes):
-                    if node._sc_home is tree and self.entered.pop(node._sc_row, None) is not None:
+                    if node._sc_home is not tree or node._sc_row not in self.entered:
+                        continue
+                    if self.moves == moves or not leaving.isdisjoint(
+                        self._lineage(node)
+                    ):  # else it was saved
+                        del self.entered[node._sc_row]
                         self._call(node, "exit_tree", errors)
-                    if self.moves != moves:
-                        break  # the hook may have moved some of the rest to safety
         return errors
 
     def _entered_below(self, tops: NDArray[Any]) -> list["Node"]:
@@ -115,22 +144,27 @@ class Hooks:
             open_nodes.append(node)
         return ordered + open_nodes[::-1]
 
+    @calls_users
     def _call(self, node: "Node", name: str, errors: list[BaseException]) -> None:
         if overrides(node, name):
+            waiting = len(self._postponed)
             try:
                 hook = getattr(node, name)
                 hook() if callable(hook) else getattr(type(node), name)(node)
-            except Exception as error:
-                error.add_note(f"in {name}() of {wording.located(self._tree, node)}")
+            except BaseException as error:
+                wording.add_note(error, f"in {name}() of {wording.located(self._tree, node)}")
                 errors.append(error)
+            if len(self._postponed) > waiting:  # the hook's constructors have finished
+                self._announce_postponed(waiting, errors)
 
 
 def raise_first(errors: list[BaseException]) -> None:
+    """Ctrl-C goes before all."""
     if errors:
-        first, *others = errors
+        first, *others = sorted(errors, key=lambda error: not isinstance(error, KeyboardInterrupt))
         for other in others[:3]:
             if other is not first:
-                first.add_note(f"also raised: {other!r} {getattr(other, '__notes__', [''])[-1]}")
+                wording.add_note(first, f"also raised: {other!r} {getattr(other, '__notes__', [''])[-1]}")
         if len(others) > 3:
-            first.add_note(f"and {len(others) - 3} more")
+            wording.add_note(first, f"and {len(others) - 3} more")
         raise first

@@ -9,11 +9,12 @@ from sightcull.errors import RemovedNodeError
 from sightcull.scene.home import is_gone
 from sightcull.scene.stepping import wording
 from sightcull.scene.stepping.crew import Crew
+from sightcull.scene.stepping.interrupts import calls_users
 
 if TYPE_CHECKING:
     from sightcull.scene.tree import Tree
 
-# A node, a call and its arguments. With no call, it asks for the removal of a node or of `Nodes`.
+# A node, a call and its arguments. With no call, it asks to remove the node, or the `Nodes` that follow.
 Message: TypeAlias = tuple[Any, Callable[..., Any] | None, tuple[Any, ...]]
 Letter: TypeAlias = tuple[int, Message]  # numbered, so that readdressing keeps the order
 
@@ -29,8 +30,7 @@ class Mail:
         self.removals: deque[Any] = deque()
 
     def post(self, message: Message) -> None:
-        sender = self._tree.guard.caller()
-        (self._from_outside if sender is None else sender.outbox).append(message)
+        self._from_outside.append(message)
 
     def waiting(self) -> set[Crew]:
         """The crews that have mail."""
@@ -49,10 +49,14 @@ class Mail:
                 for message in messages:
                     self._file((self._count, message), addressed)
                     self._count += 1
-        for _ in range(len(self._from_outside)):  # no more, however fast other threads send
-            self._file((self._count, self._from_outside.popleft()), addressed)
-            self._count += 1
+        for letter in self._take_from_outside() if self._from_outside else ():
+            self._file(letter, addressed)
         return addressed
+
+    def _take_from_outside(self) -> list[Letter]:
+        """No more than are there now, however fast other threads send."""
+        first, self._count = self._count, self._count + len(self._from_outside)
+        return [(number, self._from_outside.popleft()) for number in range(first, self._count)]
 
     def _readdress(self, addressed: set[Crew]) -> None:
         letters, self._strays, self.misaddressed = self._strays, [], False
@@ -63,12 +67,24 @@ class Mail:
         for letter in sorted(letters, key=itemgetter(0)):
             self._file(letter, addressed)
 
+    def forward(self) -> None:
+        """Nodes have just left for another scene, and their mail goes with them."""
+        self._strays += self._take_from_outside()
+        self.misaddressed, leaving = True, list[Letter]()
+        for letters in (self._strays, *(crew.inbox for crew in self._addressed)):
+            everything = list(letters)
+            letters.clear()
+            for letter in everything:
+                (leaving if self._crew_of(letter[1][0]) is None else letters).append(letter)
+        for _, message in sorted(leaving, key=itemgetter(0)):
+            message[0]._sc_home.post(message)
+
     def _file(self, letter: Letter, addressed: set[Crew]) -> None:
-        node, call, _ = message = letter[1]
-        if call is None:
-            self.removals.append(node)
-        elif (crew := self._crew_of(node)) is None:
+        node, call, arguments = message = letter[1]
+        if (crew := self._crew_of(node)) is None:
             node._sc_home.post(message)
+        elif call is None:
+            self.removals.append(arguments[0] if arguments else node)
         else:
             self._addressed.add(crew)
             crew.inbox.append(letter)
@@ -91,6 +107,7 @@ class Mail:
                 others.append(message)
         crew.outbox = others
 
+    @calls_users
     def deliver(self, crew: Crew) -> None:
         """In the crew's turn. If a call raises, the rest wait for the next."""
         while crew.inbox:
@@ -108,5 +125,5 @@ class Mail:
                 # The sender could not know that the node would go.
                 if not (was_removed and isinstance(error, RemovedNodeError)):
                     self._addressed.add(crew)
-                    error.add_note(f"in a deferred call to {wording.located(self._tree, node)}")
+                    wording.add_note(error, f"in a deferred call to {wording.located(self._tree, node)}")
                     raise

@@ -28,9 +28,15 @@ def follow_move(tree: "Tree", row: int, old_parent: int) -> None:
     zones, parent = tree.zones, int(tree.links["parent"][row])
     zone = zones.above(row, parent)
     tree.hooks.moves += 1
-    if zone == zones.above(row, old_parent) and not (tree.behaving and zone != LOOSE):
+    if zone != zones.above(row, old_parent):
+        nodes = _regroup(tree, row, zone)
+    elif zone != LOOSE and tree.behaving:  # only the order has changed
+        nodes = _behaving(tree, _subtree(tree, row))
+        for node in nodes:
+            tree.roster.enlist(node)
+            tree.roster.is_ranked &= node._sc_conduct.process_group is None
+    else:
         return
-    nodes = _regroup(tree, row, zone)
     if zone != LOOSE:
         _note_arrivals(tree, nodes)
 
@@ -57,8 +63,16 @@ def forget(tree: "Tree", nodes: dict[int, "Node"]) -> None:
             _review(tree, crew)
 
 
+def _subtree(tree: "Tree", top: int) -> NDArray[np.int32]:
+    return np.concatenate([np.array([top], np.int32), tree.rows_below(top, deep=True)])
+
+
+def _behaving(tree: "Tree", rows: NDArray[Any]) -> list["Node"]:
+    return [tree.node_at(row) for row in rows[tree.authored["kind"][rows] & PROCESSING != 0].tolist()]
+
+
 def _regroup(tree: "Tree", top: int, zone: int) -> list["Node"]:
-    rows, caller = np.append(np.int32(top), tree.rows_below(top, deep=True)), tree.guard.caller()
+    rows, caller = _subtree(tree, top), tree.guard.caller()
     had = rows if caller is None else rows[np.isin(tree.zones.crews_at(rows), (LOOSE, caller.number))]
     nodes = _rezone(tree, rows, zone)
     _hand_over(tree, had)
@@ -68,7 +82,7 @@ def _regroup(tree: "Tree", top: int, zone: int) -> list["Node"]:
 def _rezone(tree: "Tree", rows: NDArray[Any], zone: int) -> list["Node"]:
     """Work out the zones of whole subtrees that lie in `zone`. Returns their nodes that behave."""
     zones, records = tree.zones, tree.authored
-    nodes = [tree.node_at(row) for row in rows[records["kind"][rows] & PROCESSING != 0].tolist()]
+    nodes = _behaving(tree, rows)
     before = zones.crews_at(rows)
     named = {zones.end(node._sc_row) for node in nodes}
     zones.numbers[rows] = zone

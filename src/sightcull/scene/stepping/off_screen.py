@@ -30,7 +30,7 @@ def review(tree: Tree, sights: Sights) -> None:
     with tree.lock:
         tree.commit()
         try:
-            for camera, size in sights.active():
+            for camera, size in sights.active(tree):
                 rows, origins = _look(tree, camera, size, heads)
                 seen[zones.watchers.take(zones.numbers.take(rows))] = True
                 origin_seen |= origins

@@ -9,6 +9,8 @@ from queue import SimpleQueue
 
 import numpy as np
 
+from sightcull.scene.stepping.interrupts import interruptible
+
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -26,6 +28,7 @@ class Offer:
         self.thread, self.abandoned = 0, False
         self.error: BaseException | None = None
 
+    @interruptible
     def withdraw(self, seconds: float = -1) -> bool:
         """Wait until no worker is on the job, or ever will be. False if that takes too long."""
         if not self.taken.acquire(timeout=seconds):
@@ -112,9 +115,8 @@ def _withdraw_all(offers: list[Offer]) -> None:
 
 
 def _dismiss(offers: "SimpleQueue[Offer | None]", workers: list[threading.Thread]) -> None:
-    while workers:
-        workers.pop()
-        offers.put(None)
+    workers.clear()
+    offers.put(None)
 
 
 def _work(offers: "SimpleQueue[Offer | None]") -> None:
@@ -133,3 +135,4 @@ def _work(offers: "SimpleQueue[Offer | None]") -> None:
             if offer.then is not None:
                 offer.then()
         del offer
+    offers.put(None)  # for the next worker

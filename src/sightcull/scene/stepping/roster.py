@@ -11,6 +11,7 @@ from sightcull.scene.home import NOBODY, is_gone
 from sightcull.scene.stepping.conduct import CALLBACKS, PHYSICS, PROCESS
 from sightcull.scene.stepping.crew import Crew
 from sightcull.scene.stepping.hooks import overrides
+from sightcull.scene.stepping.interrupts import calls_users
 
 if TYPE_CHECKING:
     from sightcull.scene.node import Node
@@ -28,6 +29,7 @@ class Ticker:
     def __init__(self, node: Any, phase: int) -> None:
         self.node, self._callback = node, CALLBACKS[phase] if overrides(node, CALLBACKS[phase]) else None
 
+    @calls_users
     def process(self, dt: float) -> None:
         self.node._sc_tick(dt)
         if self._callback is not None and not is_gone(self.node):
@@ -79,15 +81,12 @@ class Roster:
         self._stale: set[Crew] = set()
         self._stages: list[dict[int, list[Cast]] | None] = [None, None]
         self.is_ranked = False
-        # Since the phase began: the ids of the nodes that must not run, and whether any has changed crew.
-        self.dropped: set[int] = set()
-        self.regrouped = False
+        self.unsettled: set[int] = set()  # the ids of nodes that may have stopped or moved in this phase
         self.in_phase = False
 
     def enlist(self, node: "Node") -> None:
         """Take in a node's place, crew and conduct."""
         row, crew, conduct = node._sc_row, self._tree.zones.crew_at(node._sc_row), node._sc_conduct
-        self.regrouped |= self._crew_of.get(row, crew) is not crew or id(node) in self.dropped
         self.discharge(node, row)
         if crew is self._tree.zones.loose or not conduct.process_enabled:
             return
@@ -98,8 +97,10 @@ class Roster:
                 cast.members[row], cast.is_sorted = (conduct.priority(phase), row, actor), False
                 self._crew_of[row] = crew
                 self._stale.add(crew)
-        if self._tree.zones.runs(row):
-            self.dropped.discard(id(node))
+
+    def is_due(self, node: "Node") -> bool:
+        tree = self._tree
+        return node._sc_home is tree and node._sc_row in self._crew_of and tree.zones.runs(node._sc_row)
 
     def discharge(self, node: "Node", row: int) -> None:
         crew = self._crew_of.pop(row, None)
@@ -110,7 +111,7 @@ class Roster:
                     casts[crew].is_sorted = False
             self._stale.add(crew)
             if self.in_phase:
-                self.dropped.add(id(node))
+                self.unsettled.add(id(node))
 
     def wake_or_stop(self, crews: Iterable[Crew]) -> None:
         """Zones of these crews have started or stopped running."""
@@ -118,7 +119,7 @@ class Roster:
             self._stale.add(crew)
             for casts in self.casts if self.in_phase else ():
                 if crew in casts:
-                    self.dropped.update(casts[crew].stopped(self._tree))
+                    self.unsettled.update(casts[crew].stopped(self._tree))
 
     def refresh(self) -> None:
         if self._stale or not self.is_ranked:

@@ -1,14 +1,15 @@
 """Calls to whoever is listening, by the rules of messages."""
 
-import threading
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
+from types import BuiltinMethodType, MethodType
 from typing import Any, Self, TypeAlias
 
 from sightcull.errors import BadValueError
 from sightcull.geometry import checks
 from sightcull.scene.home import Handle, is_gone, own_state
-from sightcull.scene.stepping.crew import running_crew
+from sightcull.scene.stepping.crew import running_crew, send
+from sightcull.scene.stepping.interrupts import calls_users
 from sightcull.scene.tree import Tree
 
 
@@ -18,6 +19,7 @@ class _Connection:
     def __init__(self, callback: Callable[..., Any], node: Handle | None, once: bool, deferred: bool) -> None:
         self.callback, self.node, self.once, self.deferred, self.spent = callback, node, once, deferred, False
 
+    @calls_users
     def __call__(self, *arguments: Any) -> None:
         # Decided by the receiver, so that two groups that emit side by side cannot both be first.
         if not self.spent:
@@ -29,8 +31,8 @@ class _Connection:
         return not self.spent and (self.node is None or not is_gone(self.node))
 
 
-_Connections: TypeAlias = tuple[_Connection, ...]
-_Change: TypeAlias = Callable[[_Connections], _Connections]
+_Connections: TypeAlias = dict[Hashable, _Connection]  # by callback
+_Change: TypeAlias = Callable[[_Connections], object]
 
 
 class Signal:
@@ -39,11 +41,10 @@ class Signal:
     In the body of a node class, `hit = sc.Signal()` gives each node a signal of its own.
     """
 
-    __slots__ = ("_connections", "_lock", "_owner")
+    __slots__ = ("_connections", "_owner")
 
     def __init__(self) -> None:
-        self._connections: _Connections = ()
-        self._lock = threading.Lock()
+        self._connections: _Connections = {}
         self._owner: Handle | None = None
 
     def __get__(self, owner: object, kind: type | None = None) -> Self:
@@ -78,27 +79,21 @@ class Signal:
         if receiver is not None:
             receiver._sc_home.check()
         new = _Connection(callback, receiver, checks.flag(once, "once"), checks.flag(deferred, "deferred"))
-
-        def add(old: _Connections) -> _Connections:
-            live = [each for each in old if each.is_live]
-            known = any(each.node is receiver and each.callback == callback for each in live)
-            return tuple(live) if known else (*live, new)
-
-        self._change(add)
+        self._change(partial(_add, _key(callback), new))
 
     def disconnect(self, callback: Callable[..., Any]) -> None:
         """Calls that are queued already still come. A callback that is not connected is passed over."""
-        self._change(lambda old: tuple(each for each in old if each.callback != callback))
+        self._change(lambda connections: connections.pop(_key(callback), None))
 
     def emit(self, *arguments: Any) -> None:
-        for connection in self._as_seen():
-            if not connection.is_live:
-                continue
+        for key, connection in self._as_seen().items():
             node = connection.node
-            if node is None:
+            if not connection.is_live:
+                self._change(partial(_drop_if_dead, key))
+            elif node is None:
                 self._call_on_main_thread(connection, arguments)
             elif connection.deferred or not node._sc_home.may_write(node._sc_row):
-                node._sc_home.post((node, connection, arguments))
+                send((node, connection, arguments))
             else:
                 connection(*arguments)
 
@@ -106,33 +101,47 @@ class Signal:
         crew, owner = running_crew(), self._owner
         home = crew.tree if crew is not None else None if owner is None else owner._sc_home
         if isinstance(home, Tree) and (connection.deferred or not home.guard.on_main_thread()):
-            home.post((home.root, connection, arguments))
+            send((home.root, connection, arguments))
         elif not connection.deferred:
             connection(*arguments)
         elif owner is not None:
-            owner._sc_home.post((owner, self._call_on_main_thread, (connection, arguments)))
+            send((owner, self._call_on_main_thread, (connection, arguments)))
         else:
             raise BadValueError("a deferred call from outside a step needs a scene: connect it with node=")
 
     def _as_seen(self) -> _Connections:
         """A threaded group's changes reach others at the barrier."""
-        connections, crew = self._connections, running_crew()
-        if crew is not None and crew.pending:
-            for change in crew.pending.get(self, ((), None))[0]:
-                connections = change(connections)
+        connections, crew = self._connections.copy(), running_crew()
+        if crew is not None and self in crew.pending:
+            _apply(connections, crew.pending[self][0])
         return connections
 
     def _change(self, change: _Change) -> None:
         crew = running_crew()
         if crew is not None and crew.staging:
-            crew.pending.setdefault(self, ([], self._apply))[0].append(change)
+            crew.pending.setdefault(self, ([], partial(_apply, self._connections)))[0].append(change)
         else:
-            self._apply([change])
+            change(self._connections)
 
-    def _apply(self, changes: list[_Change]) -> None:
-        with self._lock:
-            for change in changes:
-                self._connections = change(self._connections)
+
+def _apply(connections: _Connections, changes: list[_Change]) -> None:
+    for change in changes:
+        change(connections)
+
+
+def _add(key: Hashable, new: _Connection, connections: _Connections) -> None:
+    _drop_if_dead(key, connections)
+    connections.setdefault(key, new)
+
+
+def _drop_if_dead(key: Hashable, connections: _Connections) -> None:
+    if (connection := connections.get(key)) is not None and not connection.is_live:
+        connections.pop(key, None)
+
+
+def _key(callback: Any) -> Hashable:
+    """Two bindings of one method to one object are equal. Anything else goes by identity."""
+    return callback if isinstance(callback, MethodType | BuiltinMethodType) else id(callback)
 
 
 def _node_of(callback: Any) -> Handle | None:

@@ -13,6 +13,7 @@ from sightcull.scene.sights import Sights
 from sightcull.scene.stepping import off_screen
 from sightcull.scene.stepping.conduct import PHYSICS, PROCESS
 from sightcull.scene.stepping.input import Input, Inputs
+from sightcull.scene.stepping.interrupts import Shield
 from sightcull.scene.stepping.spans import Span
 from sightcull.scene.stepping.turns import Phase
 from sightcull.scene.tree import Tree
@@ -27,7 +28,7 @@ class Stepper:
         self.physics_rate, self.max_physics_steps = 60.0, 8
         self.owed = 0.0  # the part of a physics tick that has passed since the last
         self.inputs = Inputs()
-        self._busy = threading.Lock()
+        self._busy, self._shield = threading.Lock(), Shield()
         self._closes_after = False
 
     def give_input(self, snapshot: Input) -> None:
@@ -45,6 +46,9 @@ class Stepper:
             self._tree.close()
 
     def step(self, dt: float) -> None:
+        self._shield.run(self._step_alone, dt)
+
+    def _step_alone(self, dt: float) -> None:
         if not self._busy.acquire(blocking=False):
             raise BadValueError("step() cannot be called while a step is running")
         try:
@@ -58,8 +62,7 @@ class Stepper:
 
     def _step(self, dt: float) -> None:
         tree = self._tree
-        if tree.guard.main != threading.get_ident():
-            tree.guard.take_over()
+        tree.guard.take_over()
         self.inputs.take_in()
         self._sights.steps += 1
         if not tree.zones.paused:
@@ -114,7 +117,8 @@ class Stepper:
                 self._tree.remove(doomed._sc_row)
             elif not is_gone(doomed):  # it has moved to another scene
                 doomed._sc_home.post((doomed, None, ()))
-            mail.sort()  # `exit_tree` may have queued more
+            if not mail.removals:
+                mail.sort()  # `exit_tree` may have queued more
 
     def _timed(self, name: str, stage: Callable[..., None], *arguments: Any) -> None:
         started = perf_counter()

@@ -5,7 +5,7 @@ import sys
 from collections import deque
 from collections.abc import Iterable
 from functools import partial
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from threading import get_ident
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
@@ -13,8 +13,10 @@ from typing import TYPE_CHECKING, Any
 from sightcull.scene.home import NOBODY
 from sightcull.scene.stepping import wording
 from sightcull.scene.stepping.conduct import CALLBACKS, PROCESS
-from sightcull.scene.stepping.crew import Crew, Shift, here
+from sightcull.scene.stepping.crew import Crew, Shift, here, running_crew
+from sightcull.scene.stepping.guard import close_all_crews
 from sightcull.scene.stepping.hooks import raise_first
+from sightcull.scene.stepping.interrupts import interruptible
 from sightcull.scene.stepping.pool import Offer
 from sightcull.scene.stepping.roster import Cast, by_stage, node_of
 from sightcull.scene.stepping.spans import Span
@@ -38,12 +40,13 @@ class Phase:
         self._coming = list(self._stages)  # a heap
         self._mailed: dict[int, set[Crew]] = {}
         self._now = NOBODY
-        self._late: list[Any] = []  # those whose group changed before their turn came
+        self._late: list[tuple[int, Any]] = []  # those whose group changed before they ran, and its rank
+        self._called_off = False
         self._errors: dict[int, BaseException] = {}  # by rank
 
     def run(self) -> None:
         roster = self._tree.roster
-        roster.in_phase, roster.regrouped = True, False
+        roster.in_phase = True
         try:
             self._invite(self._tree.mail.waiting())
             while self._coming:
@@ -57,7 +60,7 @@ class Phase:
                 self._run_latecomers()
         finally:
             roster.in_phase = False
-            roster.dropped.clear()
+            roster.unsettled.clear()
 
     def _invite(self, crews: Iterable[Crew]) -> None:
         """These have mail, which earns a turn if their stage is still to come."""
@@ -73,34 +76,31 @@ class Phase:
         self._now = sys.maxsize
         roster.refresh()
         late, self._late = self._late, []
-        for actor in late:
-            if id(node := node_of(actor)) not in roster.dropped:
+        for _, actor in sorted(late, key=itemgetter(0)):
+            if roster.is_due(node := node_of(actor)):
                 crew = self._tree.zones.crew_at(node._sc_row)
                 casts.setdefault(crew, Cast(crew)).due.append(actor)
         for beside in by_stage(casts.values()).values():
             self._run_stage(beside)
 
-    def _without_leavers(self, cast: Cast) -> Cast:
-        staying = Cast(cast.crew)
-        for actor in cast.due:
-            (staying.due if node_of(actor)._sc_desk is cast.crew else self._late).append(actor)
-        return staying
-
     def _run_stage(self, casts: list[Cast]) -> None:
         tree = self._tree
-        if tree.roster.regrouped:
-            casts = [self._without_leavers(cast) for cast in casts]
         for cast in casts if tree.spans is not None else ():
             cast.crew.title = cast.crew.title or wording.title_of(cast.crew)
-        outer = here.crew  # a callback may step another scene
-        tree.guard.close_crews()
+        outer = running_crew()  # a callback may step another scene
         try:
             if casts[0].crew.group.threaded:
+                close_all_crews()
+                if outer is not None:
+                    outer.writer = NOBODY
                 self._run_side_by_side(casts)
             else:
+                tree.guard.close_crews()
                 self._run_here(casts[0])
         finally:
             here.crew = outer
+            if outer is not None:
+                outer.writer = get_ident()
         if self._errors:
             raise_first([self._errors[rank] for rank in sorted(self._errors)])
 
@@ -173,8 +173,9 @@ class Phase:
         """A callback that does not end in time is left behind, and loses the right to write."""
         deadline = perf_counter() + _GRACE
         try:
+            self._called_off = True
             for cast in casts:
-                self._tree.roster.dropped.update([id(node_of(actor)) for actor in cast.due])
+                self._tree.roster.unsettled.update([id(node_of(actor)) for actor in cast.due])
             for offer in offers:
                 offer.withdraw(max(deadline - perf_counter(), 0))
         finally:
@@ -188,7 +189,7 @@ class Phase:
         try:
             if crew.inbox:
                 tree.mail.deliver(crew)
-            self._call_each(cast.due)
+            self._call_each(cast.due, crew)
             if crew.outbox:
                 tree.mail.take_own(crew)
                 tree.mail.deliver(crew)
@@ -199,20 +200,32 @@ class Phase:
         if started and tree.spans is not None:
             tree.spans.append(Span(crew.title, "group", get_ident(), started, perf_counter()))
 
-    def _call_each(self, actors: list[Any]) -> None:
-        dropped, dt = self._tree.roster.dropped, self._dt
+    @interruptible
+    def _call_each(self, actors: list[Any], crew: Crew) -> None:
+        unsettled, dt = self._tree.roster.unsettled, self._dt
         try:
             if self._number == PROCESS:
                 for actor in actors:
-                    if not (dropped and id(node_of(actor)) in dropped):
+                    if not unsettled or self._runs_now(actor, crew):
                         actor.process(dt)
             else:
                 for actor in actors:
-                    if not (dropped and id(node_of(actor)) in dropped):
+                    if not unsettled or self._runs_now(actor, crew):
                         actor.physics_process(dt)
         except (Exception, SystemExit) as error:
-            error.add_note(f"in {CALLBACKS[self._number]}() of {wording.located(self._tree, node_of(actor))}")
+            place = wording.located(self._tree, node_of(actor))
+            wording.add_note(error, f"in {CALLBACKS[self._number]}() of {place}")
             raise
+
+    def _runs_now(self, actor: Any, crew: Crew) -> bool:
+        roster, node = self._tree.roster, node_of(actor)
+        if id(node) not in roster.unsettled:
+            return True
+        if self._called_off or not roster.is_due(node):
+            return False
+        if node._sc_desk is not crew:
+            self._late.append((crew.rank, actor))
+        return node._sc_desk is crew
 
 
 def _end_turn(crew: Crew) -> None:

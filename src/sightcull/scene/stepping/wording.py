@@ -2,6 +2,7 @@
 
 import inspect
 import threading
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -9,12 +10,10 @@ import numpy as np
 from sightcull._kernels.node_layout import NONE, ROOT
 from sightcull.scene.home import Handle, label
 from sightcull.scene.stepping.crew import Crew
+from sightcull.scene.stepping.interrupts import is_caller, is_engine
 
 if TYPE_CHECKING:
     from sightcull.scene.tree import Tree
-
-# These call users' code, so an operation starts below them.
-_CALLERS = tuple(f"sightcull.scene.stepping.{name}" for name in ("hooks", "mail", "signals", "turns"))
 
 
 def path_of(tree: "Tree", row: int) -> str:
@@ -35,6 +34,11 @@ def located(tree: "Tree", node: Handle) -> str:
     if node._sc_home is not tree:
         return f"{label(node)}, which has left the scene"
     return f"{type(node).__name__} {path_of(tree, node._sc_row)}"
+
+
+def add_note(error: BaseException, note: str) -> None:
+    with suppress(Exception):  # a frozen dataclass refuses, and must still come out as itself
+        error.add_note(note)
 
 
 def title_of(crew: Crew) -> str:
@@ -61,10 +65,7 @@ class Operation(NamedTuple):
 def refused_operation() -> Operation:
     """The call by which the user's code came in. Reading it off the stack keeps names off the fast paths."""
     frame, entry = inspect.currentframe(), None
-    while frame is not None:
-        module = frame.f_globals.get("__name__", "")
-        if module in _CALLERS or not module.startswith("sightcull.scene."):
-            break
+    while frame is not None and is_engine(frame) and not is_caller(frame):
         frame, entry = frame.f_back, frame
     assert entry is not None
     name, owner = entry.f_code.co_name, entry.f_locals.get("self")
