@@ -11,12 +11,14 @@ demo: $(VENV)/.engine
 
 # Kernels do not check bounds, so the tests that reach them run again with Numba's checks compiled in.
 test: $(VENV)/.test
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python tests/compile_kernels.py 2>/dev/null & \
+		$(BIN)/python tests/compile_kernels.py && wait
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
 	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 \
 		tests/cull tests/scene tests/kernels tests/adapters tests/assets/test_tile_pieces.py
 
 test-free-threaded: $(FREE)/.test
-	$(FREE)/bin/python -m pytest --numprocesses auto --maxprocesses 4 tests/scene tests/kernels/test_setter.py
+	$(FREE)/bin/python -m pytest tests/scene tests/kernels/test_setter.py
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
@@ -49,5 +51,5 @@ $(FREE)/.test: pyproject.toml
 	if command -v python3.14t; then python3.14t -m venv $(FREE); \
 	else micromamba create --yes --quiet --prefix $(abspath $(FREE)) --channel conda-forge \
 		python-freethreading=3.14 pip; fi
-	$(FREE)/bin/python -m pip install --quiet --editable . pytest pytest-xdist
+	$(FREE)/bin/python -m pip install --quiet --editable . pytest
 	touch $@
