@@ -74,10 +74,10 @@ def keys_without_bytes(gltf):
 
 def clips_times_instances(gltf):
     mesh = gltf.mesh(gltf.primitive(targets=[{}]))
-    node = gltf.instances(mesh, {"_ID": gltf.declare(5000, "SCALAR", "u1")})
+    node = gltf.instances(mesh, {"_ID": gltf.declare(1000, "SCALAR", "u1")})
     gltf.clip(gltf.channel(node, "weights", [0, 1]))
-    gltf.json["animations"] *= 5000
-    return "5,000 tracks"
+    gltf.json["animations"] *= 1000
+    return "1,000 tracks"
 
 
 @pytest.mark.parametrize(
@@ -125,8 +125,28 @@ def delays_times_keys(gltf):
     return "100,000 elements"
 
 
+def morphed_instances(gltf):
+    gltf.instances(gltf.mesh(gltf.primitive(targets=[{}])), {"_ID": gltf.declare(10_000, "SCALAR", "u1")})
+    return "1 morph targets"
+
+
+def instances_times_animated_weights(gltf):
+    mesh = gltf.mesh(gltf.primitive(targets=[{}] * 1000))
+    gltf.instances(mesh, {"_ID": gltf.declare(300, "SCALAR", "u1")})
+    gltf.clip(gltf.channel(0, "weights", np.zeros(1000), [0]))
+    return "300 tracks"
+
+
 @pytest.mark.parametrize(
-    "build", [clips_times_instances, nodes_times_joints, shapes_times_vertices, delays_times_keys]
+    "build",
+    [
+        clips_times_instances,
+        nodes_times_joints,
+        shapes_times_vertices,
+        delays_times_keys,
+        morphed_instances,
+        instances_times_animated_weights,
+    ],
 )
 def test_uses_of_shared_skins_targets_and_keys_add_up(gltf, refused, monkeypatch, build):
     monkeypatch.setattr(allowance, "BASE_BYTES", 32 * 2**20)

@@ -10,6 +10,7 @@ from sightcull.errors import BadTypeError, BadValueError
 from sightcull.geometry import checks
 
 _WIDTHS = {"position": 3, "rotation": 4, "scale": 3}
+_LARGEST = float(np.finfo(np.float32).max)  # as in files, so that no curve through the keys overflows
 
 
 class Target(NamedTuple):
@@ -31,7 +32,7 @@ class Clip:
     `values` gives a track its own interpolation.
     """
 
-    __slots__ = ("__weakref__", "_duration", "_name", "_targets", "_tracks")
+    __slots__ = ("__weakref__", "_duration", "_loaded", "_name", "_targets", "_tracks")
 
     def __init__(
         self,
@@ -48,9 +49,10 @@ class Clip:
                 checks.choice(animated, f"a property in tracks[{node!r}]", get_args(Animated))
                 targets.append(PARENT if node == PARENT.name else Target(node, 0))
                 checked.append(_track(animated, keys, interpolation, f"tracks[{node!r}][{animated!r}]"))
-        self._fill(checks.instance(name, "name", str), targets, checked)
+        self._fill(checks.instance(name, "name", str), targets, checked, loaded=False)
 
-    def _fill(self, name: str, targets: Sequence[Target], tracks: Sequence[Track]) -> Self:
+    def _fill(self, name: str, targets: Sequence[Target], tracks: Sequence[Track], *, loaded: bool) -> Self:
+        self._loaded = loaded
         self._name, self._targets, self._tracks = name, tuple(targets), tuple(tracks)
         self._duration = max((float(track.times[-1]) for track in tracks), default=0.0)
         return self
@@ -94,4 +96,6 @@ def _track(animated: Animated, keys: Any, interpolation: Interpolation, place: s
             raise BadValueError(f"rotation {largest.argmin()} of {place} must not have length zero")
         rotations /= largest
         rotations /= np.linalg.norm(rotations, axis=1, keepdims=True)
+    if max(times[-1], abs(values).max(initial=0)) > _LARGEST:
+        raise BadValueError(f"the times and values of {place} must not be larger than {_LARGEST:.2g}")
     return Track(animated, interpolation, checks.read_only(times), checks.read_only(values))

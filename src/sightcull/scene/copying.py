@@ -6,7 +6,7 @@ from sightcull._kernels.node_layout import AUTHORED, NONE
 from sightcull._store.fields import ALL_LAYERS, DEFAULT_RECORD, RECORD_BYTES, carry_animations
 from sightcull.assets.document import Document
 from sightcull.scene.animation.animator import Animator
-from sightcull.scene.animation.rigging import Rigging, armature_of, rigging_of_document, rigging_of_drafts
+from sightcull.scene.animation.rigging import Rigging, armatures_of, rigging_of_document, rigging_of_drafts
 from sightcull.scene.blueprint import Blueprint, Template
 from sightcull.scene.camera import Camera3D
 from sightcull.scene.draft import Draft
@@ -74,7 +74,7 @@ def blueprint_of_document(document: Document) -> Blueprint:
         records["template"][place], records["layers"][place] = len(templates), ALL_LAYERS
         templates.append(Template(Camera3D, document.names[place], {"_sc_lens": lens}))
     looks: list[AnyLook] = [Look(mesh, material) for mesh, material in document.models]
-    armatures = {skin: armature_of(skin, document.parents) for skin in set(document.skins.values())}
+    armatures = armatures_of(document)
     for place, skin in document.skins.items():
         records["look"][place] = len(looks)
         mesh, material = document.models[document.model_of[place]]

@@ -166,6 +166,35 @@ def test_a_node_may_arrive_just_after_its_animator(scene):
     assert door.position == (1, 0, 0)
 
 
+def test_a_node_may_arrive_just_after_a_copied_animator(scene):
+    (house,) = scene.add_many(
+        scene.add(sc.Node3D(children=[sc.Animator(clips=[SLIDE], playing=True)])), count=1
+    )
+    door = house.add(sc.Node3D(name="door"))
+    scene.step(1)
+    assert door.position == (1, 0, 0)
+
+
+def test_a_namesake_takes_the_place_of_a_removed_node(scene, door, animator):
+    animator.play()
+    door.remove()
+    new = scene.add(sc.Node3D(name="door", position=(0, 5, 0)))
+    animator.seek(1)
+    assert new.position == (1, 0, 0)
+    animator.stop()
+    assert new.position == (0, 5, 0)
+
+
+@pytest.mark.parametrize("name", ["", "same"])
+def test_no_other_node_takes_the_place_of_a_loaded_one_even_in_a_copy(scene, name):
+    root, *_, wrist, _ = plant(scene, arm([name] * 5))
+    wrist.remove()
+    for each in (root, *scene.add_many(root, count=1)):
+        hat = each.add(sc.Model(sc.box(), name=name))
+        each.find_all(sc.Animator)[0].play("reach", start=0.5)
+        assert hat.position == (0, 0, 0)
+
+
 def test_a_dot_names_the_parent(scene):
     grow = sc.Clip("grow", {".": {"scale": ((0, 1), ((1, 1, 1), (3, 3, 3)), "step")}})
     coins = scene.add_many(
@@ -232,6 +261,8 @@ def test_morph_weights_are_a_property_of_each_model(scene, puppet):
         (lambda _: sc.Clip("", {"a": {"scale": ((1, 0), np.ones((2, 3)))}}), "times of.*falling"),
         (lambda _: sc.Clip("", {"a": {"scale": ((0,), np.ones((2, 3)))}}), r"values of.*\(1, 3\)"),
         (lambda _: sc.Clip("", {"a": {"rotation": ((0,), np.zeros((1, 4)))}}), "length zero"),
+        (lambda _: sc.Clip("", {"a": {"scale": ((0,), [(1, -1e308, 1)])}}), "not be larger than 3.4e"),
+        (lambda _: sc.Clip("", {"a": {"scale": ((1e300,), [(1, 1, 1)])}}), "not be larger than 3.4e"),
     ],
 )
 def test_bad_input_is_named_and_changes_nothing(animator, call, message):

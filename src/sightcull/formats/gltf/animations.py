@@ -16,7 +16,7 @@ _PROPERTIES: dict[str | None, Animated] = {
     "scale": "scale",
     "weights": "morph_weights",
 }
-_BYTES_PER_TRACK, _BYTES_PER_COLUMN = 200, 16  # what a track may cost once it is in a scene
+_BYTES_PER_TRACK, _BYTES_PER_COLUMN = 512, 192  # what a track may cost in a scene, and on its way there
 
 
 class _Channel(NamedTuple):

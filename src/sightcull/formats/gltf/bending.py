@@ -12,10 +12,11 @@ from sightcull.formats.gltf.skins import Skeletons
 from sightcull.formats.gltf.source import Source
 from sightcull.geometry.checks import read_only
 
-# What a model's pose may cost once it is in a scene.
-_BYTES_PER_POSE, _BYTES_PER_JOINT, _BYTES_PER_TARGET = 400, 48, 16
+# What a model's pose may cost once it is in a scene. Most of the first stands for the time to put it there.
+_BYTES_PER_POSE, _BYTES_PER_JOINT, _BYTES_PER_TARGET = 2**13, 48, 16
 # These stand for time: each distinct shape of a mesh is worked out when exact bounds are asked for.
 _BYTES_PER_SHAPE, _BYTES_PER_VERTEX = 2**14, 12
+_BYTES_PER_BONE, _BYTES_PER_REACH = 320, 48  # for each joint and target of a distinct shape
 _INSTANCED = "a skin would put all its instances in one place, so it is not applied"
 _NO_INFLUENCES = "it has a skin, but a primitive without joints and weights, which stays rigid"
 _WRONG_WEIGHTS = "there is not one for each morph target, so they are cut short or filled up with 0"
@@ -69,6 +70,7 @@ class Bending:
             self._shapes.add(shape)
             passes = (joints > 0) + (0 if weights is None else int(np.count_nonzero(weights)))
             size += _BYTES_PER_SHAPE + passes * len(mesh.positions) * _BYTES_PER_VERTEX
+            size += joints * _BYTES_PER_BONE + targets * _BYTES_PER_REACH
         what = f"nodes[{index}]: posing {joints:,} joints and {targets:,} morph targets"
         self._source.allowance.spend(size, what)
 

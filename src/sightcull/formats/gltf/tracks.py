@@ -13,7 +13,7 @@ from sightcull.geometry.decomposition import Floats, unit_quaternions
 
 _INTERPOLATIONS: dict[str, Interpolation] = {"STEP": "step", "LINEAR": "linear", "CUBICSPLINE": "cubic"}
 _TYPES = {"position": "VEC3", "rotation": "VEC4", "scale": "VEC3", "morph_weights": "SCALAR"}
-_BYTES_PER_NUMBER = 16  # once here, and once in a clip's own copy
+_BYTES_PER_NUMBER = 16  # once here, and once in a scene
 
 
 class Tracks:
@@ -64,7 +64,8 @@ class Tracks:
                 )
             if property in ("rotation", "morph_weights"):  # as integers, these can only be fractions
                 values = values._replace(normalized=True)
-            numbers = self._numbers(values).reshape(shape)
+            padding = int(np.prod(shape[:-1])) * (-shape[-1] % 4)  # a scene stores keys as fours
+            numbers = self._numbers(values, padding).reshape(shape)
             if property == "rotation":
                 rotations = numbers[:, 1] if numbers.ndim == 3 else numbers
                 rotations[:], zero = unit_quaternions(rotations)
@@ -73,7 +74,7 @@ class Tracks:
             self._values[key] = read_only(numbers)
         return self._values[key]
 
-    def _numbers(self, values: Values) -> Floats:
-        size = values.stored.size * _BYTES_PER_NUMBER
+    def _numbers(self, values: Values, padding: int = 0) -> Floats:
+        size = (values.stored.size + padding) * _BYTES_PER_NUMBER
         self._source.allowance.spend(size, f"{values.place}: {len(values.stored):,} elements")
         return values.finite_floats().astype(np.float64)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +11,7 @@ from sightcull._kernels.node_layout import NONE, ROW_MASK
 from sightcull._kernels.rig_layout import BONE, DEFORMER, FOUR, REACH
 from sightcull._store.table import Table
 from sightcull.assets.mesh import Mesh
-from sightcull.scene.animation.players import places_among
-from sightcull.scene.animation.rigging import Bend
+from sightcull.scene.animation.rigging import Bend, Places
 from sightcull.scene.animation.runs import Runs
 from sightcull.scene.looks import Armature, Look
 
@@ -27,6 +27,15 @@ class Tables(NamedTuple):
     targets: int
 
 
+class _Survey(NamedTuple):
+    """What a pass over a mesh's vertices finds, whichever armature it has."""
+
+    needed: int  # the fewest joints that an armature must have, or 0 if it follows none
+    followed: NDArray[np.uint16]
+    bones: NDArray[np.void]  # of those joints, with only their boxes and shares
+    reaches: NDArray[np.void]
+
+
 class Forms(Table[Form]):
     """What all models with the same mesh and armature share."""
 
@@ -34,12 +43,13 @@ class Forms(Table[Form]):
         super().__init__()
         self.bones, self.reaches = Runs(BONE), Runs(REACH)
         self.tables: dict[int, Tables] = {}
+        self._surveys: WeakKeyDictionary[Mesh, _Survey] = WeakKeyDictionary()
 
     def _added(self, number: int, item: Form) -> None:
         mesh, armature = item
-        used = np.zeros(len(mesh.positions), bool)
-        used[mesh.indices] = True
-        bones, reaches = _bones(mesh, armature, used), _reaches(mesh, used)
+        if mesh not in self._surveys:
+            self._surveys[mesh] = _survey(mesh)
+        bones, reaches = _bones(self._surveys[mesh], armature), self._surveys[mesh].reaches
         self.tables[number] = Tables(
             self.bones.add(bones), len(bones), self.reaches.add(reaches), len(reaches)
         )
@@ -50,30 +60,38 @@ class Forms(Table[Form]):
         self.reaches.give_back(tables.first_reach, tables.targets)
 
 
-def _bones(mesh: Mesh, armature: Armature | None, used: NDArray[np.bool_]) -> NDArray[np.void]:
+def _bones(survey: _Survey, armature: Armature | None) -> NDArray[np.void]:
     """None at all if the mesh cannot follow the armature."""
-    influences = mesh._influences
-    if armature is None or influences is None or not used.any():
-        return np.zeros(0, BONE)
-    if influences.joints.max() >= len(armature.above):
+    if armature is None or not 0 < survey.needed <= len(armature.above):
         return np.zeros(0, BONE)
     bones = np.zeros(len(armature.above), BONE)
+    bones[survey.followed] = survey.bones
     bones["inverse_bind"], bones["above"] = armature.inverse_binds, armature.above
+    return bones
+
+
+def _survey(mesh: Mesh) -> _Survey:
+    used = np.zeros(len(mesh.positions), bool)
+    used[mesh.indices] = True
+    influences, reaches = mesh._influences, _reaches(mesh, used)
+    if influences is None or not used.any():
+        return _Survey(0, np.zeros(0, np.uint16), np.zeros(0, BONE), reaches)
     pulls = (influences.weights > 0) & used[:, None]
     joints = influences.joints[pulls]
-    bones["share"] = np.bincount(joints, influences.weights[pulls], len(bones))
     order = joints.argsort(kind="stable")
     followed, starts = np.unique(joints[order], return_index=True)
-    points = mesh.positions[np.nonzero(pulls)[0][order]]
-    bones["box"][followed] = np.hstack([each.reduceat(points, starts) for each in (np.minimum, np.maximum)])
-    return bones
+    points, bones = mesh.positions[np.nonzero(pulls)[0][order]], np.zeros(len(followed), BONE)
+    bones["share"] = np.bincount(joints, influences.weights[pulls])[followed]
+    bones["box"] = np.hstack([each.reduceat(points, starts) for each in (np.minimum, np.maximum)])
+    return _Survey(int(influences.joints.max()) + 1, followed, bones, reaches)
 
 
 def _reaches(mesh: Mesh, used: NDArray[np.bool_]) -> NDArray[np.void]:
     reaches = np.zeros(target_count(mesh), REACH)
     if mesh._morphs is not None and used.any():
         for reach, moves in zip(reaches["box"], mesh._morphs.positions, strict=True):
-            reach[:3], reach[3:] = moves[used].min(axis=0), moves[used].max(axis=0)
+            axes = moves.T.compress(used, axis=1)  # NumPy is far quicker along rows than down columns
+            reach[:3], reach[3:] = axes.min(axis=1), axes.max(axis=1)
     return reaches
 
 
@@ -140,6 +158,6 @@ class Deformers:
         if len(stored) == len(weights):  # else its mesh has changed since they were given
             stored[:] = weights
 
-    def bend(self, number: int, ids: NDArray[np.int64]) -> Bend:
-        """A model as a part of the subtree that has these ids."""
-        return Bend(places_among(ids, self.joints_of(number)), self.weights_of(number).tolist())
+    def bend(self, number: int, subtree: Places) -> Bend:
+        """A model as a part of a subtree."""
+        return Bend(subtree.of(self.joints_of(number)), self.weights_of(number).tolist())

@@ -12,11 +12,13 @@ from sightcull._kernels.rig_layout import CHANNEL, MEMORY, PLAYBACK, PLAYER
 from sightcull.assets.clip import PARENT, Target
 from sightcull.scene.animation.playback import Playback
 from sightcull.scene.animation.repertoire import Library, Repertoire
-from sightcull.scene.animation.rigging import Part
+from sightcull.scene.animation.rigging import GONE, Part, Places
 from sightcull.scene.animation.runs import Runs
 
 if TYPE_CHECKING:
     from sightcull.scene.tree import Tree
+
+_LOST = -1 << 32  # an id that no node has, and that unlike 0 is not looked for
 
 
 class Players:
@@ -39,15 +41,15 @@ class Players:
         parents = self._tree.links["parent"][rows]
         channels = np.tile(repertoire.unbound_channels(), (len(ids), 1))
         if part.places is not None:
-            channels["node"] = ids[:, part.places]
+            channels["node"] = np.where(part.places == GONE, _LOST, ids[:, part.places])
         else:  # all copies are alike, so one search does for all
             channels["node"] = found = self._find(repertoire, int(parents[0]))
             if place:
-                channels["node"] = ids[:, places_among(ids[0], found)]
+                channels["node"] = ids[:, Places(ids[0]).of(found)]
         if part.held is not None:
             channels["held"] = part.held
         numbers = self.records.take(1, len(ids))
-        if part.places is None and not channels["node"].all():
+        if not channels["node"].all():
             self._searching.update(numbers.tolist())
         self.playbacks = with_room(self.playbacks, self.records.used)
         self.playbacks[numbers] = part.playback[1:-1]
@@ -87,14 +89,15 @@ class Players:
     def nodes_of(self, number: int) -> NDArray[np.int64]:
         return self._channels_of(self.records.array[number])["node"]
 
-    def part(self, number: int, ids: NDArray[np.int64]) -> Part:
-        """An animator as a part of the subtree that has these ids."""
+    def part(self, number: int, subtree: Places) -> Part:
+        """An animator as a part of a subtree."""
         player, playback = self.records.array[number], self.playback(number)
-        if player["row"] == ids[0] & ROW_MASK:  # its parent stays behind
+        if player["row"] == subtree.ids[0] & ROW_MASK:  # its parent stays behind
             return Part(playback)
         channels, memories = self._channels_of(player), self.memories.array[player["first_memory"] :]
-        places = places_among(ids, channels["node"])
-        return Part(playback, places, channels["held"] & (places != NONE), memories[: len(channels)].copy())
+        places = subtree.of(channels["node"])
+        places[(places == NONE) & (channels["node"] != 0)] = GONE
+        return Part(playback, places, channels["held"] & (places >= 0), memories[: len(channels)].copy())
 
     def give_clips(self, number: int, repertoire: Repertoire) -> None:
         """For an animator that holds no value. Names that it has found already keep their nodes."""
@@ -114,11 +117,14 @@ class Players:
         parent, channels = int(tree.links["parent"][player["row"]]), self._channels_of(player)
         if parent == NONE:
             return False
+        repertoire = self.library.items[player["repertoire"]]
         wanted = (channels["node"] == 0) | (player["below"] != tree.id_of(parent))
+        if repertoire.replaceable.any():
+            wanted |= repertoire.replaceable & ~tree.are_alive(channels["node"])
         player["searched"], player["below"] = tree.counters[JOINED], tree.id_of(parent)
         if not wanted.any():
             return False
-        found = self._find(self.playback(number).repertoire, parent)
+        found = self._find(repertoire, parent)
         changed = wanted & (found != channels["node"])
         channels["node"][changed], channels["held"][changed] = found[changed], False
         if not channels["node"].all():
@@ -149,10 +155,3 @@ class Players:
             if tree.authored["kind"][parent] & SPATIAL:
                 found[PARENT] = tree.id_of(parent)
         return np.array([found.get(channel.target, 0) for channel in repertoire.channels], np.int64)
-
-
-def places_among(ids: NDArray[np.int64], wanted: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Where each wanted id is in `ids`, or NONE."""
-    order = ids.argsort()
-    places = order.take(ids.searchsorted(wanted, sorter=order), mode="clip")
-    return np.where((ids[places] == wanted) & (wanted != 0), places, NONE)

@@ -66,6 +66,12 @@ class Repertoire:
             channel: n for n, channel in enumerate(each for own in found.values() for each in sorted(own))
         }
 
+    @cached_property
+    def replaceable(self) -> NDArray[np.bool_]:
+        """For each channel, whether a namesake may take the place of its node once that is removed."""
+        named = {target for clip in self.clips if not clip._loaded for target in clip._targets}
+        return np.array([channel.target in named for channel in self.channels], np.bool_)
+
     def unbound_channels(self) -> NDArray[np.void]:
         records = np.zeros(len(self.channels), CHANNEL)
         records["property"] = [channel.property for channel in self.channels]
@@ -79,7 +85,7 @@ def _parts(clip: Clip) -> Iterator[tuple[Channel, Track]]:
             yield Channel(target, _PROPERTIES[track.property], four), track
 
 
-def fours(values: NDArray[np.float64]) -> NDArray[np.void]:
+def _fours(values: NDArray[np.float64]) -> NDArray[np.void]:
     """Rows of up to four numbers as records."""
     records = np.zeros(len(values), FOUR)
     records["value"][:, : values.shape[1]] = values
@@ -97,38 +103,58 @@ class Library(Table[Repertoire]):
         self._held: dict[int, list[tuple[Runs, int, int]]] = {}
 
     def _added(self, number: int, item: Repertoire) -> None:
+        layout = _Layout()
+        for clip in item.clips:
+            layout.add(clip, item.channels)
         held = self._held[number] = []
 
         def store(runs: Runs, records: NDArray[Any]) -> int:
             held.append((runs, runs.add(records), len(records)))
             return held[-1][1]
 
-        reels = []
-        for clip in item.clips:
-            tracks, times, keys = _laid_out(clip, item.channels)
-            tracks["first_time"] += store(self.times, times)
-            tracks["first_key"] += store(self.keys, keys)
-            first = store(self.tracks, tracks)
-            reels.append((clip.duration, first, first + len(tracks)))
-        self.first_reels[number] = store(self.reels, np.array(reels, REEL))
+        tracks, reels = np.array(layout.tracks, TRACK), np.array(layout.reels, REEL)
+        tracks["first_time"] += store(self.times, np.frombuffer(layout.times))
+        tracks["first_key"] += store(self.keys, np.frombuffer(layout.keys, FOUR))
+        first = store(self.tracks, tracks)
+        reels["first_track"] += first
+        reels["last_track"] += first
+        self.first_reels[number] = store(self.reels, reels)
 
     def _removing(self, number: int) -> None:
         for runs, start, length in self._held.pop(number):
             runs.give_back(start, length)
 
 
-def _laid_out(clip: Clip, channels: dict[Channel, int]) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
-    """A clip's tracks, and the times and keys that they point into. Equal times are stored once."""
-    tracks, times, keys = [], bytearray(), bytearray()
-    known_times: dict[bytes, int] = {}
-    for channel, track in sorted(_parts(clip), key=lambda part: channels[part[0]]):
-        own = track.times.tobytes()
-        if own not in known_times:
-            known_times[own] = len(times) // track.times.itemsize
-            times += own
-        kind, first_key = _INTERPOLATIONS[track.interpolation], len(keys) // FOUR.itemsize
-        tracks.append((channels[channel], kind, len(track.times), known_times[own], first_key))
-        keys += fours(
-            track.values.reshape(-1, track.values.shape[-1])[:, 4 * channel.four :][:, :4]
-        ).tobytes()
-    return np.array(tracks, TRACK), np.frombuffer(times), np.frombuffer(keys, FOUR)
+class _Layout:
+    """Clips as the kernels read them. An array that many tracks share is laid out once."""
+
+    def __init__(self) -> None:
+        self.reels: list[tuple[float, int, int]] = []
+        self.tracks: list[tuple[int, int, int, int, int]] = []
+        self.times, self.keys = bytearray(), bytearray()
+        self._first_times: dict[int | bytes, int] = {}  # by an array's id, and by its content
+        self._first_keys: dict[tuple[int, int], int] = {}
+
+    def add(self, clip: Clip, channels: dict[Channel, int]) -> None:
+        first = len(self.tracks)
+        for channel, track in sorted(_parts(clip), key=lambda part: channels[part[0]]):
+            starts = self._first_time(track.times), self._first_key(track.values, channel.four)
+            self.tracks.append(
+                (channels[channel], _INTERPOLATIONS[track.interpolation], len(track.times), *starts)
+            )
+        self.reels.append((clip.duration, first, len(self.tracks)))
+
+    def _first_time(self, times: NDArray[np.float64]) -> int:
+        known = self._first_times
+        if id(times) not in known:
+            if (content := times.tobytes()) not in known:
+                known[content] = len(self.times) // times.itemsize
+                self.times += content
+            known[id(times)] = known[content]
+        return known[id(times)]
+
+    def _first_key(self, values: NDArray[np.float64], four: int) -> int:
+        if (id(values), four) not in self._first_keys:
+            self._first_keys[id(values), four] = len(self.keys) // FOUR.itemsize
+            self.keys += _fours(values.reshape(-1, values.shape[-1])[:, 4 * four :][:, :4]).tobytes()
+        return self._first_keys[id(values), four]

@@ -19,10 +19,11 @@ if TYPE_CHECKING:
     from sightcull.scene.draft import Draft
 
 _NO_JOINTS = np.zeros(0, np.int64)
+GONE = -2  # the place of a node that an animator had found, and that is not in the subtree
 
 
 class Part(NamedTuple):
-    """An animator. The arrays have an entry for each channel, and NONE is the place of no node."""
+    """An animator. The arrays have an entry for each channel, and NONE is a node not yet found."""
 
     playback: Playback
     places: NDArray[Any] | None = None  # None if it is to find its nodes by name
@@ -67,7 +68,7 @@ def rigging_of_document(document: Document) -> Rigging | None:
 def _part_of(document: Document) -> Part:
     targets = _targets_of(document)
     clips = [
-        Clip.__new__(Clip)._fill(each.name, [targets[node] for node in each.nodes], each.tracks)
+        Clip.__new__(Clip)._fill(each.name, [targets[node] for node in each.nodes], each.tracks, loaded=True)
         for each in document.animations
     ]
     repertoire, places = Repertoire(tuple(clips)), {target: node for node, target in targets.items()}
@@ -78,29 +79,56 @@ def _part_of(document: Document) -> Part:
 
 def _targets_of(document: Document) -> dict[int, Target]:
     """How an animator below the root would find each animated node by name."""
-    children: list[list[int]] = [[] for _ in document.names]
-    for node, parent in enumerate(document.parents[1:].tolist(), 1):
-        children[parent].append(node)
     animated = {node for each in document.animations for node in each.nodes}
-    targets, seen, waiting = {}, Counter[str](), children[0][::-1]
-    while waiting:
-        node = waiting.pop()
+    targets, seen = {}, Counter[str]()
+    for node in np.argsort(_spans(document.parents)[0])[1:].tolist():
         name = document.names[node]
         if node in animated:
             targets[node] = Target(name, seen[name])
         seen[name] += 1
-        waiting += reversed(children[node])
     return targets
 
 
-def armature_of(skeleton: Skeleton, parents: NDArray[np.int32]) -> Armature:
-    joints = {node: joint for joint, node in enumerate(skeleton.joints.tolist())}
-    above = []
-    for node in parents[skeleton.joints].tolist():
-        passed = []
-        while node != NONE and node not in joints:
-            passed.append(node)
-            node = int(parents[node])
-        above.append(joints.get(node, NONE))
-        joints |= dict.fromkeys(passed, above[-1])  # so that no node is climbed through twice
-    return Armature(skeleton.inverse_binds, np.array(above, np.int32))
+def _spans(parents: NDArray[np.int32]) -> tuple[list[int], list[int]]:
+    """Where each node is in tree order, and the size of its subtree. Parents come before their children."""
+    above, sizes = parents.tolist(), [1] * len(parents)
+    for node in range(len(above) - 1, 0, -1):
+        sizes[above[node]] += sizes[node]
+    starts, taken = [0] * len(above), [1] * len(above)
+    for node, parent in enumerate(above[1:], 1):
+        starts[node] = starts[parent] + taken[parent]
+        taken[parent] += sizes[node]
+    return starts, sizes
+
+
+def armatures_of(document: Document) -> dict[Skeleton, Armature]:
+    if not document.skins:
+        return {}
+    spans = _spans(document.parents)
+    return {skeleton: _armature_of(skeleton, *spans) for skeleton in set(document.skins.values())}
+
+
+def _armature_of(skeleton: Skeleton, starts: list[int], sizes: list[int]) -> Armature:
+    """It climbs through no other nodes, since a deep tree may have many skins."""
+    nodes = skeleton.joints.tolist()
+    joints, above = {node: joint for joint, node in enumerate(nodes)}, {}
+    lineage: list[int] = []
+    for node in sorted(joints, key=starts.__getitem__):
+        while lineage and starts[node] >= starts[lineage[-1]] + sizes[lineage[-1]]:
+            lineage.pop()
+        above[node] = joints[lineage[-1]] if lineage else NONE
+        lineage.append(node)
+    return Armature(skeleton.inverse_binds, np.array([above[node] for node in nodes], np.int32))
+
+
+class Places:
+    """Where nodes are in a subtree, given its ids."""
+
+    def __init__(self, ids: NDArray[np.int64]) -> None:
+        self.ids, self._order = ids, ids.argsort()
+        self._sorted = ids[self._order]
+
+    def of(self, wanted: NDArray[np.int64]) -> NDArray[np.int64]:
+        """NONE for those that are not there."""
+        places = self._order.take(self._sorted.searchsorted(wanted), mode="clip")
+        return np.where((self.ids[places] == wanted) & (wanted != 0), places, NONE)

@@ -13,7 +13,7 @@ from sightcull.scene.animation.deformers import Deformers
 from sightcull.scene.animation.passes import Passes
 from sightcull.scene.animation.playback import Playback
 from sightcull.scene.animation.players import Players
-from sightcull.scene.animation.rigging import Bend, Rigging
+from sightcull.scene.animation.rigging import Bend, Places, Rigging
 from sightcull.scene.looks import Look, is_deformed
 from sightcull.scene.stepping.zones import LOOSE
 
@@ -52,9 +52,10 @@ class Rigs:
         """Of the subtree that has these rows, its top first. What ties it to other nodes is left out."""
         ids = self._tree.ids_of(np.array(rows, np.int32))
         roles = self.passes.reserve()[ids & ROW_MASK]
+        subtree = Places(ids)
         players, deformers = (enumerate(roles[name].tolist()) for name in ("player", "deformer"))
-        parts = {place: self.players.part(number, ids) for place, number in players if number}
-        bends = {place: self.deformers.bend(number, ids) for place, number in deformers if number}
+        parts = {place: self.players.part(number, subtree) for place, number in players if number}
+        bends = {place: self.deformers.bend(number, subtree) for place, number in deformers if number}
         return Rigging(parts, bends) if parts or bends else None
 
     def note_removed(self, rows: NDArray[Any]) -> None:
@@ -112,8 +113,11 @@ class Rigs:
     def _show(self, numbers: NDArray[np.int32]) -> None:
         """Any thread may command a detached animator, but must not reach the tree's nodes through it."""
         tree, ids = self._tree, self.players.nodes_of(numbers.item())
-        if tree.guard.on_main_thread() or (tree.zones.numbers[ids[ids != 0] & ROW_MASK] == LOOSE).all():
-            self.passes.show(numbers)
+        if not tree.guard.on_main_thread():
+            rows = ids[(ids != 0) & tree.are_alive(ids)] & ROW_MASK
+            if (tree.zones.numbers[rows] != LOOSE).any():
+                return
+        self.passes.show(numbers)
 
     def weights_at(self, row: int) -> list[float]:
         weights: list[float] = self.deformers.weights_of(self.passes.roles["deformer"][row]).tolist()
