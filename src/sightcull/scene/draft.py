@@ -14,7 +14,7 @@ from sightcull.scene.home import ANYONE, Desk, Handle, Home, Wanted, assign, bur
 from sightcull.scene.looks import AnyLook
 
 if TYPE_CHECKING:
-    from sightcull.scene.animation.rigging import Rigging
+    from sightcull.scene.animation.rigging import Ties
     from sightcull.scene.node import Node
     from sightcull.scene.stepping.mail import Message
 
@@ -22,7 +22,7 @@ _UNREAD: set[int] = set()  # setters note their row, always 0 here, and nothing 
 
 
 class Draft(Desk, Home):
-    __slots__ = ("bounds", "children", "look", "mail", "node", "parent", "rigging")
+    __slots__ = ("bounds", "children", "look", "mail", "node", "parent", "ties")
 
     lock = nullcontext()
 
@@ -36,7 +36,7 @@ class Draft(Desk, Home):
         self.children: dict[Draft, None] = {}  # in order, and any one is quick to take out
         self.look: AnyLook | None = None
         self.bounds: NDArray[np.float64] | None = None
-        self.rigging: Rigging | None = None  # of a subtree on its way from one scene to another
+        self.ties: Ties | None = None  # of an animator or posed model that has left a scene
         assign(node, "_sc_home", self)
         assign(node, "_sc_desk", self)
         assign(node, "_sc_row", 0)

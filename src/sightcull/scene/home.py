@@ -226,6 +226,7 @@ def read_state(node: Handle, name: str) -> Any:
 def write_state(node: Handle, name: str, value: Any, then: Callable[[Any], None] | None = None) -> None:
     """Set an `_sc_` attribute to an immutable value. `then(node)` follows, under the lock, when it lands."""
     if admit(node):
+        node._sc_desk.pending.pop((node._sc_row, name), None)  # so that writes land in their last order
         node._sc_desk.pending[node._sc_row, name] = value, partial(write_state, node, name, then=then)
     elif then is None:
         assign(node, name, value)

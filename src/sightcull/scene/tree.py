@@ -23,7 +23,7 @@ from sightcull._store.store import Store
 from sightcull._store.table import Table
 from sightcull.cull.box_tree import BoxTree
 from sightcull.errors import BadValueError
-from sightcull.scene.animation.rigging import Rigging, rigging_of_drafts
+from sightcull.scene.animation.rigging import Rigging, hand_to_drafts, rigging_of_drafts
 from sightcull.scene.animation.rigs import Rigs
 from sightcull.scene.blueprint import Blueprint, Template
 from sightcull.scene.draft import Draft
@@ -153,7 +153,7 @@ class Tree(Guarded):
         for draft in drafts:
             check_ready(draft.node)
             kinds |= fields.KIND.read(draft.records, 0)[0]
-        rigging = top.rigging or rigging_of_drafts(drafts)
+        rigging = rigging_of_drafts(drafts)
         with self.lock:
             for draft in drafts:
                 fields.LOOK.write(draft.records, 0, self.looks.acquire(draft.look) if draft.look else NONE)
@@ -230,7 +230,8 @@ class Tree(Guarded):
                     fields.carry_animations(np.frombuffer(draft.records, AUTHORED), -self.clock)
                 if row != top:
                     drafts[int(self.links["parent"][row])].take(draft)
-            drafts[top].rigging = self.rigging_of(rows)
+            if (rigging := self.rigging_of(rows)) is not None:
+                hand_to_drafts(rigging, list(drafts.values()))
             self.remove_all(np.array([top], np.int64))
             if self.guard.on_main_thread():  # else the next barrier does it
                 self.mail.forward()

@@ -7,6 +7,7 @@ from scene.stepping.actors import DT, Actor, on_main, run_in, run_outside
 from scene.stepping.test_phases import SETTINGS
 
 import sightcull as sc
+from sightcull.scene.home import write_state
 
 TILESET = sc.Tileset(TEXTURE, tile_size=8)
 MAKERS = {
@@ -264,3 +265,15 @@ def test_a_stepping_thread_keeps_the_scene_even_if_it_has_the_id_of_the_ended_on
 
     scene = run_outside(lambda: sc.Scene().add(Actor([], "a", intrude)).scene)
     run_outside(lambda: scene.step(DT))
+
+
+def test_staged_writes_land_in_the_order_of_their_last_values(scene):
+    group, landed = sc.ProcessGroup(), []
+    node = scene.add(sc.Node(process_group=group))
+
+    def write():
+        for name in "aba":
+            write_state(node, f"_sc_{name}", 1, lambda _, name=name: landed.append(name))
+
+    run_in(scene, group, write)
+    assert landed == ["b", "a"]

@@ -13,6 +13,7 @@ from sightcull.assets.deformation import Skeleton
 from sightcull.assets.document import Document
 from sightcull.scene.animation.playback import Playable, Playback
 from sightcull.scene.animation.repertoire import Repertoire
+from sightcull.scene.home import assign
 from sightcull.scene.looks import Armature, is_deformed
 
 if TYPE_CHECKING:
@@ -43,14 +44,52 @@ class Rigging(NamedTuple):
     bends: dict[int, Bend]
 
 
+class Ties(NamedTuple):
+    """What a node took out of a scene. Its places are those of `drafts`, which may be edited since."""
+
+    state: Part | Bend
+    drafts: "list[Draft]"
+    parent: "Draft | None"
+
+
+def hand_to_drafts(rigging: Rigging, drafts: "list[Draft]") -> None:
+    states: dict[int, Part | Bend] = {**rigging.parts, **rigging.bends}
+    for place, state in states.items():
+        draft = drafts[place]
+        draft.ties = Ties(state, drafts, draft.parent)
+        if isinstance(state, Part):
+            assign(draft.node, "_sc_playback", state.playback)
+        else:
+            assign(draft.node, "_sc_morph_weights", tuple(state.weights))
+
+
 def rigging_of_drafts(drafts: "list[Draft]") -> Rigging | None:
     """Nodes that no scene has seen have no skins, and their animators have found no nodes."""
-    parts, bends = {}, {}
+    parts, bends, places = {}, {}, dict["Draft", int]()
+
+    def moved(old: NDArray[Any], ties: Ties, lost: int) -> NDArray[np.int64]:
+        if not places:
+            places.update((draft, place) for place, draft in enumerate(drafts))
+        return np.array(
+            [at if at < 0 else places.get(ties.drafts[at], lost) for at in old.tolist()], np.int64
+        )
+
     for place, draft in enumerate(drafts):
+        ties = draft.ties
         if isinstance(draft.node, Playable):
-            parts[place] = Part(draft.node._sc_playback)
+            parts[place] = Part(playback := draft.node._sc_playback)
+            if ties is None or not place or draft.parent is not ties.parent:
+                continue
+            old = ties.state
+            assert isinstance(old, Part)
+            if old.places is not None and old.playback.repertoire == playback.repertoire:
+                new = moved(old.places, ties, GONE)
+                parts[place] = Part(playback, new, (new >= 0) & np.asarray(old.held), old.memories)
         elif is_deformed(draft.look):
-            bends[place] = Bend(_NO_JOINTS, vars(draft.node).get("_sc_morph_weights", ()))
+            joints = _NO_JOINTS
+            if ties is not None and isinstance(ties.state, Bend):
+                joints = moved(ties.state.joints, ties, NONE)
+            bends[place] = Bend(joints, vars(draft.node).get("_sc_morph_weights", ()))
     return Rigging(parts, bends) if parts or bends else None
 
 

@@ -40,7 +40,7 @@ class Rigs:
             roles["deformer"][rows] = self.deformers.add(bend, self._look_at(int(rows[0])), ids, place)
         for place, part in rigging.parts.items():
             roles["player"][ids[:, place] & ROW_MASK] = numbers = self.players.add(part, ids, place)
-            if part.places is None and part.playback.clip != REST:
+            if part.playback.clip != REST if part.places is None else part.playback.show:
                 self.passes.show(numbers.astype(np.int32))
 
     def _look_at(self, row: int) -> Look:
