@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import sightcull as sc
-from benchmarks.measure import Row, medians, seconds, short_run
+from benchmarks.measure import Row, median_round, medians, seconds, short_run
 
 _DT = 1 / 60
 _DATA = Path(os.environ.get("SIGHTCULL_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
@@ -86,7 +86,9 @@ def measure() -> Iterator[Row]:
     for name, (file, clip) in _CHARACTERS.items():
         ours = partial(_ours, _DATA / file, clip)
         for count, walking in ((100, False), (1000, False), (1000, True)):
-            two, one = medians(41, *(short_run(ours(count, threads, walking=walking)) for threads in (2, 1)))
+            two, one = median_round(
+                101, *(short_run(ours(count, threads, walking=walking)) for threads in (2, 1))
+            )
             label = f"{count:,} {name}{' that also walk' * walking}, 2 threads"
             yield Row(label, two, "1 thread", one, "ms", faster=None if walking else 1.7)
         for count in (100, 1000):

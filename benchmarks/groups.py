@@ -2,19 +2,22 @@
 
 import json
 import os
+import subprocess
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
 import sightcull as sc
-from benchmarks.measure import Row, in_new_process, medians, seconds, short_run
+from benchmarks.measure import Row, in_new_process, median_round, medians, seconds, short_run
 from sightcull._store import fields
-from sightcull.geometry import checks
 
 _NODES = 1000
 _CALLBACK_SECONDS = 20e-6
 _DT = 1 / 60
+_BARE = "with no scene"
+_TURN = sc.Quat.from_euler(y=1)
 _FREE_THREADED = Path(os.environ.get("SIGHTCULL_FREE_THREADED", ".venv-free/bin/python"))
 
 
@@ -34,11 +37,11 @@ class Idler(sc.Node3D):
 
 
 class Unguarded(sc.Node3D):
-    """The plain setter of `scale` with the guard and the staging left out. It is not safe in a group."""
+    """The cheapest setter that is plain Python, less its guard and staging. It is not safe in a group."""
 
-    @sc.Node3D.scale.setter
-    def scale(self, value):
-        _write_unguarded(self, fields.SCALE, *checks.one_or_each(value, "scale", 3))
+    @sc.Node3D.rotation.setter
+    def rotation(self, value):
+        _write_unguarded(self, fields.ROTATION, *(value if type(value) is sc.Quat else sc.Quat(*value)))
 
 
 def _write_unguarded(node, field, *values):
@@ -60,28 +63,53 @@ def _steps(scene: sc.Scene, frames: int) -> Callable[[], float]:
     return short_run(partial(seconds, partial(scene.step, _DT)), frames)
 
 
-def _thinking() -> list[list[float]]:
-    """For 100 groups and for 1,000: milliseconds a step on two threads and on one."""
+def _on_bare_threads(count: int) -> Callable[[], float]:
+    """As many callbacks with no scene, to show what the machine and the interpreter allow."""
+
+    def think():
+        thinker = Thinker()
+        for _ in range(_NODES // count):
+            thinker.process(_DT)
+
+    def frame():
+        others = [threading.Thread(target=think) for _ in range(count - 1)]
+        for other in others:
+            other.start()
+        think()
+        for other in others:
+            other.join()
+
+    return short_run(partial(seconds, frame), 3)
+
+
+def _thinking() -> dict[str, tuple[float, float]]:
+    """Milliseconds for all callbacks on two threads and on one."""
     thinker = Thinker()
     for _ in range(3):
         (took,) = medians(500, partial(seconds, partial(thinker.process, _DT)))
         Thinker.rounds = round(Thinker.rounds * _CALLBACK_SECONDS / took)
-    return [
-        medians(15, *(_steps(_scene(Thinker, groups=groups, threads=threads), 5) for threads in (2, 1)))
+    ways = {
+        f"in {groups:,} groups": [
+            _steps(_scene(Thinker, groups=groups, threads=count), 3) for count in (2, 1)
+        ]
         for groups in (100, _NODES)
-    ]
+    }
+    ways[_BARE] = [_on_bare_threads(count) for count in (2, 1)]
+    return {way: median_round(41, *contenders) for way, contenders in ways.items()}
 
 
 def _thinking_rows() -> Iterator[Row]:
     runs = [("ordinary CPython", _thinking(), 0.9)]
     if _FREE_THREADED.exists():
+        # With no .pyc file, threads contend for the reference count of the callback's 0.99.
+        subprocess.run([_FREE_THREADED, "-m", "py_compile", __file__], check=True)
         runs.append(("free-threaded", in_new_process(__name__, python=_FREE_THREADED), 1.7))
     else:
         print(f"no free-threaded Python at {_FREE_THREADED}: its rows are left out", file=sys.stderr)
     for python, times, target in runs:
-        for groups, (two, one) in zip(("100", "1,000"), times, strict=True):
-            name = f"1,000 callbacks of 20 µs in {groups} groups, {python}, 2 threads"
-            yield Row(name, two, "1 thread", one, "ms", faster=target)
+        for way, (two, one) in times.items():
+            name = f"1,000 callbacks of 20 µs {way}, {python}, 2 threads"
+            yield Row(name, two, "1 thread", one, "ms", faster=None if way == _BARE else target)
 
 
 def _empty_rows() -> Iterator[Row]:
@@ -112,12 +140,12 @@ def _setting(nodes: list, name: str, *, scene: sc.Scene | None = None) -> Callab
         for node in nodes:
             node.position = 1.0, 2.0, 3.0
 
-    def scales():
+    def rotations():
         for node in nodes:
-            node.scale = 1.0, 2.0, 3.0
+            node.rotation = _TURN
 
     def timed(*_):
-        times.append(seconds(positions if name == "position" else scales) * 1e9 / len(nodes))
+        times.append(seconds(positions if name == "position" else rotations) * 1e9 / len(nodes))
 
     if scene is not None:
         nodes[0].parent.add(sc.BatchProcessor(nodes[:1], timed))
@@ -131,7 +159,7 @@ def _guard_rows() -> Iterator[Row]:
 
     baselines = {
         "position": ("a node in no scene", _setting([sc.Node3D() for _ in range(_NODES)], "position")),
-        "scale": ("with no guard", placed(Unguarded, "scale", 0)),
+        "rotation": ("with no guard", placed(Unguarded, "rotation", 0)),
     }
     for name, (other, baseline) in baselines.items():
         bare, *times = medians(301, baseline, placed(sc.Node3D, name, 0), placed(sc.Node3D, name, 1))

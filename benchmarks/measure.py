@@ -30,7 +30,7 @@ class Row(NamedTuple):
             )
         else:
             result = f"{ratio:.{1 if ratio >= 2 else 2}f}x less"
-            if ratio < 1 and not self.faster:
+            if ratio < 0.5:
                 result = f"{1 / ratio:.1f}x as much"
             target, met = (f"at least {self.faster:g}x", ratio >= self.faster) if self.faster else ("", True)
         ours, theirs = (f"{float(f'{value:.3g}'):,g} {self.unit}" for value in (self.ours, self.theirs))
@@ -47,6 +47,12 @@ def medians(rounds: int, *contenders: Callable[[], float]) -> list[float]:
     """The contenders take turns, so that a busy spell on the machine hits them alike."""
     samples = [[contender() for contender in contenders] for _ in range(rounds)]
     return [statistics.median(column) for column in zip(*samples, strict=True)]
+
+
+def median_round(rounds: int, ours: Callable[[], float], theirs: Callable[[], float]) -> tuple[float, float]:
+    """The round with the median ratio. A shared core changes speed from second to second."""
+    samples = sorted([(ours(), theirs()) for _ in range(rounds)], key=lambda pair: pair[0] / pair[1])
+    return samples[rounds // 2]
 
 
 def short_run(frame: Callable[[], float], frames: int = 20) -> Callable[[], float]:

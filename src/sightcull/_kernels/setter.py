@@ -106,8 +106,10 @@ def _may_write(table: Any, desk: Any) -> Any:
 
 
 @helper
-def _copy_record(table: Any, desk: Any, start: int, target: int) -> bool:
-    """Make the working copy of a threaded group's node."""
+def _has_record(table: Any, desk: Any, start: int, target: int) -> bool:
+    """Makes the working copy of a threaded group's node, if there is none at `target`."""
+    if _pointer(target, types.uint8)[_KIND]:
+        return True
     records, buffer = _read(table, _RECORDS, desk), _new_buffer()
     copied = _get_buffer(records, buffer, _WRITABLE) == 0
     if copied:
@@ -128,9 +130,7 @@ def _write(table: Any, node: Any, axes: int, x: float, y: float, z: float) -> bo
         if _get_buffer(target, buffer, _WRITABLE) == 0:
             start = _as_size(row) * _RECORD_BYTES
             record = buffer[0] + start
-            if 0 <= start < buffer[_BUFFER_LENGTH] and (
-                _pointer(record, types.uint8)[_KIND] or _copy_record(table, desk, start, record)
-            ):
+            if 0 <= start < buffer[_BUFFER_LENGTH] and _has_record(table, desk, start, record):
                 position = _pointer(record, types.float64)
                 position[0], position[1] = x, y
                 if axes == 3:
@@ -156,6 +156,17 @@ def _set_position(bound: Any, args: Any, count: int) -> Any:
     return _call(table[_PLAIN], args, count, 0)
 
 
+def _stage(bound: Any, args: Any, count: int) -> Any:
+    table, buffer, start = _as_pointers(_item(bound, 0)), _new_buffer(), _as_size(args[1]) * _RECORD_BYTES
+    target, touched = _read(table, _TARGET, args[0]), _read(table, _TOUCHED, args[0])
+    if _get_buffer(target, buffer, _WRITABLE) == 0:
+        if _has_record(table, args[0], start, buffer[0] + start):
+            _set_add(touched, args[1])
+        _release_buffer(buffer)
+    _drop(touched)
+    return target
+
+
 class _MethodDefinition(ctypes.Structure):
     _fields_ = (
         ("name", ctypes.c_char_p),
@@ -166,14 +177,23 @@ class _MethodDefinition(ctypes.Structure):
 
 
 @cache
-def _compiled() -> Any:
-    return c_function(_set_position, _OBJECT(_OBJECT, types.CPointer(_OBJECT), _SIZE))
+def _compiled(function: Any) -> Any:
+    return c_function(function, _OBJECT(_OBJECT, types.CPointer(_OBJECT), _SIZE))
 
 
 def position_setter(plain: Callable[[Any, Any], None], axes: int, *slots: MemberDescriptorType) -> Any:
     """A faster equal of `plain`. `slots` are those that the table names, from `_DESK` on."""
-    compiled = _compiled()
-    definition = _MethodDefinition(b"position", compiled.address, _METH_FASTCALL, None)
+    return _bound(_set_position, plain, axes, slots)
+
+
+def stager(*slots: MemberDescriptorType) -> Any:
+    """`stage(desk, row)` gives a row its working copy, notes it, and returns the desk's target."""
+    return _bound(_stage, None, 0, slots)
+
+
+def _bound(function: Any, plain: Any, axes: int, slots: tuple[MemberDescriptorType, ...]) -> Any:
+    compiled = _compiled(function)
+    definition = _MethodDefinition(b"setter", compiled.address, _METH_FASTCALL, None)
     python, pointer = ctypes.py_object, ctypes.c_void_p
     slot_of = ctypes.PYFUNCTYPE(pointer, python, ctypes.c_int)(("PyType_GetSlot", ctypes.pythonapi))
     new_function = ctypes.PYFUNCTYPE(python, pointer, python, pointer)(

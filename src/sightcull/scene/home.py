@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 from threading import get_ident
-from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,6 +66,7 @@ class Desk(ABC):
     staging: bool
     pending: dict[Hashable, tuple[Any, Callable[[Any], None]]]
     lock: Any
+    stage_row: ClassVar[Any]  # see `setter.stager`; it is loaded before any group can run
 
     @abstractmethod
     def admit(self, row: int) -> None:
@@ -182,12 +183,11 @@ def write(node: Handle, field: Field, *values: Any) -> None:
     desk, row = node._sc_desk, node._sc_row
     if desk.writer != get_ident():
         desk.write_as_guest(node, field, values, marks=True)
-        return
-    start = row * RECORD_BYTES
-    if desk.staging and not desk.target[start + _KIND_AT]:
-        desk.target[start : start + RECORD_BYTES] = desk.records[start : start + RECORD_BYTES]
-    field.pack(desk.target, start + field.offset, *values)
-    desk.touched.add(row)
+    elif desk.staging:
+        field.pack(desk.stage_row(desk, row), row * RECORD_BYTES + field.offset, *values)
+    else:
+        field.pack(desk.records, row * RECORD_BYTES + field.offset, *values)
+        desk.touched.add(row)
 
 
 def write_unmarked(node: Handle, field: Field, *values: Any) -> None:

@@ -261,8 +261,9 @@ class Tree(Guarded):
         self.remove_subtrees(np.array([self.id_of(row)], np.int64))
 
     def remove_subtrees(self, ids: NDArray[np.int64]) -> None:
-        self.guard.admit_tree_changes(ids & ROW_MASK)
-        removals, errors = self.removals, self.hooks.leave(ids & ROW_MASK)
+        rows = ids & ROW_MASK
+        self.guard.admit_tree_changes(rows)
+        removals, errors = self.removals, self.hooks.leave(rows)
         if not self.closed:
             self.remove_all(ids if self.removals == removals else ids[self.are_alive(ids)])
         raise_first(errors)

@@ -165,7 +165,7 @@ def animate(tree: Tree, dt: float) -> None:
         try:
             if animator._sc_home is tree:  # a listener may have removed it
                 Animator.finished._of(animator).emit(playback.repertoire.clips[playback.clip])
-        except Exception as error:
+        except BaseException as error:
             errors.append(error)
     raise_first(errors)
 

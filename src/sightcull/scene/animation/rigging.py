@@ -63,17 +63,14 @@ def hand_to_drafts(rigging: Rigging, drafts: "list[Draft]") -> None:
             assign(draft.node, "_sc_morph_weights", tuple(state.weights))
 
 
+def _moved(old: NDArray[Any], ties: Ties, places: "dict[Draft, int]", lost: int) -> NDArray[np.int64]:
+    return np.array([at if at < 0 else places.get(ties.drafts[at], lost) for at in old.tolist()], np.int64)
+
+
 def rigging_of_drafts(drafts: "list[Draft]") -> Rigging | None:
     """Nodes that no scene has seen have no skins, and their animators have found no nodes."""
-    parts, bends, places = {}, {}, dict["Draft", int]()
-
-    def moved(old: NDArray[Any], ties: Ties, lost: int) -> NDArray[np.int64]:
-        if not places:
-            places.update((draft, place) for place, draft in enumerate(drafts))
-        return np.array(
-            [at if at < 0 else places.get(ties.drafts[at], lost) for at in old.tolist()], np.int64
-        )
-
+    parts, bends = {}, {}
+    places = {draft: place for place, draft in enumerate(drafts)} if any(each.ties for each in drafts) else {}
     for place, draft in enumerate(drafts):
         ties = draft.ties
         if isinstance(draft.node, Playable):
@@ -83,12 +80,12 @@ def rigging_of_drafts(drafts: "list[Draft]") -> Rigging | None:
             old = ties.state
             assert isinstance(old, Part)
             if old.places is not None and old.playback.repertoire == playback.repertoire:
-                new = moved(old.places, ties, GONE)
+                new = _moved(old.places, ties, places, GONE)
                 parts[place] = Part(playback, new, (new >= 0) & np.asarray(old.held), old.memories)
         elif is_deformed(draft.look):
             joints = _NO_JOINTS
             if ties is not None and isinstance(ties.state, Bend):
-                joints = moved(ties.state.joints, ties, NONE)
+                joints = _moved(ties.state.joints, ties, places, NONE)
             bends[place] = Bend(joints, vars(draft.node).get("_sc_morph_weights", ()))
     return Rigging(parts, bends) if parts or bends else None
 
