@@ -45,11 +45,12 @@ $(VENV)/.lint $(VENV)/.peers: $(VENV)/.%: $(VENV)/.engine
 	$(INSTALL) --group $*
 	touch $@
 
-# It needs python3.14t or micromamba.
+# It needs python3.14t or micromamba. Of arcade, the tests read only the fonts.
 $(FREE)/.test: pyproject.toml
 	rm -rf $(FREE)
 	if command -v python3.14t; then python3.14t -m venv $(FREE); \
 	else micromamba create --yes --quiet --prefix $(abspath $(FREE)) --channel conda-forge \
 		python-freethreading=3.14 pip; fi
 	$(FREE)/bin/python -m pip install --quiet --editable . pytest
+	$(FREE)/bin/python -m pip install --quiet --no-deps arcade
 	touch $@

@@ -15,7 +15,9 @@ BACKGROUND = (40, 90, 160)
 
 
 def _in_package(package, path):
-    return Path(importlib.util.find_spec(package).origin).parent / path
+    """The free-threaded tests have no pygame, and open none of its fonts."""
+    spec = importlib.util.find_spec(package)
+    return (Path(spec.origin).parent if spec else Path(f"{package} is not installed")) / path
 
 
 SANS = _in_package("arcade", "resources/system/fonts/ttf/Liberation/Liberation_Sans_Regular.ttf")

@@ -1,5 +1,7 @@
 """Every way to write a node: refused from outside its group, and from inside it unseen until the barrier."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from scene.flat.test_properties import SQUARE, TABLE, TEXTURE
@@ -277,3 +279,17 @@ def test_staged_writes_land_in_the_order_of_their_last_values(scene):
 
     run_in(scene, group, write)
     assert landed == ["b", "a"]
+
+
+def test_a_loader_thread_hands_over_what_it_built_in_a_scene_of_its_own(scene):
+    def build():
+        workshop = sc.Scene()
+        level = workshop.add(sc.Node3D())
+        workshop.add_many(sc.Model(sc.box()), count=3, parent=level)
+        level.detach()
+        scene.root.call_deferred(scene.add, level)
+
+    with ThreadPoolExecutor(1) as loader:
+        loader.submit(build).result()
+        scene.step(DT)
+    assert len(scene.root.find_all(sc.Model)) == 3
