@@ -14,6 +14,14 @@ from scene.stepping.actors import DT, Actor, stepped
 import sightcull as sc
 
 
+@pytest.fixture(autouse=True)
+def usual_ctrl_c():
+    """A process that a shell starts in the background ignores SIGINT."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def raising(error, delay=0.0):
     def fail(node):
         node.position = (1, 0, 0)
@@ -75,11 +83,11 @@ def test_ctrl_c_gets_past_a_stuck_callback_which_can_then_write_nothing(stuck_on
         node.position = (1, 0, 0)
         meeting.wait()
         if threading.current_thread() is main:
-            return release.wait() if stuck_on == "both" else None
+            return release.wait(60) if stuck_on == "both" else None
         time.sleep(0.05)
         signal.pthread_kill(main.ident, signal.SIGINT)
         try:
-            release.wait()
+            release.wait(60)
         except KeyboardInterrupt:
             with pytest.raises(sc.ThreadGuardError):
                 node.position = (2, 0, 0)
@@ -161,7 +169,8 @@ def test_ctrl_c_at_any_point_of_the_engine_s_work_leaves_the_scene_whole(scene):
 def test_ctrl_c_ends_a_callback_that_spends_its_time_in_the_engine(scene):
     def spin(node):
         threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGINT)).start()
-        while True:
+        deadline = time.monotonic() + 60
+        while time.monotonic() < deadline:
             node.look_at((1, 2, 3))
 
     scene.add(Actor([], "a", spin))
