@@ -71,7 +71,7 @@ def test_a_second_thread_cannot_step_at_the_same_time(scene):
     other = threading.Thread(target=step_too)
     scene.add(Actor([], "a", lambda _: (other.start(), other.join())))
     scene.step(DT)
-    assert errors == ["step() cannot be called while a step is running"]
+    assert errors == ["step() cannot be called while a step is running, or from a hook"]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it sends a signal to a thread")

@@ -195,3 +195,10 @@ def test_a_spawner_may_set_up_a_node_that_gives_itself_a_group_and_mail_keeps_it
     scene.add(Actor([], "spawner", spawn))
     scene.step(DT)
     assert (enemy.children[0].world_position, log) == ((2, 0, 0), [1, 2, 3])
+
+
+def test_a_hook_cannot_step(scene):
+    node = Watched([], "a")
+    node.on["!"] = lambda: scene.step(DT)
+    with pytest.raises(sc.SightcullError, match="from a hook"):
+        scene.add(node)

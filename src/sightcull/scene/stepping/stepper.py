@@ -49,8 +49,8 @@ class Stepper:
         self._shield.run(self._step_alone, dt)
 
     def _step_alone(self, dt: float) -> None:
-        if not self._busy.acquire(blocking=False):
-            raise BadValueError("step() cannot be called while a step is running")
+        if self._tree.guard.in_hook or not self._busy.acquire(blocking=False):
+            raise BadValueError("step() cannot be called while a step is running, or from a hook")
         try:
             self._step(dt)
         finally:
