@@ -1,5 +1,6 @@
 """The array types that kernels declare, and arrays that start on a cache line."""
 
+import mmap
 from collections.abc import Callable
 from typing import Annotated, Any, TypeAlias
 
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 CACHE_LINE = 64
+_OWN_PAGES = 2**20
 
 # Kernels widen what they read from narrow fields, so that each helper is compiled for one set of types.
 int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
@@ -39,11 +41,24 @@ def aligned_zeros(count: int, dtype: DTypeLike) -> NDArray[Any]:
     return raw[start : start + size].view(dtype)
 
 
-def with_room(array: NDArray[Any], count: int) -> NDArray[Any]:
+def passing_zeros(count: int, dtype: DTypeLike) -> NDArray[Any]:
+    """The same, for a large array that will soon go. The C library would keep its memory from the system."""
+    size = count * np.dtype(dtype).itemsize
+    if size < _OWN_PAGES:
+        return aligned_zeros(count, dtype)
+    try:
+        return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), dtype)
+    except OSError as error:
+        raise MemoryError(f"cannot allocate {size} bytes") from error
+
+
+def with_room(
+    array: NDArray[Any], count: int, zeros: Callable[[int, Any], NDArray[Any]] = aligned_zeros
+) -> NDArray[Any]:
     """`array` if it holds `count` records, or else a longer copy whose new records are zero."""
     if count <= len(array):
         return array
     # Growing by a quarter keeps appends cheap on average and wastes little.
-    longer = aligned_zeros(max(count + 64, len(array) * 5 // 4), array.dtype)
+    longer = zeros(max(count + 64, len(array) * 5 // 4), array.dtype)
     longer[: len(array)].view(np.uint8)[:] = array.view(np.uint8)  # bytes copy much faster than fields
     return longer

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._kernels import box_build, box_edit, box_query, box_settle
-from sightcull._kernels.arrays import aligned_zeros, with_room
+from sightcull._kernels.arrays import aligned_zeros, passing_zeros, with_room
 from sightcull._kernels.box_layout import BLOCK, MAX_LEVELS, TREE
 from sightcull._kernels.lanes import WIDTH
 from sightcull.errors import SightcullError
@@ -51,7 +51,8 @@ class BoxTree:
 
     def put(self, items: NDArray[np.int32], boxes: NDArray[np.float64]) -> None:
         """Add or move items. An item whose row has its min X above its max X is removed."""
-        self._loose = with_room(self._loose, (int(self._tree["loose"]) + len(items)) // WIDTH + 1)
+        blocks = (int(self._tree["loose"]) + len(items)) // WIDTH + 1
+        self._loose = with_room(self._loose, blocks, passing_zeros)
         box_edit.put(self._blocks, self._loose, self._places, self._trees, items, boxes)
 
     def query(self, planes: NDArray[np.float64], *, hierarchy: bool = True) -> tuple[NDArray[np.int32], int]:
@@ -99,7 +100,7 @@ class BoxTree:
             box_settle.settle(self._blocks, self._loose, self._places, self._trees, budget)
 
     def _rebuild(self) -> None:
-        points = np.empty(len(self), box_build.POINT)
+        points = passing_zeros(len(self), box_build.POINT)
         box_build.arrange(self._blocks, self._loose, self._places, points, self._stack)
         # All is built beside the old tree, so running out of memory or Ctrl-C leaves that one whole.
         blocks = aligned_zeros(len(points) // (WIDTH - 2) + 4 * MAX_LEVELS, BLOCK)
