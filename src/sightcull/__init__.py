@@ -21,6 +21,7 @@ from sightcull.errors import (
     StaleFrameError,
     ThreadGuardError,
 )
+from sightcull.geometry.shadow_volume import shadow_volume
 from sightcull.geometry.vectors import Quat, Vec2, Vec3
 from sightcull.geometry.view import View
 from sightcull.render.renderer import Renderer
@@ -96,6 +97,7 @@ __all__ = [
     "box",
     "cull_boxes",
     "plane",
+    "shadow_volume",
     "show",
     "sphere",
 ]

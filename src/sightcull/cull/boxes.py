@@ -10,17 +10,18 @@ from sightcull._kernels.arrays import aligned_zeros
 from sightcull._kernels.lanes import WIDTH
 from sightcull.errors import BadValueError
 from sightcull.geometry import checks
+from sightcull.geometry.shadow_volume import ShadowVolume, checked_volume
 from sightcull.geometry.view import View
 
 
-def cull_boxes(boxes: ArrayLike, view: View) -> NDArray[np.int64]:
+def cull_boxes(boxes: ArrayLike, view: View | ShadowVolume) -> NDArray[np.int64]:
     """The ascending row numbers of the boxes that `view` may see.
 
     `boxes` has shape (N, 2, 3): min and max corners. A box is dropped if it is wholly outside one of the
     view's planes, so no visible box is dropped, and a few near the view's edges are kept though unseen.
     Contiguous float32 and float64 arrays are read in place.
     """
-    planes = checks.instance(view, "view", View).planes
+    planes = checked_volume(view).planes
     given = checks.shaped_array(boxes, "boxes", (None, 2, 3))
     single = given.dtype == np.float32
     rows = np.require(given, np.float32 if single else np.float64, ["C", "A"]).reshape(-1, 6)
@@ -40,7 +41,12 @@ def cull_boxes(boxes: ArrayLike, view: View) -> NDArray[np.int64]:
             checked_boxes(given)
             raise BadValueError("boxes changed while they were being culled")
         count += kept
-    return found[: found[:count].searchsorted(len(rows))].copy()
+    found = found[: found[:count].searchsorted(len(rows))]
+    return (
+        found[view._keeps(given[found])]
+        if isinstance(view, ShadowVolume) and view._is_rounded
+        else found.copy()
+    )
 
 
 def checked_boxes(boxes: Any, count: int | None = None, axes: int = 3) -> NDArray[np.float64]:

@@ -14,6 +14,7 @@ from sightcull.cull import box_tree
 from sightcull.cull.boxes import checked_boxes
 from sightcull.errors import BadIndexError, BadTypeError, BadValueError
 from sightcull.geometry import checks
+from sightcull.geometry.shadow_volume import ShadowVolume, checked_volume
 from sightcull.geometry.view import View
 
 # Ids are made as those of nodes are, with a slot for the row, and a slot retires with its last generation.
@@ -72,10 +73,13 @@ class _Index:
             self._ids[slots] = ~(old + (reusable.astype(np.int64) << 32))
             self._free += slots[reusable].tolist()
 
-    def _query(self, planes: NDArray[np.float64]) -> NDArray[np.int64]:
+    def _query(self, planes: NDArray[np.float64], volume: object = None) -> NDArray[np.int64]:
         with self._lock:
             self._tree.tend()
-            ids: NDArray[np.int64] = self._ids.take(self._tree.query(planes)[0])
+            slots = self._tree.query(planes)[0]
+            if isinstance(volume, ShadowVolume) and volume._is_rounded:
+                slots = slots[volume._keeps(self._tree.boxes_of(slots))]
+            ids: NDArray[np.int64] = self._ids.take(slots)
         ids.sort()
         return ids
 
@@ -121,9 +125,9 @@ class Index3D(_Index):
         """Give each id a new box. If an id is repeated, its last box counts."""
         self._update(ids, boxes)
 
-    def query(self, view: View) -> NDArray[np.int64]:
+    def query(self, view: View | ShadowVolume) -> NDArray[np.int64]:
         """The ascending ids of the boxes that `view` may see, by the same test as `cull_boxes`."""
-        return self._query(checks.instance(view, "view", View).planes)
+        return self._query(checked_volume(view).planes, view)
 
 
 class Index2D(_Index):
