@@ -1,7 +1,7 @@
 """The arrays that hold a scene's nodes, and the commit that brings their resolved state up to date."""
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -118,8 +118,16 @@ class Store:
     def rows_below(self, row: int, *, deep: bool) -> NDArray[np.int32]:
         return self._rows[: topology.list_below(self.links, row, deep, self._rows)].copy()
 
-    def has_children(self, row: int) -> bool:
-        return bool(self.links["first_child"][row] != NONE)
+    def subtree_rows(self, top: int) -> NDArray[np.int32]:
+        """In tree order, so `top` is first."""
+        return np.concatenate([np.array([top], np.int32), self.rows_below(top, deep=True)])
+
+    def rows_up_from(self, row: int) -> Iterator[int]:
+        """This row, and then its ancestors."""
+        parents = self.links["parent"]
+        while row != NONE:
+            yield row
+            row = int(parents[row])
 
     def in_tree_order(self, rows: NDArray[np.int64]) -> NDArray[np.int32]:
         """These rows and their ancestors that are below the root. It visits no other node."""

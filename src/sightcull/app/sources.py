@@ -105,6 +105,6 @@ def _summarize_scene(scene: Scene) -> Summary:
         textures=len({texture._image for texture in textures}),
         cameras=len(scene.root.find_all(Camera3D)),
         skins=len({look.armature for look in looks} - {None}),
-        morph_targets=sum(len(mesh._morphs.names) for mesh in meshes if mesh._morphs),
+        morph_targets=sum(mesh._target_count for mesh in meshes),
         clips=tuple(ClipSummary(name=name, duration=duration) for name, duration in dict.fromkeys(clips)),
     )

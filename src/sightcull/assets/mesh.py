@@ -76,10 +76,18 @@ class Mesh:
         self._influences, self._morphs = influences, morphs
         return self
 
-    def _used_positions(self) -> NDArray[np.float32]:
+    def _used_vertices(self) -> NDArray[np.bool_]:
         used = np.zeros(len(self._positions), bool)
         used[self._indices.ravel()] = True
+        return used
+
+    def _used_positions(self) -> NDArray[np.float32]:
+        used = self._used_vertices()
         return self._positions if used.all() else self._positions[used]
+
+    @property
+    def _target_count(self) -> int:
+        return 0 if self._morphs is None else len(self._morphs.positions)
 
     @property
     def mode(self) -> Mode:

@@ -52,7 +52,7 @@ def summarize(document: Document) -> Summary:
         textures=len({texture._image for texture in textures}),
         cameras=len(document.cameras),
         skins=len(set(document.skins.values())),
-        morph_targets=sum(len(mesh._morphs.names) for mesh in set(meshes) if mesh._morphs),
+        morph_targets=sum(mesh._target_count for mesh in set(meshes)),
         clips=tuple(
             ClipSummary(
                 name=clip.name, duration=max((float(track.times[-1]) for track in clip.tracks), default=0.0)

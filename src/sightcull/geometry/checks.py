@@ -45,6 +45,11 @@ def number(
     return result
 
 
+def is_endless(value: Any) -> bool:
+    """For a distance that may be `math.inf`, and must otherwise pass `number`."""
+    return isinstance(value, float | np.floating) and value == math.inf
+
+
 def integer(value: Any, name: str, *, low: int, high: int | None = None) -> int:
     try:
         result = operator.index(value)

@@ -148,7 +148,7 @@ def shadow_volume(
 
 def _checked_reach(position: Any, direction: Any, range: Any, half_angle: Any) -> Reach | None:
     """None for a sun."""
-    endless = isinstance(range, float | np.floating) and range == math.inf
+    endless = checks.is_endless(range)
     if position is None:
         if direction is None:
             raise BadTypeError("shadow_volume needs a light: position=, or direction= for a sun")

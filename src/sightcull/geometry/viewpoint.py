@@ -50,8 +50,7 @@ def checked_lens(fov_y: Any, ortho_height: Any, near: Any, far: Any) -> Lens:
         raise BadValueError(f"fov_y is in radians and must be less than pi, not {fov_y:g}")
     if ortho_height is None:
         near = checks.number(near, "near", above=0)
-        endless = isinstance(far, float | np.floating) and far == math.inf
-        far = math.inf if endless else checks.number(far, "far")
+        far = math.inf if checks.is_endless(far) else checks.number(far, "far")
     else:
         ortho_height = checks.number(ortho_height, "the orthographic height", above=0)
         near, far = checks.number(near, "near"), checks.number(far, "far of an orthographic view")

@@ -44,7 +44,7 @@ class Deformations(AssetCache[DeformationCopy]):
 
     def bind(self, mesh: Mesh, posing: Posing) -> tuple[Bending, wgpu.GPUBindGroup] | tuple[None, None]:
         """How such poses bend the mesh, and its bind group. None if they leave it as it is."""
-        if posing.targets not in (0, targets := _target_count(mesh)):
+        if posing.targets not in (0, targets := mesh._target_count):
             raise BadValueError(f"{mesh} has {targets} morph targets, but its pose has {posing.targets}")
         if self._gpu.programs.software and posing.targets > _MOST_TARGETS_IN_SOFTWARE:
             raise GpuError(
@@ -81,15 +81,11 @@ class Deformations(AssetCache[DeformationCopy]):
 
         starts = dict(zip(parts, accumulate(map(len, parts.values()), initial=0), strict=False))
         contents = np.zeros(8, np.uint32)  # `Contents` of deform.wgsl
-        contents[:2] = len(mesh.positions), _target_count(mesh)
+        contents[:2] = len(mesh.positions), mesh._target_count
         contents[2:6] = [starts.get(name, 0) for name in ("weights", *_MORPHED)]
         copy.contents = self._uploader.new_buffer(contents, "UNIFORM")
         resources = {0: copy.contents, 1: copy.table.view}
         copy.bindings = bind_group(self._gpu.device, self._gpu.programs.deformation_layout, resources)
-
-
-def _target_count(mesh: Mesh) -> int:
-    return 0 if mesh._morphs is None else len(mesh._morphs.positions)
 
 
 def _offsets(mesh: Mesh) -> dict[str, NDArray[np.float32]]:

@@ -64,10 +64,7 @@ def attach(parent: "Node", child: "Node", *, constructing: bool = False) -> None
 def _free_if_off_main_thread(node: "Node") -> None:
     """Only the main thread may add rows to a scene, so a detached subtree leaves it to take in new nodes."""
     if isinstance(home := node._sc_home, Tree) and not home.guard.on_main_thread():
-        row, parents = node._sc_row, home.links["parent"]
-        while parents[row] != NONE:
-            row = int(parents[row])
-        home.export(row)
+        home.export([*home.rows_up_from(node._sc_row)][-1])
 
 
 def _link(parent: "Node", child: "Node") -> None:

@@ -30,7 +30,6 @@ class BatchProcessor(Node):
     _sc_kind = Node._sc_kind | PROCESSING
     _sc_ticks_in = PROCESS
     _sc_nodes = Nodes()
-    _sc_callback: tuple[Callback, ...] = ()  # in a tuple, so that it is never bound as a method
     # What the choice was made from, the chosen nodes and their places.
     _sc_chosen: tuple[Any, Nodes, NDArray[np.intp]] | None = None
 
@@ -43,7 +42,7 @@ class BatchProcessor(Node):
         **options: Unpack[NodeOptions],
     ) -> None:
         assign(self, "_sc_nodes", _as_nodes(nodes))
-        assign(self, "_sc_callback", (checks.callback(callback, "callback"),))
+        assign(self, "_sc_callback", checks.callback(callback, "callback"))
         if checks.flag(physics, "physics"):
             assign(self, "_sc_ticks_in", PHYSICS)
         super().__init__(**options)
@@ -59,12 +58,12 @@ class BatchProcessor(Node):
 
     @property
     def callback(self) -> Callback:
-        callback: Callback = read_state(self, "_sc_callback")[0]
+        callback: Callback = read_state(self, "_sc_callback")
         return callback
 
     @callback.setter
     def callback(self, value: Callback) -> None:
-        write_state(self, "_sc_callback", (checks.callback(value, "callback"),))
+        write_state(self, "_sc_callback", checks.callback(value, "callback"))
 
     @property
     def places(self) -> NDArray[np.intp]:
@@ -75,7 +74,7 @@ class BatchProcessor(Node):
     def _sc_tick(self, dt: float) -> None:
         nodes = _chosen(self)[0]
         if len(nodes):
-            read_state(self, "_sc_callback")[0](nodes, dt)
+            read_state(self, "_sc_callback")(nodes, dt)
 
 
 def _as_nodes(value: Any) -> Nodes:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, Generic, Self, TypedDict, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
 from sightcull._kernels.node_layout import PROCESSING, ROOT
 from sightcull._store import fields
@@ -14,6 +14,7 @@ from sightcull.scene.stepping.conduct import MODES, RANK_LIMIT, USUAL, Conduct, 
 from sightcull.scene.stepping.crew import send
 from sightcull.scene.stepping.hooks import empty
 from sightcull.scene.stepping.interrupts import calls_users
+from sightcull.scene.stored import Stored
 from sightcull.scene.tree import Tree
 
 if TYPE_CHECKING:
@@ -31,21 +32,15 @@ class BehaviourOptions(TypedDict, total=False):
     pause_off_screen: bool
 
 
-class _Setting(Generic[T]):
+class _Setting(Stored[T]):
     """A field of the node's conduct. `check` takes a value and its name."""
 
     def __init__(self, check: Callable[[Any, str], T], doc: str) -> None:
         self._check, self.__doc__ = check, doc
 
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
-
-    @overload
-    def __get__(self, node: None, owner: type) -> Self: ...
-    @overload
-    def __get__(self, node: Handle, owner: type) -> T: ...
-    def __get__(self, node: Handle | None, owner: type) -> Any:
-        return self if node is None else getattr(read_state(node, "_sc_conduct"), self.name)
+    def read(self, node: Handle) -> T:
+        value: T = getattr(read_state(node, "_sc_conduct"), self.name)
+        return value
 
     def __set__(self, node: Handle, value: T) -> None:
         old, home = read_state(node, "_sc_conduct"), node._sc_home
@@ -75,16 +70,10 @@ def _mode(value: Any, name: str) -> ProcessMode:
 _priority = partial(checks.integer, low=-RANK_LIMIT, high=RANK_LIMIT)
 
 
-class _SceneOf:
+class _SceneOf(Stored["Scene | None"]):
     """The scene whose tree the node is in, or None. A subclass may set an attribute of this name."""
 
-    @overload
-    def __get__(self, node: None, owner: type) -> Self: ...
-    @overload
-    def __get__(self, node: Handle, owner: type) -> "Scene | None": ...
-    def __get__(self, node: Handle | None, owner: type) -> Any:
-        if node is None:
-            return self
+    def read(self, node: Handle) -> "Scene | None":
         home = node._sc_home
         home.check()
         return home.scene if isinstance(home, Tree) and home.zones.is_in_tree(node._sc_row) else None

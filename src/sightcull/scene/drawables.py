@@ -15,7 +15,6 @@ from sightcull.assets.shapes import unit_quad
 from sightcull.assets.texture import Texture
 from sightcull.geometry import checks
 from sightcull.geometry.vectors import Vector, VectorLike
-from sightcull.scene.animation.deformers import target_count
 from sightcull.scene.colored import Colored, ColoredOptions
 from sightcull.scene.columns import checked_size
 from sightcull.scene.home import read, read_short, staged_state, write, write_state
@@ -108,7 +107,7 @@ class Model(Drawable3D):
     @property
     def morph_weights(self) -> Vector:
         """How much of each of the mesh's morph targets is applied. Most meshes have none."""
-        home, count = self._sc_home, target_count(_look(self).mesh)
+        home, count = self._sc_home, _look(self).mesh._target_count
         weights = staged_state(self, "_sc_morph_weights")
         if weights is None:
             stored = count and isinstance(home, Tree) and home.rigs
@@ -190,7 +189,7 @@ def _look(node: Drawable3D) -> Look:
 
 
 def _set_morph_weights(model: Model, value: Any) -> None:
-    weights = checks.numbers(value, "morph_weights, one for each target,", target_count(_look(model).mesh))
+    weights = checks.numbers(value, "morph_weights, one for each target,", _look(model).mesh._target_count)
     write_state(model, "_sc_morph_weights", weights, _hand_weights_to_scene)
 
 

@@ -270,7 +270,7 @@ class Nodes(Sequence["Node"]):
     def _refuse_roots(self, operation: str) -> None:
         self._checked(ALIVE, operation)
         if self._tree is not None:
-            self._tree.refuse_root(int((self._members & ROW_MASK).min(initial=ROOT + 1)), "removed")
+            self._tree.refuse_root(int(self._members.min(initial=ROOT + 1)), "removed")
         for node in self if self._tree is None else ():
             if isinstance(node._sc_home, Tree):
                 node._sc_home.refuse_root(node._sc_row, "removed")

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from sightcull._kernels import compiler
 from sightcull._kernels.node_layout import NONE, ROOT, ROW_MASK
 from sightcull._store import fields, store
+from sightcull.assets.document import Document
 from sightcull.cull import box_tree
 from sightcull.errors import BadTypeError, BadValueError, ClosedError, SightcullWarning
 from sightcull.geometry import checks
@@ -241,6 +242,9 @@ class Scene:
             root = nodes_of(document)
             attach(self.root if parent is None else parent, root)
             return root
+        return self._plant(document, parent)
+
+    def _plant(self, document: Document, parent: Node | None = None) -> Node3D:
         with self._tree.lock:
             top = int(self._tree.plant(blueprint_of_document(document), self._parent_row(parent), 1)[0, 0])
             return checks.instance(self._tree.node_at(top & ROW_MASK), "a file's root", Node3D)

@@ -222,7 +222,7 @@ class Tree(Guarded):
         """Turn a subtree into free nodes."""
         with self.lock:
             drafts: dict[int, Draft] = {}
-            rows = [top, *self.rows_below(top, deep=True).tolist()]
+            rows = self.subtree_rows(top).tolist()
             for row, node in [(row, self.node_at(row)) for row in rows]:
                 draft = drafts[row] = Draft(node, self.authored[row].tobytes())
                 draft.look, draft.bounds = self.look_of(row), self.custom_bounds(row)

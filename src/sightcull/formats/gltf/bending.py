@@ -94,7 +94,7 @@ class Bending:
     def _rest_weights(self, index: int, mesh: Mesh) -> NDArray[np.float64] | None:
         if mesh._morphs is None:
             return None
-        node, count = self._source.gltf.nodes[index], len(mesh._morphs.names)
+        node, count = self._source.gltf.nodes[index], mesh._target_count
         assert node.mesh is not None
         given = node.weights or self._source.gltf.meshes[node.mesh].weights or ()
         place = f"nodes[{index}].weights" if node.weights else f"meshes[{node.mesh}].weights"

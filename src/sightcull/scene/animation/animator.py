@@ -13,6 +13,7 @@ from sightcull.scene.home import admit, assign, read_state, staged_state, write_
 from sightcull.scene.node import Node, NodeOptions
 from sightcull.scene.stepping.hooks import raise_first
 from sightcull.scene.stepping.signals import Signal
+from sightcull.scene.stored import set_given
 from sightcull.scene.tree import Tree
 
 
@@ -38,10 +39,7 @@ class Animator(Node, Playable):
         playing: bool | None = None,
         **options: Unpack[NodeOptions],
     ) -> None:
-        given = {"clips": clips, "speed": speed, "loop": loop, "clip": clip, "playing": playing, "time": time}
-        for name, value in given.items():
-            if value is not None:
-                getattr(Animator, name).fset(self, value)  # a subclass may use the name for something else
+        set_given(self, Animator, clips=clips, speed=speed, loop=loop, clip=clip, playing=playing, time=time)
         super().__init__(**options)
 
     def play(

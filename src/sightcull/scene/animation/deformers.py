@@ -71,8 +71,7 @@ def _bones(survey: _Survey, armature: Armature | None) -> NDArray[np.void]:
 
 
 def _survey(mesh: Mesh) -> _Survey:
-    used = np.zeros(len(mesh.positions), bool)
-    used[mesh.indices] = True
+    used = mesh._used_vertices()
     influences, reaches = mesh._influences, _reaches(mesh, used)
     if influences is None or not used.any():
         return _Survey(0, np.zeros(0, np.uint16), np.zeros(0, BONE), reaches)
@@ -87,16 +86,12 @@ def _survey(mesh: Mesh) -> _Survey:
 
 
 def _reaches(mesh: Mesh, used: NDArray[np.bool_]) -> NDArray[np.void]:
-    reaches = np.zeros(target_count(mesh), REACH)
+    reaches = np.zeros(mesh._target_count, REACH)
     if mesh._morphs is not None and used.any():
         for reach, moves in zip(reaches["box"], mesh._morphs.positions, strict=True):
             axes = moves.T.compress(used, axis=1)  # NumPy is far quicker along rows than down columns
             reach[:3], reach[3:] = axes.min(axis=1), axes.max(axis=1)
     return reaches
-
-
-def target_count(mesh: Mesh) -> int:
-    return 0 if mesh._morphs is None else len(mesh._morphs.positions)
 
 
 class Deformers:

@@ -68,7 +68,7 @@ def _moved(old: NDArray[Any], ties: Ties, places: "dict[Draft, int]", lost: int)
 
 
 def rigging_of_drafts(drafts: "list[Draft]") -> Rigging | None:
-    """Nodes that no scene has seen have no skins, and their animators have found no nodes."""
+    """Only nodes that have left a scene have joints, or animators that have found their nodes."""
     parts, bends = {}, {}
     places = {draft: place for place, draft in enumerate(drafts)} if any(each.ties for each in drafts) else {}
     for place, draft in enumerate(drafts):

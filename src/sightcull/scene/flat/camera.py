@@ -8,8 +8,8 @@ from sightcull.errors import BadValueError
 from sightcull.geometry import checks
 from sightcull.scene.flat import placing
 from sightcull.scene.flat.node2d import Node2D, Node2DOptions
-from sightcull.scene.flat.properties import set_given
 from sightcull.scene.home import label, read_state, write_state
+from sightcull.scene.stored import set_given
 
 
 class Camera2D(Node2D):

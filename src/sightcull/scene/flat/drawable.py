@@ -12,8 +12,9 @@ from sightcull.geometry import checks
 from sightcull.geometry.color import ColorLike, rgba
 from sightcull.geometry.vectors import Vector
 from sightcull.scene.flat.node2d import Node2D, Node2DOptions
-from sightcull.scene.flat.properties import InLook, change_look, checked_rect, look_of, set_given, shown_rect
+from sightcull.scene.flat.properties import InLook, change_look, checked_rect, look_of, shown_rect
 from sightcull.scene.home import label, read_short, write_unmarked
+from sightcull.scene.stored import set_given
 
 
 class Drawable2DOptions(Node2DOptions, total=False):

@@ -11,8 +11,9 @@ from sightcull.geometry import checks
 from sightcull.geometry.color import ColorLike
 from sightcull.geometry.vectors import Vec2, Vector, VectorLike
 from sightcull.scene.flat.drawable import Drawable2D, Drawable2DOptions, set_content
-from sightcull.scene.flat.properties import Stored, look_of
+from sightcull.scene.flat.properties import look_of
 from sightcull.scene.home import Handle, admit
+from sightcull.scene.stored import Stored
 
 T = TypeVar("T")
 

@@ -15,9 +15,10 @@ from sightcull.geometry.color import ColorLike, rgba
 from sightcull.geometry.vectors import Vec2, Vector, VectorLike, vec2
 from sightcull.scene.columns import Z_LIMIT, checked_layers
 from sightcull.scene.flat import placing
-from sightcull.scene.flat.properties import Flag, InLook, checked_pair, checked_rect, set_given, shown_rect
+from sightcull.scene.flat.properties import Flag, InLook, checked_pair, checked_rect, shown_rect
 from sightcull.scene.home import admit, label, read, read_short, write, write_unmarked
 from sightcull.scene.node import Node, NodeOptions, check_one_placement
+from sightcull.scene.stored import set_given
 
 
 class Node2DOptions(NodeOptions, total=False):

@@ -15,9 +15,10 @@ from sightcull.errors import BadTypeError, BadValueError
 from sightcull.geometry import checks
 from sightcull.scene.flat.drawable import Drawable2D, Drawable2DOptions, set_content
 from sightcull.scene.flat.node2d import Node2D
-from sightcull.scene.flat.properties import look_of, set_given
+from sightcull.scene.flat.properties import look_of
 from sightcull.scene.flat.skin import Skin
 from sightcull.scene.home import admit
+from sightcull.scene.stored import set_given
 
 _EMPTY = Outline(np.zeros((0, 2)), (0,), np.zeros((0, 3), np.int64), given_triangles=False)
 

@@ -1,8 +1,7 @@
 """The ways in which the properties of 2D nodes are stored."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar, overload
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +12,7 @@ from sightcull.assets.sheet import Sheet
 from sightcull.geometry import checks
 from sightcull.scene.flat.looks import BLANK, FlatLook
 from sightcull.scene.home import Handle, admit, read, write
+from sightcull.scene.stored import Stored
 
 T = TypeVar("T")
 
@@ -29,31 +29,6 @@ def sheet_of(sprite: Handle) -> Sheet:
 
 def change_look(node: Handle, **change: Any) -> None:
     node._sc_home.set_look(node._sc_row, look_of(node)._replace(**change))
-
-
-def set_given(node: Handle, owner: type, **values: Any) -> None:
-    """Set the properties of `owner` that a constructor was given, past any that a subclass shadows."""
-    properties = vars(owner)
-    for name, value in values.items():
-        if value is not None:
-            properties[name].__set__(node, value)
-
-
-class Stored(ABC, Generic[T]):
-    """A property whose storage a subclass knows."""
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
-
-    @overload
-    def __get__(self, node: None, owner: type) -> "Stored[T]": ...
-    @overload
-    def __get__(self, node: Handle, owner: type) -> T: ...
-    def __get__(self, node: Handle | None, owner: type) -> Any:
-        return self if node is None else self.read(node)
-
-    @abstractmethod
-    def read(self, node: Handle) -> T: ...
 
 
 class Flag(Stored[bool]):

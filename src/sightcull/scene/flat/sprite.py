@@ -16,8 +16,9 @@ from sightcull.geometry import checks
 from sightcull.geometry.vectors import Vec2, VectorLike, vec2
 from sightcull.scene.columns import checked_size
 from sightcull.scene.flat.drawable import Drawable2D, Drawable2DOptions, set_content
-from sightcull.scene.flat.properties import Flag, InLook, change_look, look_of, set_given, sheet_of
+from sightcull.scene.flat.properties import Flag, InLook, change_look, look_of, sheet_of
 from sightcull.scene.home import admit, read, read_short, write, write_unmarked
+from sightcull.scene.stored import set_given
 
 _FASTEST = 1e6
 

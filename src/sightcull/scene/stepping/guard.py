@@ -97,7 +97,7 @@ class Guard:
             return None
         crews = self._tree.zones.crews_at(rows := ids & ROW_MASK)
         foreign = (crews != LOOSE) & (crews != (LOOSE if caller is None else caller.number))
-        for row in rows[foreign].tolist() if foreign.any() else ():
+        for row in rows[foreign].tolist():
             if caller is None or row not in caller.handed:
                 raise self._refusal(row, bulk=True)
         return caller if caller is not None and caller.staging else None

@@ -1,6 +1,6 @@
 """Telling nodes that they have entered the tree, are ready, or are about to leave it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -69,14 +69,8 @@ class Hooks:
 
     def _waits_for_ancestor(self, node: "Node") -> bool:
         tree = self._tree
-        above = (tree.node_at(row) for row in self._lineage(node) if row in tree.behaving)
+        above = (tree.node_at(row) for row in tree.rows_up_from(node._sc_row) if row in tree.behaving)
         return any(id(each) in self._postponed for each in above)
-
-    def _lineage(self, node: "Node") -> Iterator[int]:
-        row, parents = node._sc_row, self._tree.links["parent"]
-        while row != NONE:
-            yield row
-            row = int(parents[row])
 
     def _announce_postponed(self, spared: int, errors: list[BaseException]) -> None:
         """All but the first few, whose constructors may still be running."""
@@ -111,7 +105,7 @@ class Hooks:
                     if node._sc_home is not tree or node._sc_row not in self.entered:
                         continue
                     if self.moves == moves or not leaving.isdisjoint(
-                        self._lineage(node)
+                        tree.rows_up_from(node._sc_row)
                     ):  # else it was saved
                         del self.entered[node._sc_row]
                         self._call(node, "exit_tree", errors)

@@ -31,7 +31,7 @@ def follow_move(tree: "Tree", row: int, old_parent: int) -> None:
     if zone != zones.above(row, old_parent):
         nodes = _regroup(tree, row, zone)
     elif zone != LOOSE and tree.behaving:  # only the order has changed
-        nodes = _behaving(tree, _subtree(tree, row))
+        nodes = _behaving(tree, tree.subtree_rows(row))
         for node in nodes:
             tree.roster.enlist(node)
             tree.roster.is_ranked &= node._sc_conduct.process_group is None
@@ -63,16 +63,12 @@ def forget(tree: "Tree", nodes: dict[int, "Node"]) -> None:
             _review(tree, crew)
 
 
-def _subtree(tree: "Tree", top: int) -> NDArray[np.int32]:
-    return np.concatenate([np.array([top], np.int32), tree.rows_below(top, deep=True)])
-
-
 def _behaving(tree: "Tree", rows: NDArray[Any]) -> list["Node"]:
     return [tree.node_at(row) for row in rows[tree.authored["kind"][rows] & PROCESSING != 0].tolist()]
 
 
 def _regroup(tree: "Tree", top: int, zone: int) -> list["Node"]:
-    rows, caller = _subtree(tree, top), tree.guard.caller()
+    rows, caller = tree.subtree_rows(top), tree.guard.caller()
     had = rows if caller is None else rows[np.isin(tree.zones.crews_at(rows), (LOOSE, caller.number))]
     nodes = _rezone(tree, rows, zone)
     _hand_over(tree, had)

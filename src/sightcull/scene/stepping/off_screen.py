@@ -68,13 +68,9 @@ def _look(
 
 def _draws_anything(tree: Tree, head: int) -> bool:
     """A subtree that shows nothing counts as a point, so that one which hides itself can come back."""
-    rows = np.append(head, tree.rows_below(head, deep=True))
+    rows = tree.subtree_rows(head)
     if (tree.resolved["batch"][rows] != NONE).any():
         return True
-    visible, parents = tree.authored["visible"], tree.links["parent"]
-    for row in rows[tree.authored["kind"][rows] & (FLAT | DRAWABLE) == FLAT | DRAWABLE].tolist():
-        while row != NONE and visible[row]:
-            row = parents[row]
-        if row == NONE:
-            return True
-    return False
+    visible = tree.authored["visible"]
+    flats = rows[tree.authored["kind"][rows] & (FLAT | DRAWABLE) == FLAT | DRAWABLE].tolist()
+    return any(all(visible[above] for above in tree.rows_up_from(row)) for row in flats)

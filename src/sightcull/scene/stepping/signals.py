@@ -8,6 +8,7 @@ from typing import Any, Self, TypeAlias
 from sightcull.errors import BadValueError
 from sightcull.geometry import checks
 from sightcull.scene.home import Handle, is_gone, own_state
+from sightcull.scene.node import Node
 from sightcull.scene.stepping.crew import running_crew, send
 from sightcull.scene.stepping.interrupts import calls_users
 from sightcull.scene.tree import Tree
@@ -65,7 +66,7 @@ class Signal:
         self,
         callback: Callable[..., Any],
         *,
-        node: Handle | None = None,
+        node: Node | None = None,
         once: bool = False,
         deferred: bool = False,
     ) -> None:
@@ -75,7 +76,7 @@ class Signal:
         node is removed. A node's method needs no `node`, and any other callback runs on the main thread.
         """
         checks.callback(callback, "callback")
-        receiver = _node_of(callback) if node is None else checks.instance(node, "node", Handle)
+        receiver = _node_of(callback) if node is None else checks.instance(node, "node", Node)
         if receiver is not None:
             receiver._sc_home.check()
         new = _Connection(callback, receiver, checks.flag(once, "once"), checks.flag(deferred, "deferred"))

@@ -87,9 +87,7 @@ class Zones:
         self.outer_watchers[zone], self._seen[zone] = self.watchers[outer], True
         self.watchers[zone] = zone if conduct.pause_off_screen else self.watchers[outer]
         self._runs[zone] = _RUNS[int(self.paused), self._modes[zone]] and self._seen[self.watchers[zone]]
-        self.numbers[row] = zone
-        if self._tree.has_children(row):
-            self.numbers[self._tree.rows_below(row, deep=True)] = zone
+        self.numbers[self._tree.subtree_rows(row)] = zone
 
     def end(self, row: int) -> Crew | None:
         """Forget any zone that starts here. Returns the crew that the node named, if it did."""

@@ -9,11 +9,9 @@ from sightcull.app.demos.crowd.person import people
 from sightcull.app.demos.crowd.promenade import Promenade
 from sightcull.geometry.vectors import Quat
 from sightcull.scene.camera import Camera3D
-from sightcull.scene.copying import blueprint_of_document
 from sightcull.scene.drawables import Model
 from sightcull.scene.lights import SunLight
 from sightcull.scene.node import Node
-from sightcull.scene.nodes import Nodes
 from sightcull.scene.scene import Scene
 
 _OUTFITS, _WEARERS = 50, 20
@@ -42,8 +40,7 @@ def build(threads: int | None = None) -> Scene:
 def _crowd(scene: Scene, shade: Model, random: np.random.Generator) -> list[Node]:
     crowd: list[Node] = []
     for document in islice(people(random), _OUTFITS):
-        ids = scene._tree.plant(blueprint_of_document(document), scene.root._sc_row, 1)
-        (prototype,) = Nodes._of(scene._tree, ids[:, 0].copy())
+        prototype = scene._plant(document)
         scene.add_many(shade, scales=0.5, count=1, parent=prototype)
         heights = np.where(random.random(_WEARERS) < _CHILDREN, 0.66, 1) * random.uniform(0.9, 1.08, _WEARERS)
         girths = heights**0.7 * random.uniform(0.92, 1.18, _WEARERS)
