@@ -37,7 +37,7 @@ from sightcull.scene.flat.polygon import Polygon
 from sightcull.scene.flat.sprite import Sprite
 from sightcull.scene.flat.tile_layer import TileLayer
 from sightcull.scene.frame import Frame
-from sightcull.scene.lights import SunLight
+from sightcull.scene.lights import PointLight, SpotLight, SunLight
 from sightcull.scene.node import Node
 from sightcull.scene.node3d import Node3D
 from sightcull.scene.nodes import Nodes
@@ -73,6 +73,7 @@ __all__ = [
     "Node2D",
     "Node3D",
     "Nodes",
+    "PointLight",
     "Polygon",
     "ProcessGroup",
     "Quat",
@@ -83,6 +84,7 @@ __all__ = [
     "SightcullError",
     "SightcullWarning",
     "Signal",
+    "SpotLight",
     "Sprite",
     "StaleFrameError",
     "SunLight",

@@ -15,11 +15,15 @@ SPATIAL = {
     "layers": 2**31,
 }
 COLORED = SPATIAL | {"visible": False, "color": (0.1, 0.2, 0.3, 0.4)}
+LIGHT = COLORED | {"intensity": 7, "shadows": True, "shadow_size": 128, "shadow_bias": 2, "caster_layers": 5}
 PROPERTIES = {
-    sc.Model: COLORED | {"mesh": sc.sphere(), "material": MATERIAL, "bounds_margin": 0.1},
+    sc.Model: COLORED
+    | {"mesh": sc.sphere(), "material": MATERIAL, "bounds_margin": 0.1, "casts_shadow": False},
     sc.Billboard: COLORED | {"texture": TEXTURE, "size": (0.1, 3), "upright": True, "alpha_mode": "mask"},
     sc.Camera3D: SPATIAL | {"fov_y": 0.5, "near": 2, "far": 30, "ortho_height": 4},
-    sc.SunLight: COLORED | {"intensity": 7},
+    sc.SunLight: LIGHT | {"shadow_distance": 9, "cascades": 2},
+    sc.PointLight: LIGHT | {"range": math.inf},
+    sc.SpotLight: LIGHT | {"range": 3, "half_angle": 2, "inner_angle": 0.5},
 }
 
 
@@ -64,7 +68,16 @@ def test_a_property_reads_back_whether_it_was_a_keyword_or_set_or_copied(scene, 
         (sc.Camera3D, "fov_y", 60),
         (sc.Camera3D, "near", 31),
         (sc.Camera3D, "far", math.inf),
+        (sc.Model, "casts_shadow", "no"),
         (sc.SunLight, "intensity", -1),
+        (sc.SunLight, "shadow_distance", math.inf),
+        (sc.SunLight, "cascades", 5),
+        *((sc.PointLight, "range", value) for value in [0, -math.inf, math.nan, None]),
+        *((sc.PointLight, "shadow_size", value) for value in [64, 300, 8192, 256.0]),
+        (sc.PointLight, "shadow_bias", 5),
+        (sc.PointLight, "caster_layers", -1),
+        *((sc.SpotLight, "half_angle", value) for value in [0, 45]),
+        (sc.SpotLight, "inner_angle", -0.1),
     ],
 )
 def test_a_bad_value_is_refused_by_name_and_changes_nothing(top, kind, name, value):

@@ -20,6 +20,8 @@ LAST_GENERATION = 2**31 - 1
 # Bits of `kind`. Every live node has ALIVE. A 3D node is SPATIAL and a 2D one FLAT.
 ALIVE, SPATIAL, COLORED, DRAWABLE, LIGHT, PROCESSING, FLAT, SPRITE = 1, 2, 4, 8, 16, 32, 64, 128
 
+NO_SHADOW = 128
+
 # What the user asked for. A 2D node uses the bytes before `color` another way: see `flat_layout`.
 AUTHORED = np.dtype(
     [
@@ -35,7 +37,7 @@ AUTHORED = np.dtype(
         ("visible", np.bool_),
         ("kind", np.uint8),
         ("has_custom_bounds", np.bool_),
-        ("flags", np.uint8),  # of a 2D node; NumPy would not copy this byte if it were padding
+        ("flags", np.uint8),  # NO_SHADOW, or those of `flat_layout`
     ],
     align=True,
 )

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._kernels.flat_layout import AUTHORED_2D
-from sightcull._kernels.node_layout import AUTHORED, NONE, SPRITE
+from sightcull._kernels.node_layout import AUTHORED, NO_SHADOW, NONE, SPRITE
 
 RECORD_BYTES = AUTHORED.itemsize
 ALL_LAYERS = 2**32 - 1
@@ -42,6 +42,7 @@ LAYERS = Field("layers")
 VISIBLE = Field("visible")
 KIND = Field("kind")
 HAS_CUSTOM_BOUNDS = Field("has_custom_bounds")
+FLAGS_3D = Field("flags")
 
 POSITION_2D = Field("position", AUTHORED_2D)
 ROTATION_2D = Field("rotation", AUTHORED_2D)
@@ -67,6 +68,7 @@ def _default_record(dtype: np.dtype[np.void], **values: Any) -> bytes:
 DEFAULT_RECORD, ALL_LAYERS_RECORD = (
     _default_record(AUTHORED, rotation=(0, 0, 0, 1), size=1, layers=layers) for layers in (1, ALL_LAYERS)
 )
+BILLBOARD_RECORD = _default_record(AUTHORED, rotation=(0, 0, 0, 1), size=1, layers=1, flags=NO_SHADOW)
 DEFAULT_RECORD_2D, ALL_LAYERS_RECORD_2D = (
     _default_record(AUTHORED_2D, rotation=(0, 1, 0), tint=1, size=-1, layers=layers)
     for layers in (1, ALL_LAYERS)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sightcull._kernels.node_layout import COLORED, FLAT, SPATIAL, SPRITE
+from sightcull._kernels.node_layout import COLORED, DRAWABLE, FLAT, NO_SHADOW, SPATIAL, SPRITE
 from sightcull._store import fields
 from sightcull.errors import BadTypeError, BadValueError
 from sightcull.geometry import checks
@@ -89,6 +89,10 @@ def _visible(value: Any, count: int) -> NDArray[np.bool_]:
     return _integers(value, "visible", count, 1).astype(bool)
 
 
+def _shadow_flags(value: Any, count: int) -> NDArray[np.uint8]:
+    return np.where(_integers(value, "casts_shadow", count, 1), 0, NO_SHADOW).astype(np.uint8)
+
+
 def _layers(value: Any, count: int) -> NDArray[np.uint32]:
     return _integers(value, "layers", count, fields.ALL_LAYERS).astype(np.uint32)
 
@@ -107,6 +111,7 @@ SCALES = Column("scales", fields.SCALE, SPATIAL, 2, partial(_along_axes, "scales
 COLORS = Column("colors", fields.COLOR, COLORED, 2, partial(_colors, "colors"))
 VISIBLE = Column("visible", fields.VISIBLE, SPATIAL | FLAT, 1, _visible)
 LAYERS = Column("layers", fields.LAYERS, SPATIAL | FLAT, 1, _layers)
+CASTS_SHADOW = Column("casts_shadow", fields.FLAGS_3D, DRAWABLE, 1, _shadow_flags)
 POSITIONS_2D = Column("positions", fields.POSITION_2D, FLAT, 2, partial(_positions, 2))
 ROTATIONS_2D = Column("rotations", fields.ROTATION_2D, FLAT, 1, _angles)
 SCALES_2D = Column("scales", fields.SCALE_2D, FLAT, 2, partial(_along_axes, "scales", 2))
@@ -115,7 +120,9 @@ Z_INDEXES = Column("z_indexes", fields.Z_INDEX, FLAT, 1, _z_indexes)
 SIZES = Column("sizes", fields.SIZE, SPRITE, 2, _sizes)
 FRAMES = Column("frames", fields.PHASE, SPRITE, 1, _frames)  # they are turned into phases to be stored
 
-_FOR_ALL = {each.name: each for each in (COLORS, VISIBLE, LAYERS, TINTS, Z_INDEXES, SIZES, FRAMES)}
+_FOR_ALL = {
+    each.name: each for each in (COLORS, VISIBLE, LAYERS, TINTS, Z_INDEXES, SIZES, FRAMES, CASTS_SHADOW)
+}
 _FOR_3D = _FOR_ALL | {each.name: each for each in (POSITIONS, ROTATIONS, SCALES)}
 _FOR_2D = _FOR_ALL | {each.name: each for each in (POSITIONS_2D, ROTATIONS_2D, SCALES_2D)}
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sightcull._drawlist.drawlist import Facing
-from sightcull._kernels.node_layout import DRAWABLE
+from sightcull._kernels.node_layout import DRAWABLE, NO_SHADOW
 from sightcull._store import fields
 from sightcull.assets.material import ALPHA_MODES, AlphaMode, Material, optional_texture
 from sightcull.assets.mesh import Mesh
@@ -19,12 +19,14 @@ from sightcull.scene.colored import Colored, ColoredOptions
 from sightcull.scene.columns import checked_size
 from sightcull.scene.home import read, read_short, staged_state, write, write_state
 from sightcull.scene.looks import Armature, Look
+from sightcull.scene.stored import set_given
 from sightcull.scene.tree import Tree, check_ready
 
 
 class DrawableOptions(ColoredOptions, total=False):
     custom_bounds: ArrayLike | None
     bounds_margin: float
+    casts_shadow: bool
 
 
 class Drawable3D(Colored):
@@ -37,13 +39,24 @@ class Drawable3D(Colored):
         *,
         custom_bounds: ArrayLike | None = None,
         bounds_margin: float | None = None,
+        casts_shadow: bool | None = None,
         **options: Unpack[ColoredOptions],
     ) -> None:
         if custom_bounds is not None:
             self._sc_home.set_bounds(self._sc_row, checks.corners(custom_bounds, "custom_bounds", 3))
         if bounds_margin is not None:
             write(self, fields.BOUNDS_MARGIN, checks.number(bounds_margin, "bounds_margin", low=0))
+        set_given(self, Drawable3D, casts_shadow=casts_shadow)
         super().__init__(**options)
+
+    @property
+    def casts_shadow(self) -> bool:
+        """Whether it blocks the lights that have `shadows`. At first a model does, and a billboard not."""
+        return not read(self, fields.FLAGS_3D)[0]
+
+    @casts_shadow.setter
+    def casts_shadow(self, value: bool) -> None:
+        write(self, fields.FLAGS_3D, 0 if checks.flag(value, "casts_shadow") else NO_SHADOW)
 
     @property
     def custom_bounds(self) -> NDArray[np.float64] | None:
@@ -127,6 +140,8 @@ class Billboard(Drawable3D):
     """
 
     __slots__ = ()
+
+    _sc_defaults = fields.BILLBOARD_RECORD
 
     def __init__(
         self,

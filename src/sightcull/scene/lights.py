@@ -1,81 +1,174 @@
-"""Light nodes, and the light that a frame gets from them."""
+"""Light nodes."""
 
 import math
-from functools import lru_cache
-from typing import Unpack
+from collections.abc import Callable
+from functools import partial
+from typing import Any, ClassVar, TypeVar, Unpack
 
-from sightcull._drawlist.drawlist import Lighting, Sun
+from sightcull._drawlist.shadows import MOST_CASCADES, SHADOW_SIZES
 from sightcull._kernels.node_layout import LIGHT
 from sightcull._store import fields
+from sightcull.assets.light import POINT, SPOT, SUN, Light
+from sightcull.errors import BadValueError
 from sightcull.geometry import checks
-from sightcull.geometry.color import to_linear
-from sightcull.geometry.viewpoint import Viewpoint
 from sightcull.scene.colored import Colored, ColoredOptions
-from sightcull.scene.home import assign, read, read_state, write_state
+from sightcull.scene.home import Handle, read_state, write_state
+from sightcull.scene.stored import Stored, set_given
 from sightcull.scene.tree import Tree
 
-# Ambient light while `scene.ambient` is None, as linear RGB from the sky and from the ground.
-_STUDIO_AMBIENT = (0.44, 0.47, 0.52), (0.20, 0.18, 0.16)
-_SOFT_AMBIENT = (0.17, 0.19, 0.23), (0.09, 0.08, 0.07)
-# A key and a fill light that follow the camera: the way to each in camera space, and its illuminance.
-_STUDIO_SUNS = (((-0.45, 0.65, 0.6), (1.9, 1.85, 1.75)), ((0.75, 0.05, 0.4), (0.40, 0.42, 0.46)))
+T = TypeVar("T")
 
 
-class SunLight(Colored):
-    """Parallel light along the node's -Z axis. It serves the cameras that share a layer with it.
+class _Setting(Stored[T]):
+    def __init__(self, check: Callable[[Any, str], T], doc: str) -> None:
+        self._check, self.__doc__ = check, doc
 
-    `intensity` is in lux, 2.5 at first. There is no exposure control: pi lux shows a white surface as white.
-    """
+    def read(self, node: Handle) -> T:
+        value: T = getattr(read_state(node, "_sc_light"), self.name)
+        return value
+
+    def __set__(self, node: Handle, value: T) -> None:
+        settings = read_state(node, "_sc_light")._replace(**{self.name: self._check(value, self.name)})
+        write_state(node, "_sc_light", settings, _tell_scene)
+
+
+def _tell_scene(light: Handle) -> None:
+    if isinstance(light._sc_home, Tree):
+        light._sc_home.edited_lights.add(light._sc_row)
+
+
+def _checked_size(value: Any, name: str) -> int:
+    size = checks.integer(value, name, low=SHADOW_SIZES[0], high=SHADOW_SIZES[-1])
+    if size not in SHADOW_SIZES:
+        raise BadValueError(f"{name} must be a power of two, not {size}")
+    return size
+
+
+def _checked_range(value: Any, name: str) -> float:
+    return math.inf if checks.is_endless(value) else checks.number(value, name, above=0)
+
+
+def _checked_angle(value: Any, name: str, **least: float) -> float:
+    angle = checks.number(value, name, **least)
+    if angle > math.pi:
+        raise BadValueError(f"{name} is in radians and must be at most pi, not {angle:g}")
+    return angle
+
+
+class LightOptions(ColoredOptions, total=False):
+    intensity: float
+    shadows: bool
+    shadow_size: int
+    shadow_bias: float
+    caster_layers: int
+
+
+class LightNode(Colored):
+    """It serves the cameras that share a layer with it."""
 
     __slots__ = ()
 
     _sc_kind = Colored._sc_kind | LIGHT
     _sc_defaults = fields.ALL_LAYERS_RECORD
-    _sc_intensity = 2.5
+    _sc_light: ClassVar[Light]
 
-    def __init__(self, *, intensity: float | None = None, **options: Unpack[ColoredOptions]) -> None:
-        if intensity is not None:
-            assign(self, "_sc_intensity", checks.number(intensity, "intensity", low=0))
+    intensity = _Setting(partial(checks.number, low=0), "In lux for a sun, and otherwise in candela.")
+    shadows = _Setting(checks.flag, "Whether objects block this light. They do not at first.")
+    shadow_size = _Setting(_checked_size, "The side of each shadow map: a power of two from 128 to 4096.")
+    shadow_bias = _Setting(
+        partial(checks.number, low=0, high=4),
+        "From 0 to 4, and 1 at first. More stops a surface from shading itself, and lets more light leak.",
+    )
+    caster_layers = _Setting(
+        partial(checks.integer, low=0, high=fields.ALL_LAYERS),
+        "Only objects on one of these layers block this light. It is all of them at first.",
+    )
+
+    def __init__(
+        self,
+        *,
+        intensity: float | None = None,
+        shadows: bool | None = None,
+        shadow_size: int | None = None,
+        shadow_bias: float | None = None,
+        caster_layers: int | None = None,
+        **options: Unpack[ColoredOptions],
+    ) -> None:
+        set_given(self, LightNode, intensity=intensity, shadows=shadows, caster_layers=caster_layers)
+        set_given(self, LightNode, shadow_size=shadow_size, shadow_bias=shadow_bias)
         super().__init__(**options)
 
-    @property
-    def intensity(self) -> float:
-        return float(read_state(self, "_sc_intensity"))
 
-    @intensity.setter
-    def intensity(self, value: float) -> None:
-        write_state(self, "_sc_intensity", checks.number(value, "intensity", low=0))
+class SunLight(LightNode):
+    """Parallel light along the node's -Z axis. It has 2.5 lux at first; pi lux shows white as white."""
 
+    __slots__ = ()
 
-def lighting(tree: Tree, ambient: tuple[float, ...] | None, viewpoint: Viewpoint, layers: int) -> Lighting:
-    """For a committed tree. A light that is switched off still counts as the user's choice of lighting."""
-    suns, has_lights = [], False
-    for row, light in sorted(tree.lights.items(), key=lambda item: tree.links["joined"][item[0]]):
-        assert isinstance(light, SunLight)
-        state = tree.resolved[row]
-        has_lights = has_lights or state["in_tree"]
-        if state["shown"] and state["layers"] & layers:
-            color = _linear(read(light, fields.COLOR))
-            suns += _sun(
-                tree.resolved_world(row)[2::4], tuple([light._sc_intensity * each for each in color])
-            )
-    if ambient is not None:
-        return Lighting(tuple(suns), _linear(ambient), _linear(ambient))
-    if has_lights:
-        return Lighting(tuple(suns), *_SOFT_AMBIENT)
-    axes = list(zip(viewpoint.right, viewpoint.up, viewpoint.back, strict=True))
-    for (x, y, z), illuminance in _STUDIO_SUNS:
-        suns += _sun([right * x + up * y + back * z for right, up, back in axes], illuminance)
-    return Lighting(tuple(suns), *_STUDIO_AMBIENT)
+    _sc_light = SUN
+
+    shadow_distance = _Setting(
+        partial(checks.number, above=0), "How far from the camera its shadows reach: 100 metres at first."
+    )
+    cascades = _Setting(
+        partial(checks.integer, low=1, high=MOST_CASCADES),
+        "How many maps share that distance, the nearer ones finer: 1 to 4, and 4 at first.",
+    )
+
+    def __init__(
+        self,
+        *,
+        shadow_distance: float | None = None,
+        cascades: int | None = None,
+        **options: Unpack[LightOptions],
+    ) -> None:
+        set_given(self, SunLight, shadow_distance=shadow_distance, cascades=cascades)
+        super().__init__(**options)
 
 
-def _sun(towards_light: tuple[float, ...] | list[float], illuminance: tuple[float, ...]) -> list[Sun]:
-    """One sun, or none if a scale of zero has left it no direction."""
-    x, y, z = towards_light
-    length = math.hypot(x, y, z)
-    return [Sun((x / length, y / length, z / length), illuminance)] if 0 < length < math.inf else []
+class Lamp(LightNode):
+    __slots__ = ()
+
+    range = _Setting(
+        _checked_range,
+        "The distance at which it has faded to nothing, whatever the node's scale: 20 metres at first. "
+        "With `math.inf` it ends where it is too faint to see.",
+    )
+
+    def __init__(self, *, range: float | None = None, **options: Unpack[LightOptions]) -> None:
+        set_given(self, Lamp, range=range)
+        super().__init__(**options)
 
 
-@lru_cache(maxsize=256)
-def _linear(color: tuple[float, ...]) -> tuple[float, ...]:
-    return tuple(to_linear(color[:3]).tolist())
+class PointLight(Lamp):
+    """Light from the node's position in all directions. It has 30 candela at first."""
+
+    __slots__ = ()
+
+    _sc_light = POINT
+
+
+class SpotLight(Lamp):
+    """A cone of light from the node's position along its -Z axis. It has 100 candela at first."""
+
+    __slots__ = ()
+
+    _sc_light = SPOT
+
+    half_angle = _Setting(
+        partial(_checked_angle, above=0), "From the axis to the cone's edge: up to pi, and pi / 4 at first."
+    )
+    inner_angle = _Setting(
+        partial(_checked_angle, low=0),
+        "From the axis to where it starts to fade: 0 at first. From `half_angle` on, the edge is hard.",
+    )
+
+    def __init__(
+        self,
+        *,
+        range: float | None = None,
+        half_angle: float | None = None,
+        inner_angle: float | None = None,
+        **options: Unpack[LightOptions],
+    ) -> None:
+        set_given(self, SpotLight, half_angle=half_angle, inner_angle=inner_angle)
+        super().__init__(range=range, **options)

@@ -44,6 +44,9 @@ class _Bulk:
                 values = bulk.sizes(nodes, values)
             elif column is columns.FRAMES:
                 values = bulk.frames(nodes, values)
+            elif column is columns.CASTS_SHADOW:
+                nodes._checked(SPATIAL, column.name)
+                values = values == 0
         if column is columns.ROTATIONS_2D:
             values = values[:, 0].copy()
         # Signed, so that `layers & ~bit` works as it does on one node's.
@@ -79,6 +82,7 @@ class Nodes(Sequence["Node"]):
     colors = _Bulk("(N, 4) sRGB and alpha. It also takes (N, 3).")
     visible = _Bulk("(N,) booleans: each node's own switch.")
     layers = _Bulk("(N,) bit masks.")
+    casts_shadow = _Bulk("(N,) booleans, of models and billboards.")
     tints = _Bulk("(N, 4), of 2D nodes. It also takes (N, 3).")
     z_indexes = _Bulk("(N,) integers, of 2D nodes.")
     sizes = _Bulk("(N, 2), of sprites. It also takes (N, 1) or one number, for squares.")
@@ -288,6 +292,8 @@ class Nodes(Sequence["Node"]):
         with self._checked(column.needs, column.name):
             if column is columns.FRAMES:
                 values = bulk.phases(self, values)
+            elif column is columns.CASTS_SHADOW:
+                self._checked(SPATIAL, column.name)
             if self._tree is not None:
                 unmarked = bool(self._kinds & FLAT) and column.field in fields.UNCACHED_IN_2D
                 self._tree.write_all(self._members, column.field, values, marks=not unmarked)

@@ -73,6 +73,7 @@ class Tree(Guarded):
         self._templates: Table[Template] = Table()
         self._nodes: dict[int, Node] = {}  # by row, for the nodes that have an object
         self.lights: dict[int, Node] = {}
+        self.edited_lights: set[int] = set()  # rows whose light has come, gone or got other settings
         self.behaving: set[int] = set()  # the rows that have the PROCESSING bit
         self.zones, self.roster, self.hooks = Zones(self), Roster(self), Hooks(self)
         self.staging, self.mail = Staging(self), Mail(self)
@@ -134,6 +135,7 @@ class Tree(Guarded):
         (kind,) = fields.KIND.read(self.records, row)
         if kind & LIGHT:
             self.lights[row] = node
+            self.edited_lights.add(row)
         if kind & PROCESSING:
             self.behaving.add(row)
 
@@ -286,7 +288,8 @@ class Tree(Guarded):
             for row, node in nodes.items():
                 if node._sc_home is self:  # else it was exported
                     bury(node)
-                self.lights.pop(row, None)
+                if self.lights.pop(row, None) is not None:
+                    self.edited_lights.add(row)
             membership.forget(self, nodes)
 
     def close(self) -> None:

@@ -15,7 +15,7 @@ from sightcull.scene.flat.camera import Camera2D, world_to_picture
 from sightcull.scene.flat.flatland import FlatView
 from sightcull.scene.flat.picking import hit_in
 from sightcull.scene.frame import Frame, Moment
-from sightcull.scene.lights import lighting
+from sightcull.scene.lighting.choosing import lighting
 from sightcull.scene.picking import Hit
 from sightcull.scene.tree import Tree
 

@@ -23,6 +23,7 @@ MAKERS = {
     sc.Billboard: sc.Billboard,
     sc.Camera3D: sc.Camera3D,
     sc.SunLight: sc.SunLight,
+    sc.SpotLight: sc.SpotLight,
     sc.Timer: lambda: sc.Timer(process_enabled=False),
     sc.Animator: lambda: sc.Animator(clips=[sc.Clip("still", {})]),
     sc.BatchProcessor: lambda: sc.BatchProcessor([], print),
@@ -34,9 +35,17 @@ VALUES = {kind: {name: row[1] for name, row in rows.items()} for kind, rows in T
     | {"name": "x", "mesh": sc.sphere(), "material": sc.Material(), "color": "#123456", "visible": False}
     | {"position": (1, 2, 3), "rotation": (0, 1, 0, 0), "scale": 2, "layers": 6, "world_position": (4, 5, 6)}
     | {"world_matrix": np.diag([2, 3, 4, 1]), "custom_bounds": np.eye(2, 3).cumsum(0), "bounds_margin": 2},
-    sc.Billboard: {"size": 3, "texture": TEXTURE, "upright": True, "alpha_mode": "mask"},
+    sc.Billboard: {
+        "size": 3,
+        "texture": TEXTURE,
+        "upright": True,
+        "alpha_mode": "mask",
+        "casts_shadow": True,
+    },
     sc.Camera3D: {"fov_y": 2, "ortho_height": 3, "near": 1, "far": 9},
-    sc.SunLight: {"intensity": 7},
+    sc.SunLight: {"intensity": 7, "shadows": True, "shadow_distance": 9, "cascades": 2},
+    sc.SpotLight: {"range": 3, "half_angle": 1, "inner_angle": 0.5}
+    | {"shadow_size": 128, "shadow_bias": 2, "caster_layers": 5},
     sc.Timer: {"seconds": 3, "repeat": True, "running": False},
     sc.BatchProcessor: {"nodes": [sc.Node()], "callback": repr},
 }

@@ -1,0 +1,1 @@
+"""Which lights a frame gets, and their shadows."""
