@@ -44,6 +44,7 @@ def test_inspect_counts_every_instance(sightcull, grid):
         "materials": 1,
         "textures": 0,
         "cameras": 0,
+        "lights": 0,
         "skins": 0,
         "morph_targets": 0,
         "clips": [],

@@ -93,6 +93,12 @@ class Builder:
         extensions = {"EXT_mesh_gpu_instancing": {"attributes": attributes}}
         return self.add("nodes", mesh=mesh, extensions=extensions, **node)
 
+    def light(self, type="point", **more):
+        """The `extensions` of a node that has this light."""
+        extension = self.json.setdefault("extensions", {}).setdefault("KHR_lights_punctual", {"lights": []})
+        extension["lights"].append({"type": type, **more})
+        return {"KHR_lights_punctual": {"light": len(extension["lights"]) - 1}}
+
     def skin(self, count=2, **more):
         """Its joints are new nodes."""
         return self.add("skins", joints=[self.add("nodes") for _ in range(count)], **more)

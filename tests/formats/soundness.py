@@ -21,6 +21,10 @@ def assert_sound(document):
     assert np.isfinite(np.column_stack([document.positions, document.scales])).all()
     assert np.abs(np.linalg.norm(document.rotations, axis=1) - 1).max() < 1e-12
     assert all(document.model_of[node] == -1 for node in document.cameras)
+    for node, light in document.lights.items():
+        assert document.model_of[node] == -1
+        assert node not in document.cameras
+        assert_sound_light(*light)
     meshes = {node: document.models[model][0] for node, model in enumerate(document.model_of) if model >= 0}
     for mesh, _ in document.models:
         assert_sound_mesh(mesh)
@@ -47,6 +51,15 @@ def assert_array(array, dtype, shape):
     assert array.flags.c_contiguous
     assert not array.flags.writeable
     assert np.isfinite(array).all()
+
+
+def assert_sound_light(settings, color):
+    assert len(color) == 4
+    assert all(0 <= channel <= 1 for channel in color)
+    assert 0 <= settings.intensity < 3.5e38
+    assert settings.range > 0
+    assert 0 <= settings.inner_angle <= settings.half_angle
+    assert 0 < settings.half_angle <= np.pi
 
 
 def assert_sound_mesh(mesh):

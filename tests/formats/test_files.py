@@ -160,12 +160,12 @@ def test_required_extensions_that_are_lacking_are_refused_by_name(gltf, refused)
     refused("extensionsRequired: sightcull does not support ACME_\\x1b[2J, ACME_fur")
 
 
-def test_a_file_that_requires_lights_loads_with_a_warning(gltf):
-    gltf.require("KHR_lights_punctual")
+def test_a_file_that_requires_animation_pointers_loads_with_a_warning(gltf):
+    gltf.require("KHR_animation_pointer")
     document = gltf.read()
     assert_triangle(document)
     places = [warning.partition(":")[0] for warning in document.warnings]
-    assert places == ["KHR_lights_punctual"]
+    assert places == ["KHR_animation_pointer"]
 
 
 def test_decoders_are_imported_only_when_a_file_needs_them(gltf):

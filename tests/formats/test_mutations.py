@@ -19,7 +19,7 @@ from sightcull.formats.reading import read_document
 ROUNDS = int(os.environ.get("SIGHTCULL_MUTATIONS", "500"))
 ODD_VALUES = [
     *(None, True, "", "VEC4", "SCALAR", "MAT4", "COLOR", "TRIANGLES", "a\nb", [], {}, [0], [[]]),
-    *("weights", "rotation", "CUBICSPLINE"),
+    *("weights", "rotation", "CUBICSPLINE", "spot", "directional"),
     *(-1, 0, 0, 1, 1, 2, 3, 4, 5, 6, 8, 255, 5120, 5121, 5125, 5126, 2**32, 2**53, 10**30),
     *(0.5, 1e-320, 1e-30, 3e38, -3e38, 1e308, math.nan, math.inf),
 ]
@@ -121,7 +121,21 @@ def animated(gltf):
     return gltf
 
 
-@pytest.fixture(params=["rich", "animated"])
+@pytest.fixture
+def lit(gltf):
+    """A file with every kind of light, alone and beside a mesh or a camera."""
+    cone = {"innerConeAngle": 0.2, "outerConeAngle": 0.6}
+    spot = gltf.light("spot", color=[1, 0.5, 0], intensity=40, range=9, spot=cone)
+    camera = gltf.add("cameras", type="perspective", perspective={"yfov": 1, "znear": 1})
+    gltf.add("nodes", extensions=gltf.light("directional", color=[1, 1, 1], intensity=2), children=[1])
+    gltf.add("nodes", extensions=gltf.light(range=5), mesh=gltf.mesh())
+    gltf.add("nodes", extensions=spot, camera=camera)
+    gltf.add("nodes", extensions=spot)
+    assert len(gltf.read().lights) == 4
+    return gltf
+
+
+@pytest.fixture(params=["rich", "animated", "lit"])
 def sample(request):
     return request.getfixturevalue(request.param)
 

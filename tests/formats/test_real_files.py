@@ -116,6 +116,14 @@ def test_real_files_have_their_skins_targets_and_clips(data, name, skins, target
     assert {clip["name"]: round(clip["duration"], 3) for clip in summary.clips} == durations
 
 
+def test_the_real_lamp_has_its_five_lights(data):
+    document = read_document(data / "gltf/khronos/LightsPunctualLamp/glTF/LightsPunctualLamp.gltf")
+    lights = [light.settings for light in document.lights.values()]
+    assert sorted(light.intensity for light in lights) == [1.5, 15, 80, 80, 180]
+    assert {(light.kind, light.range) for light in lights} == {("point", np.inf)}
+    assert summarize(document).lights == 5
+
+
 def test_a_fox_skinned_at_rest_is_the_stored_fox(data):
     document = read_document(data / "gltf/khronos/Fox/glTF-Binary/Fox.glb")
     np.testing.assert_allclose(summarize(document).bounds, document.models[0][0].bounds, atol=1e-3)

@@ -29,7 +29,7 @@ def test_counts_are_over_instances_and_distinct_assets():
     plain, textured = Material(), Material(texture=texture, normal_texture=texture.mapped(scale=(2, 2)))
     models = [(cube, plain), (cube, textured), (line, plain)]
     summary = summarize(document_of(models, [-1, 0, 0, 1, 2, -1], cameras={5: Lens(1, None, 1, 2)}))
-    assert summary._replace(bounds=None) == (6, 4, 36, None, 2, 2, 1, 1, 0, 0, ())
+    assert summary._replace(bounds=None) == (6, 4, 36, None, 2, 2, 1, 1, 0, 0, 0, ())
 
 
 @pytest.mark.parametrize("model_of", [[-1], [-1, 0]])

@@ -24,6 +24,7 @@ from sightcull.scene.flat.looks import FlatLook
 from sightcull.scene.flat.node2d import Node2D
 from sightcull.scene.flat.sprite import Sprite
 from sightcull.scene.flat.tile_layer import TileLayer
+from sightcull.scene.lights import LightNode
 from sightcull.scene.looks import Look
 from sightcull.scene.scene import Scene
 
@@ -104,6 +105,7 @@ def _summarize_scene(scene: Scene) -> Summary:
         materials=len(materials),
         textures=len({texture._image for texture in textures}),
         cameras=len(scene.root.find_all(Camera3D)),
+        lights=len(scene.root.find_all(LightNode)),
         skins=len({look.armature for look in looks} - {None}),
         morph_targets=sum(mesh._target_count for mesh in meshes),
         clips=tuple(ClipSummary(name=name, duration=duration) for name, duration in dict.fromkeys(clips)),

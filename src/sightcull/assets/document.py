@@ -1,15 +1,22 @@
 """What a file holds, in a form that knows no file format."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sightcull.assets.deformation import Skeleton
 from sightcull.assets.keyframes import Animation
+from sightcull.assets.light import Light
 from sightcull.assets.material import Material
 from sightcull.assets.mesh import Mesh
 from sightcull.geometry.viewpoint import Lens
+
+
+class ColoredLight(NamedTuple):
+    settings: Light
+    color: tuple[float, ...]  # sRGB and alpha
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,3 +40,4 @@ class Document:
     skins: dict[int, Skeleton] = field(default_factory=dict)
     morph_weights: dict[int, NDArray[np.float64]] = field(default_factory=dict)  # of each node with morphs
     animations: list[Animation] = field(default_factory=list)
+    lights: dict[int, ColoredLight] = field(default_factory=dict)  # by node; it has no model or camera

@@ -31,6 +31,7 @@ class Summary(NamedTuple):
     materials: int
     textures: int  # distinct images
     cameras: int
+    lights: int = 0
     skins: int = 0  # distinct skeletons
     morph_targets: int = 0  # over distinct meshes
     clips: tuple[ClipSummary, ...] = ()
@@ -51,6 +52,7 @@ def summarize(document: Document) -> Summary:
         materials=len(materials),
         textures=len({texture._image for texture in textures}),
         cameras=len(document.cameras),
+        lights=len(document.lights),
         skins=len(set(document.skins.values())),
         morph_targets=sum(mesh._target_count for mesh in set(meshes)),
         clips=tuple(

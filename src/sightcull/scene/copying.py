@@ -13,11 +13,14 @@ from sightcull.scene.draft import Draft
 from sightcull.scene.drawables import Model
 from sightcull.scene.flat.looks import FlatLook
 from sightcull.scene.flat.skin import Skin
+from sightcull.scene.lights import LightNode, PointLight, SpotLight, SunLight
 from sightcull.scene.looks import AnyLook, Look
 from sightcull.scene.node import Node
 from sightcull.scene.node3d import Node3D
 from sightcull.scene.nodes import Nodes
 from sightcull.scene.tree import Tree, check_ready
+
+_LIGHT_CLASSES: dict[str, type[LightNode]] = {"sun": SunLight, "point": PointLight, "spot": SpotLight}
 
 
 def blueprint_of_node(prototype: Node) -> Blueprint:
@@ -73,6 +76,12 @@ def blueprint_of_document(document: Document) -> Blueprint:
     for place, lens in document.cameras.items():
         records["template"][place], records["layers"][place] = len(templates), ALL_LAYERS
         templates.append(Template(Camera3D, document.names[place], {"_sc_lens": lens}))
+    for place, (settings, color) in document.lights.items():
+        records["template"][place], records["layers"][place] = len(templates), ALL_LAYERS
+        records["kind"][place], records["color"][place] = LightNode._sc_kind, color
+        templates.append(
+            Template(_LIGHT_CLASSES[settings.kind], document.names[place], {"_sc_light": settings})
+        )
     looks: list[AnyLook] = [Look(mesh, material) for mesh, material in document.models]
     armatures = armatures_of(document)
     for place, skin in document.skins.items():

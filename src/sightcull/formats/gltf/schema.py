@@ -1,5 +1,6 @@
 """The parts of glTF's JSON that are read. Decoding checks their types and passes over everything else."""
 
+import math
 from typing import Annotated, Any, Literal, TypeAlias
 
 from msgspec import Meta, Struct, field
@@ -266,8 +267,21 @@ class Animation(Part, frozen=True):
     channels: tuple[Channel, ...] = ()
 
 
+class Spot(Part, frozen=True):
+    inner_cone_angle: Real = 0.0
+    outer_cone_angle: Real = math.pi / 4
+
+
+class Light(Part, frozen=True):
+    type: str
+    color: Real3 = (1.0, 1.0, 1.0)
+    intensity: Real = 1.0
+    range: Annotated[float, Meta(ge=-LARGEST_FLOAT32)] | None = None  # it may be endless, but not NaN
+    spot: Spot | None = None
+
+
 class Lights(Part, frozen=True):
-    lights: tuple[Part, ...] = ()
+    lights: tuple[Light, ...] = ()
 
 
 class RootExtensions(Part, frozen=True):

@@ -9,6 +9,7 @@ _READ = {
     "EXT_meshopt_compression",
     "EXT_texture_webp",
     "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
@@ -18,7 +19,6 @@ _READ = {
 # The geometry is whole without these, so a file loads even if it requires them.
 _DISPENSABLE = {
     "KHR_animation_pointer": "channels that animate through a pointer are left out",
-    "KHR_lights_punctual": "the file's lights are not lit",
     "KHR_texture_basisu": "KTX2 textures are not decoded; a fallback image is used where there is one",
 }
 

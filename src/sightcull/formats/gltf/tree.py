@@ -1,13 +1,15 @@
 """The scene's nodes as a document's columns.
 
-A document's node has one transform without shear, and is at most one model or one camera. Whatever a glTF
+A document's node has one transform without shear, and is at most one model, camera or light. Whatever a glTF
 node holds beyond that goes into nameless nodes below it.
 """
+
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sightcull.assets.document import Document
+from sightcull.assets.document import ColoredLight, Document
 from sightcull.assets.mesh import Mesh
 from sightcull.assets.summary import world_matrices
 from sightcull.errors import FormatError
@@ -16,6 +18,7 @@ from sightcull.formats.gltf.animations import Animations
 from sightcull.formats.gltf.bending import Bending
 from sightcull.formats.gltf.cameras import read_lens
 from sightcull.formats.gltf.hierarchy import scene_nodes, stray_joints
+from sightcull.formats.gltf.lights import read_light
 from sightcull.formats.gltf.models import Models
 from sightcull.formats.gltf.poses import Poses, instance_count, instance_poses, node_poses, rest_poses
 from sightcull.formats.gltf.schema import LARGEST_FLOAT32
@@ -28,11 +31,11 @@ Rows = NDArray[np.intp]
 RowOf = dict[int, int]  # by node of the file
 
 _BYTES_PER_NODE = 400  # what a node may cost once it is in a scene
-_STRAY = "it is not in the scene, but is added without its mesh or camera, as a skin needs it"
+_STRAY = "it is not in the scene, but is added without its mesh, camera or light, as a skin needs it"
 
 
 class Tree:
-    """Rows are added in blocks: the file's nodes first, then cameras, instances and primitives."""
+    """Rows are added in blocks: the file's nodes first, then cameras, lights, instances and primitives."""
 
     def __init__(self, source: Source, accessors: Accessors, models: Models) -> None:
         self._source = source
@@ -51,6 +54,7 @@ class Tree:
             source.warnings.add(f"nodes[{strays[0]}]", _STRAY)
         named_rows, holders = self._add_file_nodes(in_scene + strays, file_parents)
         cameras = self._add_cameras(in_scene, holders)
+        lights = self._add_lights(in_scene, holders, cameras)
         bending = Bending(source, Skeletons(source, self._accessors, holders))
         self._add_meshes(in_scene, holders, bending)
         animations = Animations(source, Tracks(source, self._accessors), bending, named_rows, holders).read()
@@ -76,6 +80,7 @@ class Tree:
             skins=bending.skins,
             morph_weights=bending.morph_weights,
             animations=animations,
+            lights=lights,
         )
         _refuse_overflow(document, {row: index for index, row in named_rows.items()})
         return document
@@ -118,6 +123,17 @@ class Tree:
             if lens := read_lens(self._source, node.camera, f"nodes[{index}].camera"):
                 cameras[row if node.mesh is None else int(self._add([row])[0])] = lens
         return cameras
+
+    def _add_lights(
+        self, indices: list[int], holders: RowOf, cameras: dict[int, Lens]
+    ) -> dict[int, ColoredLight]:
+        lights, read = {}, cache(partial(read_light, self._source))
+        for index in indices:
+            node, row = self._source.gltf.nodes[index], holders[index]
+            if (use := node.extensions.light) and (light := read(use.light)):
+                is_free = node.mesh is None and row not in cameras
+                lights[row if is_free else int(self._add([row])[0])] = light
+        return lights
 
     def _add_meshes(self, indices: list[int], holders: RowOf, bending: Bending) -> None:
         parts_of: dict[int, list[tuple[int, Mesh]]] = {}
