@@ -41,8 +41,8 @@ from sightcull.scene.scene import Scene
 
 app = typer.Typer(
     help="View, draw, check and profile scenes. A SOURCE is a glTF file (.gltf, .glb), a Tiled map "
-    "(.tmx, .tmj, .json) or world (.world), or one of the generated scenes demo:field, demo:sprites "
-    "and demo:crowd.",
+    "(.tmx, .tmj, .json) or world (.world), or one of the generated scenes demo:field, demo:sprites, "
+    "demo:crowd and demo:lights.",
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,

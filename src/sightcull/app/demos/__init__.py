@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from sightcull.app.demos import field
 from sightcull.app.demos.crowd import park
+from sightcull.app.demos.lights import town
 from sightcull.app.demos.sprites import island
 from sightcull.scene.scene import Scene
 
@@ -12,4 +13,5 @@ DEMOS: dict[str, Callable[[int | None], Scene]] = {
     "field": field.build,
     "sprites": island.build,
     "crowd": park.build,
+    "lights": town.build,
 }

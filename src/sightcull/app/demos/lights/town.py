@@ -1,0 +1,26 @@
+"""A street at night: 64 lights with shadows, over 20,000 objects, and cars and people that go round it."""
+
+import numpy as np
+
+from sightcull.app.demos.lights import street, traffic
+from sightcull.app.demos.lights.ground import lay_ground
+from sightcull.app.demos.lights.houses import build_houses
+from sightcull.app.demos.lights.shapes import shapes
+from sightcull.app.demos.lights.site import Site
+from sightcull.scene.scene import Scene
+
+
+def build(threads: int | None = None) -> Scene:
+    random = np.random.default_rng(5)
+    scene = Scene(threads=threads, background="#111a33", ambient=(0.2, 0.235, 0.34))
+    town, kit = Site.empty(), shapes(random)
+    lay_ground(scene, town, random)
+    street.park_cars(town, random)
+    for builder in (street.furnish_kerbs, street.furnish_square, build_houses):
+        for light in builder(town, random):
+            scene.add(light)
+    town.build(scene, kit)
+    traffic.add_cars(scene, kit, random)
+    traffic.add_walkers(scene, random)
+    scene.add(traffic.TouringCamera())
+    return scene
