@@ -12,6 +12,7 @@ from sightcull.assets.texture import Texture
 from sightcull.assets.tiles.tileset import Tileset
 from sightcull.cull.boxes import cull_boxes
 from sightcull.cull.index import Index2D, Index3D
+from sightcull.cull.shadow_volume import shadow_volume
 from sightcull.errors import (
     FormatError,
     GpuError,
@@ -21,7 +22,6 @@ from sightcull.errors import (
     StaleFrameError,
     ThreadGuardError,
 )
-from sightcull.geometry.shadow_volume import shadow_volume
 from sightcull.geometry.vectors import Quat, Vec2, Vec3
 from sightcull.geometry.view import View
 from sightcull.render.renderer import Renderer

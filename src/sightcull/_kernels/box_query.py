@@ -3,7 +3,7 @@
 from typing import Any
 
 from sightcull._kernels import lanes
-from sightcull._kernels.arrays import Int32s, Int64s, Table64In, int64
+from sightcull._kernels.arrays import Int32s, Int64s, Table32, Table64In, int64
 from sightcull._kernels.box_layout import MAX_LEVELS, Blocks, Trees
 from sightcull._kernels.compiler import helper, kernel
 from sightcull._kernels.lanes import WIDTH
@@ -76,3 +76,14 @@ def query(
         count = _collect(loose[start >> 4], min(WIDTH, tree.loose - start), planes, found, count)
     count, in_tree = descend(blocks, tree.root, planes, hierarchy, stack, found, count)
     return count, tested + in_tree
+
+
+@kernel
+def read_boxes(blocks: Blocks, loose: Blocks, places: Int32s, items: Int32s, boxes: Table32) -> None:
+    """An absent item's box is a point at the origin."""
+    for i in range(len(items)):
+        place = places[items[i]]
+        position = place if place >= 0 else ~place
+        block = blocks[position >> 4] if place >= 0 else loose[position >> 4]
+        for k in range(6):
+            boxes[i, k] = block.bounds[k, position & 15] if place else 0.0

@@ -80,7 +80,7 @@ def fill_instances(
         row = keys[i] & ROW_MASK
         node, instance = resolved[row], instances[i]
         write_placement(instance, node.world)
-        if shapes[keys[i] >> 32 + LOOK_SHIFT].billboard:
+        if shapes[node.batch >> LOOK_SHIFT].billboard:
             for axis in range(3):
                 instance.matrix[axis, 0] *= authored[row].size[0]
                 instance.matrix[axis, 1] *= authored[row].size[1]

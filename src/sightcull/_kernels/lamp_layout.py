@@ -23,4 +23,18 @@ LAMP = np.dtype(
     align=True,
 )
 
+# What the user set. `shadow_size` is 0 for a lamp with no shadows, and `shadow_bytes` is what its maps take.
+LAMP_SETTING = np.dtype(
+    [
+        *((name, np.int64) for name in ("row", "shadow_size", "shadow_bytes")),
+        *((name, np.float64) for name in ("intensity", "range", "half_angle", "inner_angle")),
+        ("is_spot", np.bool_),
+    ],
+    align=True,
+)
+
+# What became of a light in one frame. A dark one has no intensity or no direction.
+HIDDEN, OTHER_LAYER, DARK, OUTSIDE, SHINES = range(5)
+
 Lamps: TypeAlias = Annotated[NDArray[np.void], array_type(LAMP)]
+LampSettings: TypeAlias = Annotated[NDArray[np.void], array_type(LAMP_SETTING)]

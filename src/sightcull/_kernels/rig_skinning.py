@@ -11,10 +11,12 @@ from typing import Any
 from sightcull._kernels.arrays import Int32s, Int64s, Table32, Table64, int64
 from sightcull._kernels.compiler import helper, kernel
 from sightcull._kernels.gather import Instances, write_placement
+from sightcull._kernels.marks import with_matrix, with_number
 from sightcull._kernels.node_layout import MIRRORED, NONE, Resolved
 from sightcull._kernels.resolve import box_at, is_mirrored, span, times, write_matrix
 from sightcull._kernels.rig_layout import Bones, Deformers, Fours, Roles
 from sightcull._kernels.rig_sampling import row_of
+from sightcull._kernels.shadow_layout import Castings, Found
 
 _NO_BOX = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
 
@@ -165,3 +167,26 @@ def write_poses(
                 wanted = four * 4 + k < deformer.targets
                 poses[at, k] = weights[deformer.first_weight + four].value[k] if wanted else 0.0
             at += 1
+
+
+@kernel
+def mark_poses(
+    resolved: Resolved,
+    roles: Roles,
+    deformers: Deformers,
+    joints: Int64s,
+    bones: Bones,
+    weights: Fours,
+    castings: Castings,
+    found: Found,
+) -> None:
+    """Add to the marks of posed casters all that `write_poses` reads."""
+    for i in range(len(found)):
+        caster = found[i]
+        if castings[caster.code].posed:
+            deformer, mark = deformers[roles[caster.row].deformer], caster.mark
+            for joint in range(int64(deformer.bones)):
+                mark = with_matrix(mark, _skin_matrix(deformer, joint, joints, bones, resolved))
+            for target in range(int64(deformer.targets)):
+                mark = with_number(mark, weights[deformer.first_weight + (target >> 2)].value[target & 3])
+            caster.mark = mark

@@ -64,12 +64,8 @@ class BoxTree:
 
     def boxes_of(self, items: NDArray[np.int32]) -> NDArray[np.float32]:
         """The (N, 2, 3) boxes that are stored for items. An absent item's is a point at the origin."""
-        places, boxes = self._places[items], np.zeros((len(items), 6), np.float32)
-        for blocks, here, positions in (
-            (self._blocks, places > 0, places),
-            (self._loose, places < 0, ~places),
-        ):
-            boxes[here] = blocks["bounds"][positions[here] // WIDTH, :, positions[here] % WIDTH]
+        boxes = np.empty((len(items), 6), np.float32)
+        box_query.read_boxes(self._blocks, self._loose, self._places, items, boxes)
         return boxes.reshape(-1, 2, 3)
 
     def tend(self) -> None:

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 from sightcull._kernels import compiler, sweep
 from sightcull._kernels.arrays import aligned_zeros
 from sightcull._kernels.lanes import WIDTH
+from sightcull.cull.shadow_volume import ShadowVolume, checked_volume
 from sightcull.errors import BadValueError
 from sightcull.geometry import checks
-from sightcull.geometry.shadow_volume import ShadowVolume, checked_volume
 from sightcull.geometry.view import View
 
 

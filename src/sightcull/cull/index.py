@@ -12,9 +12,9 @@ from sightcull._kernels.box_layout import LARGEST
 from sightcull._kernels.node_layout import LAST_GENERATION, ROW_MASK
 from sightcull.cull import box_tree
 from sightcull.cull.boxes import checked_boxes
+from sightcull.cull.shadow_volume import ShadowVolume, checked_volume
 from sightcull.errors import BadIndexError, BadTypeError, BadValueError
 from sightcull.geometry import checks
-from sightcull.geometry.shadow_volume import ShadowVolume, checked_volume
 from sightcull.geometry.view import View
 
 # Ids are made as those of nodes are, with a slot for the row, and a slot retires with its last generation.

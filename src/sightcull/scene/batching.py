@@ -1,7 +1,7 @@
 """From the rows that a view may see to a snapshot of instances, in batches and in draw order."""
 
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,9 @@ from sightcull._kernels.node_layout import LOOK_SHIFT, MIRRORED, ROW_MASK, TRANS
 from sightcull.geometry.viewpoint import Viewpoint
 from sightcull.scene.animation.poses import Poses, pose
 from sightcull.scene.looks import Looks
-from sightcull.scene.tree import Tree
+
+if TYPE_CHECKING:
+    from sightcull.scene.tree import Tree
 
 KERNELS = (gather,)
 
@@ -25,7 +27,7 @@ class Batched(NamedTuple):
     poses: Poses | None
 
 
-def batch(tree: Tree, rows: NDArray[np.int32], layers: int, viewpoint: Viewpoint | None) -> Batched:
+def batch(tree: "Tree", rows: NDArray[np.int32], layers: int, viewpoint: Viewpoint | None) -> Batched:
     """Opaque batches come first. Blended ones follow from back to front, if there is a viewpoint."""
     keys = np.empty(len(rows), np.int64)
     keys = keys[: gather.draw_keys(tree.resolved, rows, layers, keys)]
@@ -38,13 +40,18 @@ def batch(tree: Tree, rows: NDArray[np.int32], layers: int, viewpoint: Viewpoint
         depths = _depths(tree, late, viewpoint.world_to_camera())
         keys = np.concatenate([keys[~blended], late[depths.argsort(kind="stable")]])
         batches = _batches(tree, keys)
+    return snapshot(tree, keys, batches)
+
+
+def snapshot(tree: "Tree", keys: NDArray[np.int64], batches: list[Batch]) -> Batched:
+    """It turns the keys into ids."""
     instances, rows = np.empty(len(keys), INSTANCE), np.empty(len(keys), np.int32)
     gather.fill_instances(tree.authored, tree.resolved, tree.looks.shapes, keys, instances, rows)
     poses = pose(tree, batches, rows, instances)
     return Batched(instances, rows, keys, tuple(batches), poses)
 
 
-def _depths(tree: Tree, keys: NDArray[np.int64], camera: NDArray[np.float64]) -> NDArray[np.float64]:
+def _depths(tree: "Tree", keys: NDArray[np.int64], camera: NDArray[np.float64]) -> NDArray[np.float64]:
     depths = np.empty(len(keys))
     gather.view_depths(tree.resolved, tree.looks.shapes, keys, camera, depths)
     if tree.rigs is not None:
@@ -55,13 +62,22 @@ def _depths(tree: Tree, keys: NDArray[np.int64], camera: NDArray[np.float64]) ->
     return depths
 
 
-def _batches(tree: Tree, keys: NDArray[np.int64]) -> list[Batch]:
+def _batches(tree: "Tree", keys: NDArray[np.int64]) -> list[Batch]:
+    runs = runs_of(keys)
+    # Blended looks that alternate in depth make thousands of runs of the same few codes.
+    return batches_of(runs, {code: _style(tree.looks, code) for code in {run >> 32 for run in runs[:-1]}})
+
+
+def runs_of(keys: NDArray[np.int64]) -> list[int]:
+    """`code << 32 | start` for each run of keys that have one code, and then the number of keys."""
     found = np.empty(len(keys) + 1, np.int64)
     count = gather.find_runs(keys, found)
     found[count] = len(keys)
-    runs = found[: count + 1].tolist()
-    # Blended looks that alternate in depth make thousands of runs of the same few codes.
-    styles = {code: _style(tree.looks, code) for code in {run >> 32 for run in runs[:-1]}}
+    runs: list[int] = found[: count + 1].tolist()
+    return runs
+
+
+def batches_of(runs: list[int], styles: dict[int, tuple[Any, ...]]) -> list[Batch]:
     return [
         tuple.__new__(Batch, (*styles[run >> 32], run & ROW_MASK, following & ROW_MASK, None))
         for run, following in pairwise(runs)

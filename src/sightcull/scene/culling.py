@@ -12,8 +12,8 @@ class Culling:
     """Which stages run. No choice changes the picture, only its cost. `Culling.OFF` has them all off.
 
     `frustum` drops what is outside the view, and `hierarchy` lets it decide for whole regions at once.
-    `casters` and `occlusion` are the switches of shadow-caster and occlusion culling, which this version
-    does not have: they are checked and change nothing.
+    `casters` drops the lights and the shadow casters that cannot change the view. `occlusion` is the switch
+    of occlusion culling, which this version does not have: it is checked and changes nothing.
     """
 
     frustum: bool = True

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sightcull._drawlist.drawlist import DrawList
 from sightcull._drawlist.flatlist import TRIANGLE, FlatList
 from sightcull._drawlist.stage_times import StageTimes
-from sightcull._kernels.node_layout import DRAWABLE, FLAT
+from sightcull._kernels.node_layout import DRAWABLE, FLAT, LIGHT
 from sightcull.errors import BadTypeError, BadValueError, StaleFrameError
 from sightcull.geometry import checks
 from sightcull.geometry.vectors import Vec2, Vec3, VectorLike, vec2
@@ -24,6 +24,7 @@ from sightcull.scene.flat.flatland import Sight
 from sightcull.scene.flat.picking import hit_in
 from sightcull.scene.flat.reasons import why_not
 from sightcull.scene.home import label
+from sightcull.scene.lighting.outcome import Cut, Outcome
 from sightcull.scene.node import Node
 from sightcull.scene.nodes import Nodes
 from sightcull.scene.tree import Tree
@@ -40,7 +41,10 @@ class FrameStats:
     culled_frustum: int  # shown and on the camera's layers, but outside its view
     culled_occlusion: int = 0
     triangles: int
-    lights_skipped: int = 0
+    lights: int = 0  # that light the picture
+    lights_skipped: int = 0  # shown and on the camera's layers, but giving its view no light
+    shadows: int = 0  # the lights that have one
+    shadows_over_budget: int = 0  # the lights that reach the view and want a shadow, but get none
     resident_bytes: int = 0
     pending_loads: int = 0
     ms: Mapping[str, float]
@@ -61,11 +65,22 @@ class Moment(NamedTuple):
 class Frame:
     """An immutable snapshot, made by `Scene.cull`. Any `Renderer` can draw it, twice or never."""
 
-    __slots__ = ("_draw_list", "_flat", "_ids", "_moment", "_solid", "_sorted_ids", "_stats", "_tree")
+    __slots__ = (
+        "_draw_list",
+        "_flat",
+        "_ids",
+        "_light",
+        "_moment",
+        "_solid",
+        "_sorted_ids",
+        "_stats",
+        "_tree",
+    )
 
     _draw_list: DrawList | FlatList
     _flat: Sight | None  # what a Camera2D saw, or what is fixed to a Camera3D's screen
     _ids: NDArray[np.int64]
+    _light: Outcome | None  # of a Camera3D
     _moment: Moment
     _solid: Batched | None  # what a Camera3D saw
     _sorted_ids: NDArray[np.int64] | None
@@ -77,11 +92,16 @@ class Frame:
 
     @staticmethod
     def _of(
-        tree: Tree, solid: Batched | None, flat: Sight | None, draw_list: DrawList | FlatList, moment: Moment
+        tree: Tree,
+        solid: Batched | None,
+        flat: Sight | None,
+        draw_list: DrawList | FlatList,
+        moment: Moment,
+        light: Outcome | None = None,
     ) -> "Frame":
         frame = Frame.__new__(Frame)
         frame._tree, frame._solid, frame._flat = tree, solid, flat
-        frame._draw_list, frame._moment = draw_list, moment
+        frame._light, frame._draw_list, frame._moment = light, draw_list, moment
         if solid is None:
             assert flat is not None
             frame._ids = flat.haul.ids
@@ -160,32 +180,34 @@ class Frame:
             if self._flat is not None:
                 forms = self._flat.draw_list.pieces["form"]
                 triangles += len(forms) + int(np.count_nonzero(forms != TRIANGLE))
-            times = zip(("update", "cull", "batch"), moment.seconds, strict=True)
+            times = zip(("update", "cull", "batch", "lights"), moment.seconds, strict=False)
             self._stats = FrameStats(
                 nodes=moment.nodes,
                 tested=moment.tested,
                 drawn=drawn,
                 culled_frustum=moment.eligible - drawn,
                 triangles=triangles,
+                **({} if self._light is None else self._light.counts()),
                 ms=StageTimes({stage: seconds * 1e3 for stage, seconds in times}),
             )
         return self._stats
 
     def why(self, node: Node) -> Reason:
-        """Why a drawable is or is not in this frame.
+        """Why a drawable is or is not in this frame, or a light does or does not light it.
 
         Raises `StaleFrameError` for a node that is not in it and was since added, shown, hidden or put on
         other layers, once the scene has taken that in.
         A 2D node that a clip may have hidden must not have moved either.
         """
-        checks.instance(node, "node", Node)._sc_home.check()
-        tree, row = self._tree, node._sc_row
-        if node._sc_home is not tree:
-            raise BadValueError(f"{label(node)} is not in this frame's scene")
-        if not node._sc_kind & DRAWABLE:
+        tree, row = self._tree, self._row_of(node, "node")
+        if not node._sc_kind & (DRAWABLE | LIGHT):
             raise BadTypeError(
-                f"{label(node)} draws nothing itself; ask about a drawable, such as a Sprite or Model"
+                f"{label(node)} draws nothing itself; ask about a light or a drawable, such as a Model"
             )
+        if node._sc_kind & LIGHT and self._light is not None:
+            if (reason := self._light.reason(tree.id_of(row))) is None:
+                raise StaleFrameError(f"{label(node)} was added after this frame")
+            return reason
         if self._sorted_ids is None:
             self._sorted_ids = np.sort(self._ids)
         if _among(tree.id_of(row), self._sorted_ids):
@@ -203,6 +225,28 @@ class Frame:
             if self._solid is None:
                 return Reason.OTHER_LAYER
             return Reason.OUTSIDE if state["layers"] & self._moment.layers else Reason.OTHER_LAYER
+
+    def _row_of(self, node: Node, name: str) -> int:
+        checks.instance(node, name, Node)._sc_home.check()
+        if node._sc_home is not self._tree:
+            raise BadValueError(f"{label(node)} is not in this frame's scene")
+        return node._sc_row
+
+    def casters(self, light: Node) -> Nodes | None:
+        """The objects that may block this light in the view, or None if it has no shadow in this frame."""
+        cuts = self._cuts(light)
+        if cuts is None:
+            return None
+        return self._nodes(np.unique(np.concatenate([np.zeros(0, np.int64), *(cut.ids for cut in cuts)])))
+
+    def _caster_planes(self, light: Node) -> list[NDArray[np.float64]]:
+        return [cut.planes for cut in self._cuts(light) or ()]
+
+    def _cuts(self, light: Node) -> list[Cut] | None:
+        row = self._row_of(light, "light")
+        if not light._sc_kind & LIGHT:
+            raise BadTypeError(f"{label(light)} is not a light")
+        return self._light.cuts.get(row) if self._light and self.why(light) == Reason.DRAWN else None
 
     def ray(self, pixel: VectorLike) -> tuple[Vec3, Vec3]:
         """The origin and unit direction of the ray through the centre of a pixel. (0, 0) is the top left."""

@@ -34,7 +34,7 @@ class _Setting(Stored[T]):
 
 def _tell_scene(light: Handle) -> None:
     if isinstance(light._sc_home, Tree):
-        light._sc_home.edited_lights.add(light._sc_row)
+        light._sc_home.note_light(light._sc_row)
 
 
 def _checked_size(value: Any, name: str) -> int:

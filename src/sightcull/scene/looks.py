@@ -45,6 +45,7 @@ class Looks(Table[AnyLook]):
         self.shapes = aligned_zeros(1, SHAPE)
         self.default_material = Material()
         self.flat = FlatLooks()
+        self.released: set[int] = set()  # numbers, for the lights to let go of what they keep by them
 
     def _added(self, number: int, item: AnyLook) -> None:
         if isinstance(item, FlatLook):
@@ -55,3 +56,4 @@ class Looks(Table[AnyLook]):
 
     def _removing(self, number: int) -> None:
         self.flat.remove(number)
+        self.released.add(number)

@@ -31,6 +31,7 @@ from sightcull.scene.flat.camera import Camera2D
 from sightcull.scene.flat.properties import sheet_of
 from sightcull.scene.frame import Frame
 from sightcull.scene.home import label, read
+from sightcull.scene.lighting.choosing import Setup
 from sightcull.scene.node import Node
 from sightcull.scene.node3d import Node3D
 from sightcull.scene.nodes import Nodes
@@ -62,6 +63,8 @@ class Scene:
         culling: Culling = Culling(),  # noqa: B008  # it is frozen
         background: ColorLike = (0.16, 0.18, 0.22),
         ambient: ColorLike | None = None,
+        exposure: float = 1.0,
+        shadow_budget: int | str = "256MB",
         physics_rate: float = 60.0,
         max_physics_steps: int = 8,
         paused: bool = False,
@@ -80,6 +83,7 @@ class Scene:
         self._tree.adopt(self._tree.root._sc_home, NONE)
         self._tree.guard.admit(ROOT)  # so that not even the first edit takes the slow way
         self.culling, self.background, self.ambient, self.paused = culling, background, ambient, paused
+        self.exposure, self.shadow_budget = exposure, shadow_budget
         self.physics_rate, self.max_physics_steps = physics_rate, max_physics_steps
 
     @property
@@ -119,6 +123,26 @@ class Scene:
     def ambient(self, value: ColorLike | None) -> None:
         self._tree.guard.require_main_thread()
         self._ambient = None if value is None else rgba(value, "ambient")
+
+    @property
+    def exposure(self) -> float:
+        """It multiplies the light of all light nodes. At 1, pi lux shows a white surface as white."""
+        return self._exposure
+
+    @exposure.setter
+    def exposure(self, value: float) -> None:
+        self._tree.guard.require_main_thread()
+        self._exposure = checks.number(value, "exposure", low=0)
+
+    @property
+    def shadow_budget(self) -> int:
+        """The most bytes of shadow maps that one picture uses. It can be set to text, such as "256MB"."""
+        return self._shadow_budget
+
+    @shadow_budget.setter
+    def shadow_budget(self, value: int | str) -> None:
+        self._tree.guard.require_main_thread()
+        self._shadow_budget = checks.byte_size(value, "shadow_budget")
 
     @property
     def input(self) -> Input:
@@ -268,8 +292,8 @@ class Scene:
     ) -> Frame:
         """Take a snapshot of what `camera` sees in a picture of `size` pixels.
 
-        `culling` replaces the scene's for this call. The camera's later `entered` and `exited` ignore a
-        `passive` cull: use it for thumbnails and comparisons.
+        `culling` replaces the scene's for this call. The camera's later `entered` and `exited`, and the
+        shadow cache, ignore a `passive` cull: use it for thumbnails and comparisons.
         """
         started = perf_counter()
         tree = self._open_tree()
@@ -290,7 +314,8 @@ class Scene:
             if isinstance(camera, Camera2D):
                 frame = flat_frame(tree, camera, request)
             else:
-                frame = solid_frame(tree, camera, self._ambient, request)
+                setup = Setup(self._ambient, self._exposure, self._shadow_budget)
+                frame = solid_frame(tree, camera, setup, self._sights, request)
         if not passive:
             self._sights.remember(camera, frame._ids, size)
         return frame

@@ -32,6 +32,7 @@ from sightcull.scene.flat.looks import FlatLook
 from sightcull.scene.flat.skin import Skin
 from sightcull.scene.guarded import Guarded
 from sightcull.scene.home import Wanted, assign, bury, label, read_state
+from sightcull.scene.lighting.choosing import Lights
 from sightcull.scene.looks import AnyLook, Look, Looks, is_deformed
 from sightcull.scene.stepping import membership
 from sightcull.scene.stepping.guard import Guard
@@ -73,7 +74,7 @@ class Tree(Guarded):
         self._templates: Table[Template] = Table()
         self._nodes: dict[int, Node] = {}  # by row, for the nodes that have an object
         self.lights: dict[int, Node] = {}
-        self.edited_lights: set[int] = set()  # rows whose light has come, gone or got other settings
+        self.lighting: Lights | None = None  # until the first light comes
         self.behaving: set[int] = set()  # the rows that have the PROCESSING bit
         self.zones, self.roster, self.hooks = Zones(self), Roster(self), Hooks(self)
         self.staging, self.mail = Staging(self), Mail(self)
@@ -103,8 +104,14 @@ class Tree(Guarded):
             self._rigs()
         if kinds & FLAT:
             self.flatland()
+        if kinds & LIGHT and self.lighting is None:
+            self.lighting = Lights(self)
         if kinds & SPRITE and self.clock:
             fields.carry_animations(records, self.clock)
+
+    def note_light(self, row: int) -> None:
+        assert self.lighting is not None
+        self.lighting.edited.add(row)
 
     def node_at(self, row: int) -> "Node":
         node = self._nodes.get(row)
@@ -135,7 +142,7 @@ class Tree(Guarded):
         (kind,) = fields.KIND.read(self.records, row)
         if kind & LIGHT:
             self.lights[row] = node
-            self.edited_lights.add(row)
+            self.note_light(row)
         if kind & PROCESSING:
             self.behaving.add(row)
 
@@ -289,7 +296,7 @@ class Tree(Guarded):
                 if node._sc_home is self:  # else it was exported
                     bury(node)
                 if self.lights.pop(row, None) is not None:
-                    self.edited_lights.add(row)
+                    self.note_light(row)
             membership.forget(self, nodes)
 
     def close(self) -> None:

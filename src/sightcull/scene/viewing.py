@@ -15,8 +15,10 @@ from sightcull.scene.flat.camera import Camera2D, world_to_picture
 from sightcull.scene.flat.flatland import FlatView
 from sightcull.scene.flat.picking import hit_in
 from sightcull.scene.frame import Frame, Moment
-from sightcull.scene.lighting.choosing import lighting
+from sightcull.scene.lighting.choosing import Setup, Viewer
+from sightcull.scene.lighting.outcome import Outcome, without_lights
 from sightcull.scene.picking import Hit
+from sightcull.scene.sights import Sights
 from sightcull.scene.tree import Tree
 
 
@@ -41,7 +43,7 @@ def flat_frame(tree: Tree, camera: Camera2D, request: Request) -> Frame:
     return Frame._of(tree, None, sight, sight.draw_list, moment)
 
 
-def solid_frame(tree: Tree, camera: Camera3D, ambient: Vector | None, request: Request) -> Frame:
+def solid_frame(tree: Tree, camera: Camera3D, setup: Setup, sights: Sights, request: Request) -> Frame:
     size, layers, culling, passive, background, seen_before, started = request
     viewpoint = viewpoint_of(camera, size)
     if culling.frustum and culling.hierarchy and not passive:
@@ -61,12 +63,18 @@ def solid_frame(tree: Tree, camera: Camera3D, ambient: Vector | None, request: R
     culled = perf_counter()
 
     drawn = batching.batch(tree, rows, layers, viewpoint)
-    light = lighting(tree, ambient, viewpoint, layers)
+    batched = perf_counter()
+
+    if tree.lighting is None:
+        light = Outcome(without_lights(setup.ambient, viewpoint))
+    else:
+        active = {id(each) for each, _ in sights.active(tree)}
+        light = tree.lighting.shine(setup, Viewer(id(camera), active, viewpoint, layers, culling, passive))
     solids, poses = (drawn.instances, drawn.rows, drawn.batches), drawn.poses and drawn.poses.runs
-    draw_list = DrawList(viewpoint, background, light, *solids, overlay, poses)
-    seconds = updated - started, culled - updated, perf_counter() - culled
+    draw_list = DrawList(viewpoint, background, light.lighting, *solids, overlay, poses)
+    seconds = updated - started, culled - updated, batched - culled, perf_counter() - batched
     moment = Moment(commit, layers, seen_before, in_tree - 1, eligible, tested, seconds)
-    return Frame._of(tree, drawn, sight, draw_list, moment)
+    return Frame._of(tree, drawn, sight, draw_list, moment, light)
 
 
 def pick_in_world(tree: Tree, point: Vec2, layers: int) -> Hit | None:

@@ -1,53 +1,160 @@
-"""Light nodes, and the light that a frame gets from them."""
+"""Choosing a frame's lights, and which of them get shadow maps."""
 
-import math
-from functools import lru_cache
+from collections.abc import Container
+from typing import TYPE_CHECKING, NamedTuple
 
-from sightcull._drawlist.drawlist import Lighting, Sun
+import numpy as np
+from numpy.typing import NDArray
+
+from sightcull._drawlist.lighting import Lighting, Sun
+from sightcull._drawlist.shadows import Cascade, LampShadow, ShadowMap, SunShadow
+from sightcull._kernels import casters, compiler, lamps, shadow_faces
+from sightcull._kernels.lamp_layout import DARK, HIDDEN, OTHER_LAYER, OUTSIDE, SHINES
 from sightcull._store import fields
-from sightcull.geometry.color import to_linear
+from sightcull.assets.light import Light
 from sightcull.geometry.viewpoint import Viewpoint
-from sightcull.scene.home import read
-from sightcull.scene.lights import SunLight
-from sightcull.scene.tree import Tree
+from sightcull.scene.culling import Culling
+from sightcull.scene.lighting.cache import Key, MapCache
+from sightcull.scene.lighting.kinds import Kinds
+from sightcull.scene.lighting.outcome import Cut, Outcome, ambient_light, linear, sun, without_lights
+from sightcull.scene.lighting.projections import map_bytes, splits, sun_axes
+from sightcull.scene.lighting.roll import Placed, Roll
+from sightcull.scene.lighting.search import Aim, CascadeAim, LampAim, Search
 
-# Ambient light while `scene.ambient` is None, as linear RGB from the sky and from the ground.
-_STUDIO_AMBIENT = (0.44, 0.47, 0.52), (0.20, 0.18, 0.16)
-_SOFT_AMBIENT = (0.17, 0.19, 0.23), (0.09, 0.08, 0.07)
-# A key and a fill light that follow the camera: the way to each in camera space, and its illuminance.
-_STUDIO_SUNS = (((-0.45, 0.65, 0.6), (1.9, 1.85, 1.75)), ((0.75, 0.05, 0.4), (0.40, 0.42, 0.46)))
-
-
-def lighting(tree: Tree, ambient: tuple[float, ...] | None, viewpoint: Viewpoint, layers: int) -> Lighting:
-    """For a committed tree. A light that is switched off still counts as the user's choice of lighting."""
-    suns, has_lights = [], False
-    for row, light in sorted(tree.lights.items(), key=lambda item: tree.links["joined"][item[0]]):
-        if not isinstance(light, SunLight):
-            continue
-        state = tree.resolved[row]
-        has_lights = has_lights or state["in_tree"]
-        if state["shown"] and state["layers"] & layers:
-            color = _linear(read(light, fields.COLOR))
-            suns += _sun(
-                tree.resolved_world(row)[2::4], tuple([light._sc_light.intensity * each for each in color])
-            )
-    if ambient is not None:
-        return Lighting(tuple(suns), _linear(ambient), _linear(ambient))
-    if has_lights:
-        return Lighting(tuple(suns), *_SOFT_AMBIENT)
-    axes = list(zip(viewpoint.right, viewpoint.up, viewpoint.back, strict=True))
-    for (x, y, z), illuminance in _STUDIO_SUNS:
-        suns += _sun([right * x + up * y + back * z for right, up, back in axes], illuminance)
-    return Lighting(tuple(suns), *_STUDIO_AMBIENT)
+if TYPE_CHECKING:
+    from sightcull.scene.tree import Tree
 
 
-def _sun(towards_light: tuple[float, ...] | list[float], illuminance: tuple[float, ...]) -> list[Sun]:
-    """One sun, or none if a scale of zero has left it no direction."""
-    x, y, z = towards_light
-    length = math.hypot(x, y, z)
-    return [Sun((x / length, y / length, z / length), illuminance)] if 0 < length < math.inf else []
+class Setup(NamedTuple):
+    """A scene's own settings."""
+
+    ambient: tuple[float, ...] | None
+    exposure: float
+    shadow_budget: int
 
 
-@lru_cache(maxsize=256)
-def _linear(color: tuple[float, ...]) -> tuple[float, ...]:
-    return tuple(to_linear(color[:3]).tolist())
+class Viewer(NamedTuple):
+    camera: int  # its identity
+    active: Container[int]  # those of the active cameras
+    viewpoint: Viewpoint
+    layers: int
+    culling: Culling
+    passive: bool
+
+
+class Lights:
+    """All of a scene's lighting, as the tree sees it. Making one loads the kernels."""
+
+    def __init__(self, tree: "Tree") -> None:
+        compiler.load(casters, lamps, shadow_faces)
+        self.tree, self.roll, self.kinds, self.cache = tree, Roll(tree), Kinds(tree.looks), MapCache()
+        self.edited: set[int] = set()  # rows whose light has come, gone or got other settings
+        self.culls = 0
+
+    def shine(self, setup: Setup, viewer: Viewer) -> Outcome:
+        """For a committed tree, whose lock the caller holds."""
+        if self.edited:
+            self.roll.take_in(self.edited)
+            lights = {row: self.roll.light_at(row) for row in self.edited}
+            self.cache.forget_lights({row for row, light in lights.items() if not (light and light.shadows)})
+            self.edited.clear()
+        self.kinds.follow_looks()
+        self.culls += 1
+        if viewer.passive:
+            return _Choice(self, setup, viewer).outcome()
+        self.cache.begin(viewer.camera, viewer.active)
+        outcome = _Choice(self, setup, viewer).outcome()
+        self.cache.end(setup.shadow_budget, self.kinds.retired)
+        return outcome
+
+
+class _Choice:
+    """One cull's. Suns get the budget first, oldest first, and then lamps by their importance."""
+
+    def __init__(self, lights: Lights, setup: Setup, viewer: Viewer) -> None:
+        self._tree, self._roll, self._cache = lights.tree, lights.roll, lights.cache
+        self._setup, self._viewer = setup, viewer
+        self._search = Search(
+            lights.tree, lights.kinds, lights.culls, viewer.layers, viewer.culling.hierarchy
+        )
+        self._room, self._over_budget = setup.shadow_budget, 0
+        self._sun_states: dict[int, int] = {}
+        self._cuts: dict[int, list[Cut]] = {}
+
+    def outcome(self) -> Outcome:
+        tree, roll, (ambient, exposure, _) = self._tree, self._roll, self._setup
+        viewpoint, layers, culling = self._viewer[2:5]
+        rows = sorted(roll.sun_rows, key=tree.links["joined"].__getitem__)
+        suns = tuple([each for row in rows for each in self._sun(row)])
+        lighting = Lighting(suns, *ambient_light(ambient))
+        # A light that is switched off still counts as the user's choice of lighting.
+        has_lights, states = any(tree.resolved["in_tree"][row] for row in rows), roll.lamp_ids
+        if len(roll.lamp_ids):
+            frustum = viewpoint.planes(padded=True)
+            placed = roll.place(layers, exposure, frustum, viewpoint.eye, not culling.casters)
+            has_lights, states = has_lights or placed.any_in_tree, placed.states
+            has_lamps, shadows = bool(states.max() > OTHER_LAYER), self._lamp_shadows(placed, frustum)
+            lighting = Lighting(*lighting[:3], placed.lamps, shadows, has_lamps, placed.shadow_sizes)
+            if not culling.casters:
+                states[states == OUTSIDE] = SHINES
+        if not has_lights:
+            lighting = without_lights(ambient, viewpoint)
+        return Outcome(lighting, roll.lamp_ids, states, self._sun_states, self._cuts, self._over_budget)
+
+    def _fits(self, cost: int, *, counts: bool = True) -> bool:
+        fits = cost <= self._room
+        self._room -= cost * fits
+        self._over_budget += counts and not fits
+        return fits
+
+    def _sun(self, row: int) -> list[Sun]:
+        tree, light, suns = self._tree, self._roll.light_at(row), []
+        assert light is not None
+        node = tree.resolved[row]
+        if not (node["shown"] and node["layers"] & self._viewer.layers):
+            state = OTHER_LAYER if node["shown"] else HIDDEN
+        else:
+            color = linear(fields.COLOR.read(tree.records, row))
+            lux = min(light.intensity * self._setup.exposure, 1e30)
+            suns = sun(tree.resolved_world(row)[2::4], tuple([lux * each for each in color]))
+            state = SHINES if suns and any(suns[0].illuminance) else DARK
+        self._sun_states[tree.id_of(row)] = state
+        if state == SHINES and light.shadows and self._fits(map_bytes(light)):
+            return [suns[0]._replace(shadow=self._sun_shadow(row, light, suns[0].towards_light))]
+        return suns
+
+    def _sun_shadow(self, row: int, light: Light, towards_light: tuple[float, ...]) -> SunShadow:
+        camera, _, viewpoint, layers, _, _ = self._viewer
+        axes, cascades, self._cuts[row] = sun_axes(towards_light), [], []
+        for number, split in enumerate(splits(light, viewpoint.lens, viewpoint.size)):
+            served = Viewpoint(split.served, *viewpoint[1:]).planes(padded=True)
+            aim = CascadeAim(light, split.viewpoint(viewpoint, axes, light.shadow_size), served)
+            (shadow_map,) = self._maps(Key(row, layers, camera, number), aim)
+            needed = shadow_map is not None and not shadow_map.in_advance
+            cascades.append(Cascade(*split.depths, shadow_map if needed else None))
+        return SunShadow(light.shadow_size, light.shadow_bias, tuple(cascades))
+
+    def _lamp_shadows(self, placed: Placed, frustum: NDArray[np.float64]) -> dict[int, LampShadow]:
+        if not placed.shadow_sizes:
+            return {}
+        costs, rows = placed.settings["shadow_bytes"], placed.settings["row"]
+        places = np.flatnonzero(costs)
+        places = places[(-placed.importance[places]).argsort(kind="stable")]
+        wishes = zip(places.tolist(), rows[places].tolist(), costs[places].tolist(), strict=True)
+        shadows, shining = {}, np.count_nonzero(placed.importance[places] >= 0)
+        for rank, (place, row, cost) in enumerate(wishes):
+            if self._fits(cost, counts=bool(rank < shining)):
+                light, self._cuts[row] = self._roll.light_at(row), []
+                assert light is not None
+                aim = LampAim(light, placed.lamps, place, frustum)
+                faces = tuple(self._maps(Key(row, self._viewer.layers), aim))
+                shadows[place] = LampShadow(aim.lens, light.shadow_size, light.shadow_bias, faces)
+        return shadows
+
+    def _maps(self, key: Key, aim: Aim) -> list[ShadowMap | None]:
+        search, tight = self._search, self._viewer.culling.casters
+        haul = search.casters_of(aim, tight=tight)
+        self._cuts[key.row].append(Cut(haul.ids, haul.bounds))
+        if self._viewer.passive:
+            return self._cache.passing(search, key, aim, haul, tight=tight)
+        return (self._cache.maps if tight else self._cache.afresh)(search, key, aim, haul)

@@ -1,0 +1,125 @@
+"""Finding the casters of a lamp or a cascade, and taking a snapshot of them."""
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sightcull._drawlist.shadows import FACE_AXES, Casters, footprint
+from sightcull._kernels import casters, rig_skinning, shadow_faces
+from sightcull._kernels.shadow_layout import FACES, FOUND, MOST_BOUNDS, VOLUME
+from sightcull.assets.light import Light
+from sightcull.geometry.viewpoint import Viewpoint
+from sightcull.scene import batching
+from sightcull.scene.lighting.kinds import Kinds
+from sightcull.scene.lighting.projections import face_count, lamp_lens
+
+if TYPE_CHECKING:
+    from sightcull.scene.tree import Tree
+
+_NO_VIEW = np.zeros((0, 4))
+# Places among a lamp record's numbers: the end of its position and axes, and its range.
+_PLACEMENT, _RANGE = 12, 15
+_FACE_ROWS = {count: FACE_AXES[:count].reshape(-1, 3) for count in (1, FACES)}
+
+
+class LampAim:
+    """The faces of one of a frame's lamps. Maps are of no use once `pose` has changed."""
+
+    def __init__(
+        self, light: Light, lamps: NDArray[np.void], place: int, frustum: NDArray[np.float64]
+    ) -> None:
+        self.light, self.frustum, self.count = light, frustum, face_count(light)
+        self._lamps, self._place = lamps, place
+        numbers = lamps[place : place + 1].view(np.float64).tolist()
+        self._eye = tuple(numbers[:3])
+        self.lens, self._tangent, self._spread = lamp_lens(light, numbers[_RANGE])
+        self.pose: Hashable = self.lens, light.shadow_size, self.count, *numbers[:_PLACEMENT]
+        self._axes: list[Any] = []
+
+    def set_up(self, frustum: NDArray[np.float64], volume: Any, bounds: Any) -> tuple[int, int]:
+        shape = _FACE_ROWS[self.count], self._tangent, self._spread
+        return shadow_faces.set_up_lamp(self._lamps, self._place, *shape, frustum, volume, bounds)
+
+    def viewpoint(self, face: int) -> Viewpoint:
+        self._axes = self._axes or (FACE_AXES[: self.count] @ self._lamps["axes"][self._place]).tolist()
+        size = self.light.shadow_size
+        return Viewpoint(self.lens, (size, size), self._eye, *map(tuple, self._axes[face]))
+
+
+class CascadeAim:
+    """The same for a cascade, which is like a lamp with one face."""
+
+    count = 1
+
+    def __init__(self, light: Light, viewpoint: Viewpoint, frustum: NDArray[np.float64]) -> None:
+        self.light, self.frustum, self._viewpoint = light, frustum, viewpoint
+        self.pose: Hashable = viewpoint
+
+    def set_up(self, frustum: NDArray[np.float64], volume: Any, bounds: Any) -> tuple[int, int]:
+        width = 2 * self._viewpoint.lens.far
+        margin = footprint(self.light.shadow_bias) * width / self.light.shadow_size
+        box = self._viewpoint.planes(padded=True)
+        return shadow_faces.set_up_cascade(box, margin, frustum, volume, bounds), 1
+
+    def viewpoint(self, face: int) -> Viewpoint:
+        return self._viewpoint
+
+
+Aim = LampAim | CascadeAim
+
+
+class Haul(NamedTuple):
+    faces: int  # a bit for each that is needed
+    found: NDArray[np.void]
+    ids: NDArray[np.int64]
+    sums: list[int]  # of the marks in each face
+    volume: NDArray[np.void]
+    bounds: NDArray[np.float64]  # planes round the volume
+
+
+class Search:
+    """Serves one cull, of a committed tree."""
+
+    def __init__(self, tree: "Tree", kinds: Kinds, cull: int, layers: int, hierarchy: bool) -> None:
+        self._tree, self._kinds, self._cull = tree, kinds, cull
+        self._layers, self._hierarchy = layers, hierarchy
+        self._sums = np.empty(FACES, np.uint64)
+
+    def casters_of(self, aim: Aim, *, tight: bool) -> Haul:
+        """Those that can shade the view, or else all in the light's own volume."""
+        tree, castings, frustum = self._tree, self._kinds.castings, aim.frustum if tight else _NO_VIEW
+        volume, bounds = np.empty(1, VOLUME), np.empty((MOST_BOUNDS, 4))
+        count, faces = aim.set_up(frustum, volume, bounds)
+        bounds = bounds[:count]
+        rows = tree.index.query(bounds, hierarchy=self._hierarchy)[0] if faces else np.empty(0, np.int32)
+        found, codes = np.empty(len(rows), FOUND), np.empty(len(rows), np.int32)
+        near: tuple[Any, ...] = tree.authored, tree.resolved, rows, tree.index.boxes_of(rows).reshape(-1, 6)
+        wanted: tuple[Any, ...] = volume, frustum, faces, self._layers, aim.light.caster_layers
+        count, code_count, received = casters.select(*near, *wanted, castings, self._cull, codes, found)
+        found, ids, faces = found[:count], np.empty(count, np.int64), received if tight else faces
+        if code_count:
+            self._kinds.check(codes[:code_count].tolist())
+        if tree.rigs is not None:
+            roles, (records, joints, bones, _, weights) = (
+                tree.rigs.passes.reserve(),
+                tree.rigs.deformers.arrays(),
+            )
+            rig_skinning.mark_poses(tree.resolved, roles, records, joints, bones, weights, castings, found)
+        count = casters.finish(tree.resolved, castings, faces, found, ids, self._sums)
+        return Haul(faces, found[:count], ids[:count], self._sums.tolist(), volume, bounds)
+
+    def snapshot(self, haul: Haul, face: int) -> tuple[Casters, NDArray[np.void], list[int]]:
+        """One face's casters to draw, their records, and the salts of their kinds."""
+        tree, kinds = self._tree, self._kinds
+        taken, keys = np.empty(len(haul.found), FOUND), np.empty(len(haul.found), np.int64)
+        count = casters.take_face(haul.found, kinds.castings, face, taken, keys)
+        keys = keys[:count]
+        keys.sort()
+        runs = batching.runs_of(keys)
+        drawn = batching.snapshot(tree, keys, batching.batches_of(runs, kinds.styles))
+        poses = drawn.poses and drawn.poses.runs
+        salts = [kinds.salts[run >> 32] for run in runs[:-1]]
+        taken.resize(count, refcheck=False)
+        return Casters(drawn.instances, drawn.rows, drawn.batches, poses), taken, salts
