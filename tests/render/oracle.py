@@ -24,7 +24,7 @@ def assert_shows(pixels, light, tolerance=1.0):
 def sunlight(suns, normal, towards_eye=(0, 0, 1), color=(1, 1, 1), metallic=0.0, roughness=0.6):
     """The BRDF of glTF 2.0, appendix B, with height-correlated masking."""
     n, v, color, total = unit(normal), unit(towards_eye), np.asarray(color), np.zeros(3)
-    for towards_light, illuminance in suns:
+    for towards_light, illuminance, *_ in suns:
         h = unit(v + towards_light)
         n_l, n_v, a2 = n @ towards_light, n @ v, roughness**4
         if n_l > 0:

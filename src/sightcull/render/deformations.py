@@ -42,8 +42,12 @@ class Deformations(AssetCache[DeformationCopy]):
         self._gpu = gpu
         self._uploader = uploader
 
-    def bind(self, mesh: Mesh, posing: Posing) -> tuple[Bending, wgpu.GPUBindGroup] | tuple[None, None]:
+    def bind(
+        self, mesh: Mesh, posing: Posing | None
+    ) -> tuple[Bending, wgpu.GPUBindGroup] | tuple[None, None]:
         """How such poses bend the mesh, and its bind group. None if they leave it as it is."""
+        if posing is None:
+            return None, None
         if posing.targets not in (0, targets := mesh._target_count):
             raise BadValueError(f"{mesh} has {targets} morph targets, but its pose has {posing.targets}")
         if self._gpu.programs.software and posing.targets > _MOST_TARGETS_IN_SOFTWARE:

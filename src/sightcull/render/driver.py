@@ -19,6 +19,7 @@ from sightcull.render.finishing import Finisher
 from sightcull.render.lock import discard, using_gpu
 from sightcull.render.native import Draw
 from sightcull.render.painter import OPAQUE_FLAT_FORMAT, TRANSLUCENT_FORMAT, Background, Painter
+from sightcull.render.shadow_painter import ShadowWork
 from sightcull.render.stats import RenderStats
 from sightcull.render.targets import Target
 
@@ -34,6 +35,7 @@ class _Plan(NamedTuple):
     draws: list[Draw] | None  # None in a 2D picture
     flat_draws: list["FlatDraw"]
     flat_format: str
+    shadows: ShadowWork
 
     @property
     def ends_flat(self) -> bool:
@@ -43,11 +45,11 @@ class _Plan(NamedTuple):
 class Driver:
     """The part of a `Renderer` that needs wgpu."""
 
-    def __init__(self, canvas: Any, antialias: bool) -> None:
+    def __init__(self, canvas: Any, antialias: bool, shadow_cache: bool) -> None:
         with using_gpu():
             self._canvas = None if canvas is None else Canvas(canvas)
             self.gpu = open_gpu(*choose_adapter()) if self._canvas is None else self._canvas.gpu
-            self._painter = Painter(self.gpu)
+            self._painter = Painter(self.gpu, shadow_cache)
         self._finisher = Finisher(self.gpu, self._painter.targets, antialias)
         self._closed = False
         self.stats = RenderStats()
@@ -81,7 +83,10 @@ class Driver:
         prepared = perf_counter()
         encoder = self.gpu.device.create_command_encoder()
         picture = self._record(encoder, plan, on_canvas)
+        shadow_commands = self._painter.shadows.record(plan.shadows)
         recorded = perf_counter()
+        if shadow_commands is not None:
+            self._painter.shadows.submit(plan.shadows, shadow_commands)
         yield encoder, picture, plan.ends_flat
         seconds = {
             "upload": prepared - started,
@@ -89,7 +94,9 @@ class Driver:
             "draw": perf_counter() - recorded,
         }
         self.stats = RenderStats(
-            draw_calls=len(plan.draws or ()) + len(plan.flat_draws),
+            draw_calls=len(plan.draws or ()) + len(plan.flat_draws) + plan.shadows.draw_count,
+            shadow_passes=len(plan.shadows.passes),
+            shadow_casters=plan.shadows.caster_count,
             uploaded_bytes=self._painter.uploader.byte_count,
             ms=StageTimes({stage: 1000 * time for stage, time in seconds.items()}),
         )
@@ -100,12 +107,11 @@ class Driver:
         size = draw_list.size if isinstance(draw_list, FlatList) else draw_list.viewpoint.size
         with painter.preparing(size):
             if isinstance(draw_list, FlatList):
-                return _Plan(
-                    size, background, None, painter.flat.prepare(draw_list, flat_format), flat_format
-                )
-            draws, overlay = painter.prepare(draw_list, background), draw_list.overlay
+                flat_draws = painter.flat.prepare(draw_list, flat_format)
+                return _Plan(size, background, None, flat_draws, flat_format, painter.shadows.prepare(None))
+            (draws, shadows), overlay = painter.prepare(draw_list, background), draw_list.overlay
             flat_draws = [] if overlay is None else painter.flat.prepare(overlay, flat_format)
-            return _Plan(size, background, draws, flat_draws, flat_format)
+            return _Plan(size, background, draws, flat_draws, flat_format, shadows)
 
     def _record(self, encoder: wgpu.GPUCommandEncoder, plan: _Plan, on_canvas: bool) -> Target:
         painter, finisher = self._painter, self._finisher

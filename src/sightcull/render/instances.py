@@ -130,3 +130,4 @@ class Instances:
                 resource.destroy()
         self._texture = self.view = self.slot_numbers = None
         self._mirror = np.empty((0, 8), np.uint64)
+        self._used = 0

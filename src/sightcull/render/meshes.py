@@ -17,6 +17,10 @@ class MeshCopy(Copy):
     index_format: str
     index_count: int
 
+    @property
+    def geometry(self) -> tuple[wgpu.GPUBuffer, wgpu.GPUBuffer, str, int]:
+        return self.vertices, self.indices, self.index_format, self.index_count
+
     def destroy(self) -> None:
         for buffer in (self.vertices, self.indices):
             if buffer is not None:

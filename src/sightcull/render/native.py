@@ -111,8 +111,12 @@ Draw: TypeAlias = tuple[DrawState, int, int]  # with the first instance and the 
 def _record_draws(
     drawing: wgpu.GPURenderPassEncoder, draws: list[Draw], unposed: wgpu.GPUBuffer, posed: wgpu.GPUBuffer
 ) -> None:
+    _draw(drawing._internal, draws, unposed, posed)
+
+
+def _draw(handle: Any, draws: list[Draw], unposed: wgpu.GPUBuffer, posed: wgpu.GPUBuffer) -> None:
     """A draw's instances are in one of the two buffers, which goes in slot 0."""
-    handle, whole = drawing._internal, lib.WGPU_WHOLE_SIZE
+    whole = lib.WGPU_WHOLE_SIZE
     last_pipeline = last_material = last_vertices = last_instances = last_deformation = None
     for state, first, count in draws:
         pipeline, material, vertices, indices, index_format, index_count, deformation = state
@@ -141,6 +145,58 @@ def _record_draws(
 record_draws: Callable[[wgpu.GPURenderPassEncoder, list[Draw], wgpu.GPUBuffer, wgpu.GPUBuffer], None] = (
     _api.libf._make_proxy_func("record_draws", _record_draws)
 )
+
+
+class MapPass(NamedTuple):
+    """Draws one shadow map in a pair of scratch textures, and copies it to its corner of the atlas."""
+
+    color: wgpu.GPUTextureView
+    depth: wgpu.GPUTextureView
+    size: int
+    corner: tuple[int, int]
+    view_offset: int  # into the uniforms of group 0
+    draws: list[Draw]
+
+
+def _record_map_passes(
+    encoder: wgpu.GPUCommandEncoder,
+    passes: list[MapPass],
+    atlas: wgpu.GPUTexture,
+    groups: tuple[wgpu.GPUBindGroup, wgpu.GPUBindGroup | None],
+    instances: tuple[wgpu.GPUBuffer, wgpu.GPUBuffer],
+) -> None:
+    """`groups` are 0 and 2. wgpu would build each of these structures anew for each pass."""
+    color = ffi.new("WGPURenderPassColorAttachment *")
+    color.depthSlice = lib.WGPU_DEPTH_SLICE_UNDEFINED
+    color.loadOp, color.storeOp = lib.WGPULoadOp_Clear, lib.WGPUStoreOp_Store
+    depth = ffi.new("WGPURenderPassDepthStencilAttachment *")
+    depth.depthLoadOp, depth.depthStoreOp = lib.WGPULoadOp_Clear, lib.WGPUStoreOp_Discard
+    descriptor = ffi.new("WGPURenderPassDescriptor *")
+    descriptor.colorAttachmentCount, descriptor.colorAttachments = 1, color
+    descriptor.depthStencilAttachment = depth
+    source, target = ffi.new("WGPUTexelCopyTextureInfo *"), ffi.new("WGPUTexelCopyTextureInfo *")
+    source.aspect = target.aspect = lib.WGPUTextureAspect_All
+    target.texture = atlas._internal
+    extent, offset = ffi.new("WGPUExtent3D *", (0, 0, 1)), ffi.new("uint32_t *")
+    views, poses = groups
+    for each in passes:
+        color.view, depth.view, offset[0] = each.color._internal, each.depth._internal, each.view_offset
+        handle = lib.wgpuCommandEncoderBeginRenderPass(encoder._internal, descriptor)
+        try:
+            lib.wgpuRenderPassEncoderSetBindGroup(handle, 0, views._internal, 1, offset)
+            if poses is not None:
+                lib.wgpuRenderPassEncoderSetBindGroup(handle, 2, poses._internal, 0, ffi.NULL)
+            _draw(handle, each.draws, *instances)
+            lib.wgpuRenderPassEncoderEnd(handle)
+        finally:
+            lib.wgpuRenderPassEncoderRelease(handle)
+        source.texture = each.color.texture._internal
+        target.origin.x, target.origin.y = each.corner
+        extent.width = extent.height = each.size
+        lib.wgpuCommandEncoderCopyTextureToTexture(encoder._internal, source, target, extent)
+
+
+record_map_passes: Callable[..., None] = _api.libf._make_proxy_func("record_map_passes", _record_map_passes)
 
 
 def is_on_screen(context: Any) -> bool:

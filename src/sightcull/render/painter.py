@@ -15,14 +15,16 @@ from sightcull.render.deformations import Deformations
 from sightcull.render.device import Gpu
 from sightcull.render.images import Images
 from sightcull.render.instances import Instances
+from sightcull.render.light_table import LightTable
 from sightcull.render.materials import Materials
 from sightcull.render.meshes import Meshes
 from sightcull.render.native import Draw, DrawState, record_draws
 from sightcull.render.poses import Poses
 from sightcull.render.programs import DEPTH_FORMAT, bind_group, color_attachment
+from sightcull.render.shadow_painter import ShadowPainter, ShadowWork
 from sightcull.render.targets import Target, Targets
 from sightcull.render.uploader import Uploader
-from sightcull.render.variants import Variant
+from sightcull.render.variants import LightMix, Variant
 from sightcull.render.view_uniforms import VIEW_BYTES, view_uniforms
 
 if TYPE_CHECKING:
@@ -58,7 +60,7 @@ class Background(NamedTuple):
 class Painter:
     """Owns all the GPU memory of one renderer."""
 
-    def __init__(self, gpu: Gpu) -> None:
+    def __init__(self, gpu: Gpu, shadow_cache: bool) -> None:
         self._gpu = gpu
         self.uploader = Uploader(gpu.device)
         self.targets = Targets(gpu.device)
@@ -69,6 +71,10 @@ class Painter:
         self._has_poses = False  # in the picture that was prepared last
         self._images = Images(gpu, self.uploader)
         self._materials = Materials(gpu, self.uploader, self._images)
+        assets = self._meshes, self._materials, self._deformations
+        self.shadows = ShadowPainter(gpu, self.uploader, assets, shadow_cache)
+        self._light_table = LightTable(gpu, self.uploader)
+        self._lights = LightMix(0, 0, False, False)  # of the picture that was prepared last
         self._flat: FlatPainter | None = None
         self._view = gpu.device.create_buffer(size=VIEW_BYTES, usage="UNIFORM|COPY_DST")
 
@@ -98,21 +104,25 @@ class Painter:
             for cache in (self._meshes, self._deformations, self._images, self._materials):
                 cache.end_picture()
 
-    def prepare(self, draw_list: DrawList, background: Background) -> list[Draw]:
+    def prepare(self, draw_list: DrawList, background: Background) -> tuple[list[Draw], ShadowWork]:
         """Upload what the GPU lacks, and compile the pipelines that it lacks."""
-        self.uploader.write_buffer(self._view, view_uniforms(draw_list.viewpoint, draw_list.lighting))
+        viewpoint, lighting = draw_list.viewpoint, draw_list.lighting
+        self.uploader.write_buffer(self._view, view_uniforms(viewpoint, lighting))
+        self._lights = lights = LightMix.of(lighting)
+        shadows = self.shadows.prepare(lighting if lights.has_shadows else None)
+        if lights.has_table:
+            self._light_table.update(viewpoint, lighting, shadows.corners)
         draws, posed = self._draws(draw_list, background.target_format)
         if draws:
             slots = self._instances.update(draw_list.instances, draw_list.keys)
             if posed:
                 self._poses.update(posed, draw_list.poses, slots)
         self._has_poses = bool(posed)
-        return draws
+        return draws, shadows
 
     def _draws(self, draw_list: DrawList, target_format: str) -> tuple[list[Draw], list[Batch]]:
         """The draw calls, and the batches of those that are posed."""
         draws, posed, posed_count = [], [], 0
-        sun_count = len(draw_list.lighting.suns)
         # Blended objects that alternate in depth make thousands of batches with the same few states.
         states: dict[tuple[object, ...], DrawState] = {}
         for batch in draw_list.batches:
@@ -121,7 +131,7 @@ class Painter:
                 key = id(mesh), id(material), facing, mirrored, blended, posing and posing[1:]
                 state = states.get(key)
                 if state is None:
-                    state = states[key] = self._state(batch, target_format, sun_count)
+                    state = states[key] = self._state(batch, target_format)
                 if posing is None or state.deformation is None:
                     draws.append((state, start, stop - start))
                 else:
@@ -130,15 +140,14 @@ class Painter:
                     posed_count += stop - start
         return draws, posed
 
-    def _state(self, batch: Batch, target_format: str, sun_count: int) -> DrawState:
+    def _state(self, batch: Batch, target_format: str) -> DrawState:
         mesh, material, facing, mirrored, blended, _, _, posing = batch
         shape, look = self._meshes.copy_of(mesh), self._materials.copy_of(material)
-        bending, deformation = (None, None) if posing is None else self._deformations.bind(mesh, posing)
+        bending, deformation = self._deformations.bind(mesh, posing)
         variant = Variant(
-            shape.layout, look.style, facing, mirrored, blended, target_format, sun_count, bending
+            shape.layout, look.style, facing, mirrored, blended, target_format, self._lights, bending
         )
-        geometry = shape.vertices, shape.indices, shape.index_format, shape.index_count
-        return DrawState(self._gpu.programs.surface(variant), look.bindings, *geometry, deformation)
+        return DrawState(self._gpu.programs.surface(variant), look.bindings, *shape.geometry, deformation)
 
     def paint(
         self,
@@ -158,17 +167,33 @@ class Painter:
             },
         )
         if draws:
-            resources = {0: self._view, 1: self._instances.view}
-            drawing.set_bind_group(0, bind_group(self._gpu.device, self._gpu.programs.view_layout, resources))
+            drawing.set_bind_group(0, self._view_bindings())
             if self._has_poses:
                 drawing.set_bind_group(2, self._poses.bindings())
             record_draws(drawing, draws, self._instances.slot_numbers, self._poses.instances)
         drawing.end()
         return picture
 
+    def _view_bindings(self) -> wgpu.GPUBindGroup:
+        lights, resources = self._lights, {0: self._view, 1: self._instances.view}
+        if lights.has_table:
+            resources |= self._light_table.resources()
+        if lights.has_shadows:
+            resources |= self.shadows.resources()
+        layout = self._gpu.programs.view_layout(lights.has_table, lights.has_shadows)
+        return bind_group(self._gpu.device, layout, resources)
+
     def destroy(self) -> None:
         caches = self._materials, self._images, self._meshes, self._deformations
-        for part in (*caches, self._instances, self._poses, self.targets, self._view):
+        for part in (
+            *caches,
+            self.shadows,
+            self._light_table,
+            self._instances,
+            self._poses,
+            self.targets,
+            self._view,
+        ):
             part.destroy()
         if self._flat is not None:
             self._flat.destroy()

@@ -7,15 +7,19 @@ from typing import Any
 import wgpu
 
 from sightcull._drawlist.drawlist import CELL_METRES
+from sightcull._drawlist.shadows import SHADOW_SIZES
 from sightcull.assets.texture import Sampling
 from sightcull.render.flat.layout import SAMPLER_BINDING
 from sightcull.render.flat.sheets import SHEET_FORMAT
 from sightcull.render.shaders import shader_source
-from sightcull.render.variants import ATTRIBUTES, MeshLayout, Variant
+from sightcull.render.variants import ATTRIBUTES, SUN_ROWS, CasterVariant, MeshLayout, Variant
 
 DEPTH_FORMAT = "depth32float"
+SHADOW_FORMAT = "r32uint"  # the bits of a float; not every device can draw into r32float
 
-_SURFACE_FILES = ("srgb", "view", "material", "deform", "surface_vertex", "lighting", "surface_fragment")
+_VERTEX_FILES = ("srgb", "view", "material", "deform", "surface_vertex")
+_SURFACE_FILES = (*_VERTEX_FILES, "lighting", "lamps", "shadows", "surface_fragment")
+_CONSTANTS = {"CELL_METRES": CELL_METRES, "SMALLEST_MAP": float(SHADOW_SIZES[0]), "SUN_ROWS": SUN_ROWS}
 _TOPOLOGIES = {"triangles": "triangle-list", "lines": "line-list", "points": "point-list"}
 _ADDRESS_MODES = {"repeat": "repeat", "clamp": "clamp-to-edge", "mirror": "mirror-repeat"}
 _OVER = {"operation": "add", "src_factor": "one", "dst_factor": "one-minus-src-alpha"}
@@ -33,6 +37,7 @@ _POSED_INSTANCES = {
     ],
 }
 _UNIFORMS = {"binding": 0, "visibility": "VERTEX|FRAGMENT", "buffer": {"type": "uniform"}}
+_RECORDS = {"binding": 1, "visibility": "VERTEX", "texture": {"sample_type": "uint"}}
 
 
 class Programs:
@@ -42,6 +47,7 @@ class Programs:
         self.software = software
         self._anisotropy = 1 if software else 8  # in software it costs several times the rest of a pixel
         self.surface = cache(self._surface)
+        self.caster = cache(self._caster)
         self.screen = cache(self._screen)
         self.mipmap = cache(self._mipmap)
         self.flat = cache(self._flat)
@@ -50,31 +56,29 @@ class Programs:
         self.material_layout = cache(self._material_layout)
         self.sampler = cache(self._sampler)
         self._module = cache(self._new_module)
-        records = {"binding": 1, "visibility": "VERTEX", "texture": {"sample_type": "uint"}}
-        self.view_layout = device.create_bind_group_layout(entries=[_UNIFORMS, records])
-        self.poses_layout = device.create_bind_group_layout(entries=[records | {"binding": 0}])
-        self.deformation_layout = device.create_bind_group_layout(entries=[_UNIFORMS, records])
+        self.view_layout = cache(self._view_layout)
+        moving = _UNIFORMS | {"buffer": {"type": "uniform", "has_dynamic_offset": True}}
+        self.map_view_layout = device.create_bind_group_layout(entries=[moving, _RECORDS])
+        self._empty_layout = device.create_bind_group_layout(entries=[])
+        self.no_material = bind_group(device, self._empty_layout, {})
+        self.poses_layout = device.create_bind_group_layout(entries=[_RECORDS | {"binding": 0}])
+        self.deformation_layout = device.create_bind_group_layout(entries=[_UNIFORMS, _RECORDS])
 
     def _new_module(self, code: str) -> wgpu.GPUShaderModule:
         return self._device.create_shader_module(code=code)
 
     def _surface(self, variant: Variant) -> wgpu.GPURenderPipeline:
         """The pipeline that draws a batch."""
-        features = variant.features() | self._device_features
-        constants = f"const CELL_METRES = {CELL_METRES};\n"
-        if "SUNS" in features:
-            constants += f"const SUN_COUNT = {variant.sun_count};\n"
-        module = self._module(constants + shader_source(_SURFACE_FILES, features))
-        layouts = [self.view_layout, self.material_layout(variant.style.maps)]
-        instances = _SLOT_NUMBERS
-        if variant.bending is not None:
-            layouts += self.poses_layout, self.deformation_layout
-            instances = _POSED_INSTANCES
+        features, lights = variant.features() | self._device_features, variant.lights
+        counts = (
+            {"SUN_COUNT": lights.suns, "SHADED_SUN_COUNT": lights.shaded_suns} if "SUNS" in features else {}
+        )
+        module = self._module(_declared(_CONSTANTS | counts) + shader_source(_SURFACE_FILES, features))
+        view = self.view_layout(lights.has_table, lights.has_shadows)
         one_sided = variant.layout.mode == "triangles" and not variant.style.double_sided
         blend = {"color": _OVER, "alpha": _OVER} if variant.blended else None
         return self._device.create_render_pipeline(
-            layout=self._device.create_pipeline_layout(bind_group_layouts=layouts),
-            vertex={"module": module, "buffers": [instances, _vertex_layout(variant.layout)]},
+            **self._placing(variant, module, [view, self.material_layout(variant.style.maps)]),
             primitive={
                 "topology": _TOPOLOGIES[variant.layout.mode],
                 "front_face": "cw" if variant.mirrored else "ccw",
@@ -87,6 +91,44 @@ class Programs:
             },
             fragment={"module": module, "targets": [{"format": variant.target_format, "blend": blend}]},
         )
+
+    def _caster(self, variant: CasterVariant) -> wgpu.GPURenderPipeline:
+        """The pipeline that draws a batch into a shadow map."""
+        features = variant.features() | ({"OWN_DEPTH"} if "GL_DEPTH" in self._device_features else set())
+        module = self._module(_declared(_CONSTANTS) + shader_source((*_VERTEX_FILES, "caster"), features))
+        maps = variant.masked_maps
+        material = self._empty_layout if maps is None else self.material_layout(maps)
+        return self._device.create_render_pipeline(
+            **self._placing(variant, module, [self.map_view_layout, material]),
+            depth_stencil={"format": DEPTH_FORMAT, "depth_write_enabled": True, "depth_compare": "greater"},
+            fragment={"module": module, "targets": [{"format": SHADOW_FORMAT}]},
+        )
+
+    def _placing(
+        self,
+        variant: Variant | CasterVariant,
+        module: wgpu.GPUShaderModule,
+        layouts: list[wgpu.GPUBindGroupLayout],
+    ) -> dict[str, Any]:
+        """The layout and the vertex stage of a pipeline that uses surface_vertex.wgsl."""
+        instances = _SLOT_NUMBERS
+        if variant.bending is not None:
+            layouts = [*layouts, self.poses_layout, self.deformation_layout]
+            instances = _POSED_INSTANCES
+        return {
+            "layout": self._device.create_pipeline_layout(bind_group_layouts=layouts),
+            "vertex": {"module": module, "buffers": [instances, _vertex_layout(variant.layout)]},
+        }
+
+    def _view_layout(self, has_table: bool, has_shadows: bool) -> wgpu.GPUBindGroupLayout:
+        words = _RECORDS | {"visibility": "FRAGMENT"}
+        entries = [_UNIFORMS, _RECORDS]
+        if has_table:
+            entries += words | {"binding": 2}, _UNIFORMS | {"binding": 3, "visibility": "FRAGMENT"}
+        if has_shadows:
+            gathering = {"binding": 5, "visibility": "FRAGMENT", "sampler": {"type": "non-filtering"}}
+            entries += words | {"binding": 4}, gathering
+        return self._device.create_bind_group_layout(entries=entries)
 
     def _screen(self, name: str, features: frozenset[str], target_format: str) -> wgpu.GPURenderPipeline:
         """The pipeline that runs the fragment shader of file `name` on every pixel."""
@@ -154,6 +196,10 @@ class Programs:
             mipmap_filter=sampling.between_mipmaps or "nearest",
             max_anisotropy=self._anisotropy if smooth else 1,
         )
+
+
+def _declared(constants: dict[str, Any]) -> str:
+    return "".join(f"const {name} = {value};\n" for name, value in constants.items())
 
 
 def _instances(*formats: str) -> dict[str, Any]:

@@ -19,13 +19,15 @@ class Renderer:
     """Draws frames into arrays or on a canvas, and keeps on the GPU what they have in common.
 
     `canvas` is a canvas of the rendercanvas package, for `present`. `antialias` smooths 3D edges in a pass
-    after drawing. Any thread may use a renderer.
+    after drawing. `shadow_cache=False` draws every shadow map anew for every picture. Any thread may use a
+    renderer.
     """
 
-    def __init__(self, *, canvas: Any = None, antialias: bool = False) -> None:
+    def __init__(self, *, canvas: Any = None, antialias: bool = False, shadow_cache: bool = True) -> None:
         from sightcull.render.driver import Driver  # here, because culling alone should not wait for wgpu
 
-        self._driver = Driver(canvas, checks.flag(antialias, "antialias"))
+        flags = checks.flag(antialias, "antialias"), checks.flag(shadow_cache, "shadow_cache")
+        self._driver = Driver(canvas, *flags)
         self._close = weakref.finalize(self, self._driver.close)
         self._close.atexit = False  # the process's end frees it all, and the display may be gone by then
 

@@ -1,4 +1,4 @@
-"""Arrays that a vertex shader can index: rows of four words, wrapped into a texture.
+"""Arrays that a shader can index: rows of four words, wrapped into a texture.
 
 Older GL has no storage buffers in vertex shaders. The texture is about square, so it can be as large as the
 device allows, and filling up its last line costs little.
@@ -47,7 +47,7 @@ class Table:
         if self._texture is None or not count <= self._texture.width * self._texture.height <= 8 * count:
             spare = 0 if self._texture is None else count // 2  # what has changed its size will do so again
             self.destroy()
-            width = 1 << ((count - 1).bit_length() + 1) // 2  # a power of two, as deform.wgsl needs
+            width = 1 << ((count - 1).bit_length() + 1) // 2  # a power of two, as view.wgsl needs
             self._texture = self._gpu.device.create_texture(
                 size=(width, min(-(-(count + spare) // width), side), 1),
                 format="rgba32uint",

@@ -2,13 +2,15 @@
 
 from typing import NamedTuple
 
-from sightcull._drawlist.drawlist import Facing
+from sightcull._drawlist.drawlist import Facing, Lighting
+from sightcull._drawlist.shadows import MOST_CASCADES
 from sightcull.assets.mesh import Mode
 
 # Mesh attributes and their widths in floats. A place here is the attribute's location in the shader.
 ATTRIBUTES = {"positions": 3, "normals": 3, "tangents": 4, "uvs": 2, "uvs2": 2, "colors": 4}
 # In the order of `MaterialValues.textures`. Map n is at binding 1 + 2n, and its sampler follows it.
 MAPS = ("BASE_MAP", "METALLIC_ROUGHNESS_MAP", "NORMAL_MAP", "OCCLUSION_MAP", "EMISSIVE_MAP")
+SUN_ROWS = 8 + 4 * MOST_CASCADES  # in the table of lights, for a sun with a shadow
 
 
 class MeshLayout(NamedTuple):
@@ -39,7 +41,60 @@ class Bending(NamedTuple):
             "MORPHED_NORMALS": "normals" in self.morphed and "NORMALS" in attributes,
             "MORPHED_TANGENTS": "tangents" in self.morphed and "TANGENTS" in attributes,
         }
-        return {name for name, on in switches.items() if on}
+        return _switched_on(switches)
+
+
+class LightMix(NamedTuple):
+    """All that a shader knows of a picture's lights. Culling changes none of it."""
+
+    suns: int
+    shaded_suns: int
+    lamps: bool
+    shaded_lamps: bool
+
+    @classmethod
+    def of(cls, lighting: Lighting) -> "LightMix":
+        shaded_suns = sum(sun.shadow is not None for sun in lighting.suns)
+        shaded_lamps = lighting.has_lamps and bool(lighting.lamp_shadow_sizes)
+        return cls(len(lighting.suns), shaded_suns, lighting.has_lamps, shaded_lamps)
+
+    @property
+    def has_shadows(self) -> bool:
+        return self.shaded_suns > 0 or self.shaded_lamps
+
+    @property
+    def has_table(self) -> bool:
+        return self.shaded_suns > 0 or self.lamps
+
+    def features(self) -> set[str]:
+        switches = {
+            "SUNS": self.suns > 0,
+            "SUN_SHADOWS": self.shaded_suns > 0,
+            "LAMPS": self.lamps,
+            "LAMP_SHADOWS": self.shaded_lamps,
+            "SHADOWS": self.has_shadows,
+            "LIGHT_TABLE": self.has_table,
+        }
+        return _switched_on(switches)
+
+
+class CasterVariant(NamedTuple):
+    layout: MeshLayout
+    masked_maps: tuple[int, ...] | None  # the maps of its material, if that is masked
+    facing: Facing
+    from_sun: bool
+    bending: Bending | None
+
+    def features(self) -> set[str]:
+        has = {"CASTER"} | _facing_features(self.facing)
+        if self.masked_maps is not None:
+            attributes = {name.upper() for name in self.layout.attributes}
+            has |= {"MASKED", "TINTED"} | attributes & {"COLORS"}
+            if MAPS.index("BASE_MAP") in self.masked_maps:
+                has |= {"BASE_MAP", "TEXTURED"} | attributes & {"UVS", "UVS2"}
+        if self.bending is not None:
+            has |= self.bending.features(has)
+        return has | ({"FROM_SUN", "OWN_DEPTH"} if self.from_sun else set())
 
 
 class Variant(NamedTuple):
@@ -49,7 +104,7 @@ class Variant(NamedTuple):
     mirrored: bool
     blended: bool
     target_format: str
-    sun_count: int
+    lights: LightMix
     bending: Bending | None
 
     def features(self) -> set[str]:
@@ -68,9 +123,13 @@ class Variant(NamedTuple):
             has -= {"UVS", "UVS2"}
         if self.bending is not None:
             has |= self.bending.features(has)
+        if lit:
+            has |= self.lights.features()
         switches = {
+            "TINTED": True,
             "LIT": lit,
-            "SUNS": lit and self.sun_count > 0,
+            "TRIANGLES": triangles,
+            "SHADED_CARD": "SHADOWS" in has and self.facing != Facing.FIXED,
             "EMITS": not style.unlit,
             "TEXTURED": textured,
             "MASKED": style.masked,
@@ -79,7 +138,13 @@ class Variant(NamedTuple):
             "TWO_SIDED": lit and triangles and style.double_sided,
             "REVERSIBLE": lit and triangles and "SKINNED" in has,
             "MIRRORED": self.mirrored,
-            "BILLBOARD": self.facing != Facing.FIXED,
-            "UPRIGHT": self.facing == Facing.UPRIGHT,
         }
-        return has | {name for name, on in switches.items() if on}
+        return has | _facing_features(self.facing) | _switched_on(switches)
+
+
+def _facing_features(facing: Facing) -> set[str]:
+    return _switched_on({"BILLBOARD": facing != Facing.FIXED, "UPRIGHT": facing == Facing.UPRIGHT})
+
+
+def _switched_on(switches: dict[str, bool]) -> set[str]:
+    return {name for name, on in switches.items() if on}

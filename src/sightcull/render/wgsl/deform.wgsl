@@ -25,11 +25,6 @@ struct Contents {
 @group(3) @binding(0) var<uniform> contents: Contents;
 @group(3) @binding(1) var deformation: texture_2d<u32>;
 
-// A table's width is a power of two, so its exponent saves a division.
-fn wrapped(row: u32, width: u32) -> vec2u {
-    return vec2u(row & (width - 1u), row >> ((bitcast<u32>(f32(width)) >> 23u) - 127u));
-}
-
 fn pose_row(row: u32) -> vec4f {
     return bitcast<vec4f>(textureLoad(poses, wrapped(row, textureDimensions(poses).x), 0));
 }
@@ -43,8 +38,6 @@ fn mesh_row(row: u32) -> vec4f {
 }
 
 #if MORPHED
-const PLACES = vec4u(0u, 1u, 2u, 3u);
-
 fn morph(rest: Point, vertex: u32, first_weight: u32) -> Point {
     var point = rest;
     for (var first = 0u; first < contents.targets; first += 4u) {

@@ -1,4 +1,4 @@
-// The light that a surface sends to the eye. Suns use the BRDF of glTF 2.0, appendix B.
+// The light that a surface sends to the eye. Suns and lamps use the BRDF of glTF 2.0, appendix B.
 
 const PI = 3.14159265;
 const DIELECTRIC_REFLECTANCE = 0.04;
@@ -11,6 +11,10 @@ struct Surface {
     roughness: f32,
     normal: vec3f,
     towards_eye: vec3f,
+    position: vec3f,
+#if SHADOWS
+    receiver: Receiver,
+#endif
 }
 
 fn grazing(cosine: f32) -> f32 {
@@ -60,10 +64,25 @@ fn ambient(surface: Surface) -> vec3f {
 
 fn shade(surface: Surface, occlusion: f32) -> vec3f {
     var light = ambient(surface) * occlusion;
+#if SUN_SHADOWS
+    var shaded = 0u;
+    loop {
+        let sun = view.suns[shaded];
+        let share = sun_share(surface.receiver, sun.towards_light, shaded);
+        light += reflected(surface, sun.towards_light) * (sun.illuminance * share);
+        shaded++;
+        if shaded == SHADED_SUN_COUNT {
+            break;
+        }
+    }
+#endif
 #if SUNS
-    for (var sun = 0; sun < SUN_COUNT; sun++) {
+    for (var sun = SHADED_SUN_COUNT; sun < SUN_COUNT; sun++) {
         light += reflected(surface, view.suns[sun].towards_light) * view.suns[sun].illuminance;
     }
+#endif
+#if LAMPS
+    light = add_lamps(surface, light);
 #endif
     return light;
 }

@@ -23,20 +23,40 @@ fn bumped(fragment: Fragment, normal: vec3f) -> vec3f {
 #endif
 
 #if LIT
+// The normal of the triangle itself. Back ends disagree on which way Y runs, so its sign is taken from the eye.
+fn seen_plane(position: vec3f, towards_eye: vec3f) -> vec3f {
+    let plane = unit(cross(direction(dpdx(position)), direction(dpdy(position))));
+    return select(-plane, plane, dot(plane, towards_eye) >= 0.0);
+}
+
 // `side` is -1 on a back face.
 fn lit(fragment: Fragment, color: vec3f, side: f32) -> vec3f {
     let towards_eye = unit(select(view.back, -fragment.position, view.perspective > 0.5));
 #if NORMALS
     var normal = unit(fragment.normal);
 #else
-    // Back ends disagree on which way Y runs, so the sign is taken from the eye.
-    let plane = unit(cross(direction(dpdx(fragment.position)), direction(dpdy(fragment.position))));
-    var normal = plane * select(-side, side, dot(plane, towards_eye) >= 0.0);
+    var normal = seen_plane(fragment.position, towards_eye) * side;
+#endif
+    var surface: Surface;
+#if SHADOWS
+#if TRIANGLES
+    surface.receiver = receiver_on(fragment.position, seen_plane(fragment.position, towards_eye), normal * side);
+#else
+    surface.receiver = receiver_on(fragment.position, normal, normal);
+#endif
+#endif
+#if SHADED_CARD
+    surface.receiver.card = fragment.card;
 #endif
 #if NORMAL_MAP
     normal = bumped(fragment, normal);
 #endif
-    var surface = Surface(color, material.metallic, material.roughness, normal * side, towards_eye);
+    surface.color = color;
+    surface.metallic = material.metallic;
+    surface.roughness = material.roughness;
+    surface.normal = normal * side;
+    surface.towards_eye = towards_eye;
+    surface.position = fragment.position;
 #if METALLIC_ROUGHNESS_MAP
     let finish_uv = mapped(material.metallic_roughness_mapping, fragment.uvs);
     let finish = textureSample(metallic_roughness_map, metallic_roughness_sampler, finish_uv);

@@ -36,7 +36,9 @@ struct Fragment {
 #if COLORS
     @location(0) color: vec4f,
 #else
+#if TINTED
     @location(0) @interpolate(flat, either) color: vec4f,
+#endif
 #endif
 #if LIT
     @location(1) position: vec3f,
@@ -53,15 +55,40 @@ struct Fragment {
 #if REVERSIBLE
     @location(5) handedness: f32,
 #endif
+#if SHADED_CARD
+    @location(6) @interpolate(flat, either) card: vec4f,
+#endif
+#if FROM_SUN
+    @location(7) closeness: f32,
+#endif
 }
 
-fn billboard_axes(axes: mat3x3f) -> mat3x3f {
+// The right, up and back of a billboard that casts the shadow of a light in this direction.
+fn turned_to(light: vec3f) -> mat3x3f {
+    let back = direction(light);
+    let overhead = dot(back.xz, back.xz) < 1e-12;
+    let right = select(unit(vec3f(back.z, 0.0, -back.x)), vec3f(1.0, 0.0, 0.0), overhead);
+#if UPRIGHT
+    return mat3x3f(right, vec3f(0.0, 1.0, 0.0), vec3f(-right.z, 0.0, right.x));
+#else
+    return mat3x3f(right, cross(back, right), back);
+#endif
+}
+
+fn billboard_axes(instance: Instance) -> mat3x3f {
+    let axes = instance.axes;
+#if CASTER
+    let turned = turned_to(select(view.back, -instance.origin, view.perspective > 0.5));
+    let right = turned[0];
+    let up = turned[1];
+#else
 #if UPRIGHT
     let right = view.level_right;
     let up = vec3f(0.0, 1.0, 0.0);
 #else
     let right = view.right;
     let up = view.up;
+#endif
 #endif
     return mat3x3f(right * (HANDEDNESS * length(axes[0])), up * length(axes[1]), vec3f(0.0));
 }
@@ -90,7 +117,7 @@ fn place(vertex: Vertex) -> Fragment {
 #endif
     let instance = load_instance(vertex.slot);
 #if BILLBOARD
-    let axes = billboard_axes(instance.axes);
+    let axes = billboard_axes(instance);
 #else
     let axes = instance.axes;
 #endif
@@ -98,7 +125,17 @@ fn place(vertex: Vertex) -> Fragment {
 
     var out: Fragment;
     out.clip = to_clip(position);
+#if FROM_SUN
+    // Clamping each vertex to `near` would tilt a triangle that crosses it, so each texel is clamped.
+    out.closeness = out.clip.z;
+    out.clip.z = 0.5;
+#endif
+#if TINTED
     out.color = material.color * instance.color;
+#endif
+#if SHADED_CARD
+    out.card = vec4f(instance.origin, length(axes[0]) + length(axes[1]));
+#endif
 #if COLORS
     out.color *= vertex.color;
 #endif

@@ -1,5 +1,7 @@
 // The camera, the lights and the instances. Positions have the world's axes and the eye as their origin.
 
+const PLACES = vec4u(0u, 1u, 2u, 3u);
+
 struct Sun {
     towards_light: vec3f,
     illuminance: vec3f,
@@ -17,7 +19,7 @@ struct View {
     sky: vec3f,
     ground: vec3f,
 #if SUNS
-    suns: array<Sun, SUN_COUNT>,
+    suns: array<Sun, SUN_COUNT>,  // those with shadows come first
 #endif
 }
 
@@ -50,6 +52,11 @@ fn to_clip(position: vec3f) -> vec4f {
     clip.z = select(clip.z, min(clip.z, clip.w * -0x1p-22f), clip.z < 0.0);
 #endif
     return clip;
+}
+
+// A table's width is a power of two, so its exponent saves a division.
+fn wrapped(row: u32, width: u32) -> vec2u {
+    return vec2u(row & (width - 1u), row >> ((bitcast<u32>(f32(width)) >> 23u) - 127u));
 }
 
 fn largest(vector: vec3f) -> f32 {

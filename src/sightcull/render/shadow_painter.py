@@ -1,0 +1,167 @@
+"""Draws the shadow maps that a picture lacks.
+
+Each is drawn in scratch textures of its own size and then copied, because a rasteriser rounds in another way
+at another place of its target.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import wgpu
+
+from sightcull._drawlist.drawlist import Batch, Lighting
+from sightcull._drawlist.shadows import ShadowMap
+from sightcull.assets.texture import Sampling
+from sightcull.render.atlas import Corner, Room
+from sightcull.render.deformations import Deformations
+from sightcull.render.device import Gpu
+from sightcull.render.instances import Instances
+from sightcull.render.materials import Materials
+from sightcull.render.meshes import Meshes
+from sightcull.render.native import Draw, DrawState, MapPass, record_map_passes
+from sightcull.render.poses import Poses
+from sightcull.render.programs import DEPTH_FORMAT, SHADOW_FORMAT, bind_group
+from sightcull.render.shadow_cache import ShadowCache
+from sightcull.render.targets import Targets
+from sightcull.render.uploader import Uploader
+from sightcull.render.variants import CasterVariant
+from sightcull.render.view_uniforms import MAP_VIEW_BYTES, map_view_uniforms
+
+_GATHERING = Sampling("nearest", "nearest", None, "clamp", "clamp")
+
+
+class ShadowWork(NamedTuple):
+    """The maps of a picture, whose casters are on the GPU."""
+
+    corners: dict[int, Corner]  # of the maps that have casters, by the `id` of each
+    stale: list[tuple[ShadowMap, Room]]
+    passes: list[MapPass]  # one for each of those
+    has_poses: bool = False
+
+    @property
+    def draw_count(self) -> int:
+        return sum(len(each.draws) for each in self.passes)
+
+    @property
+    def caster_count(self) -> int:
+        return sum(len(shadow_map.casters.instances) for shadow_map, _ in self.stale)
+
+
+class ShadowPainter:
+    def __init__(
+        self, gpu: Gpu, uploader: Uploader, assets: tuple[Meshes, Materials, Deformations], keeps_maps: bool
+    ) -> None:
+        self._gpu = gpu
+        self._uploader = uploader
+        self._meshes, self._materials, self._deformations = assets
+        self._cache = ShadowCache(gpu, keeps_maps)
+        self._scratch = Targets(gpu.device)
+        self._instances = Instances(gpu, uploader)
+        self._poses = Poses(gpu, uploader)
+        self._views: wgpu.GPUBuffer = None
+
+    def prepare(self, lighting: Lighting | None) -> ShadowWork:
+        """Called for every picture, with None if it has no shadows, so that unused memory goes."""
+        area = self._cache.area
+        corners, stale = self._cache.place(lighting)
+        if self._cache.area < area:
+            self._free_tools()
+        if not stale:
+            return ShadowWork(corners, [], [])
+        maps = [shadow_map for shadow_map, _ in stale]
+        draws, has_poses = self._upload_casters(maps)
+        self._upload_views(maps)
+        scratch = {size: self._scratch_views(size) for size in {room.size for _, room in stale}}
+        passes = [
+            MapPass(*scratch[room.size], room.size, corners[id(each)], place * MAP_VIEW_BYTES, draws[place])
+            for place, (each, room) in enumerate(stale)
+        ]
+        return ShadowWork(corners, stale, passes, has_poses)
+
+    def _scratch_views(self, size: int) -> tuple[wgpu.GPUTextureView, wgpu.GPUTextureView]:
+        color = self._scratch.get(f"color {size}", (size, size), SHADOW_FORMAT)
+        return color.view, self._scratch.get(f"depth {size}", (size, size), DEPTH_FORMAT).view
+
+    def _upload_views(self, maps: list[ShadowMap]) -> None:
+        views = map_view_uniforms([each.viewpoint for each in maps])
+        if self._views is None or self._views.size < views.nbytes:
+            self._views = self._gpu.device.create_buffer(size=2 * views.nbytes, usage="UNIFORM|COPY_DST")
+        self._uploader.write_buffer(self._views, views)
+
+    def _upload_casters(self, maps: list[ShadowMap]) -> tuple[list[list[Draw]], bool]:
+        """The casters of all the maps go up as one list. Gives each map's draws, and whether any is posed."""
+        states: dict[tuple[object, ...], DrawState] = {}
+        all_draws, posed, poses = [], [], []
+        first = posed_count = pose_rows = 0
+        for shadow_map in maps:
+            casters, from_sun = shadow_map.casters, shadow_map.viewpoint.lens.ortho_height is not None
+            draws: list[Draw] = []
+            for batch in casters.batches:
+                mesh, material, facing, _, _, start, stop, posing = batch
+                if stop <= start or not len(mesh.indices):
+                    continue
+                masked = material.values.alpha_mode == "mask"
+                key = id(mesh), masked and id(material), facing, from_sun, posing and posing[1:]
+                state = states.get(key)
+                if state is None:
+                    state = states[key] = self._state(batch, masked, from_sun)
+                if posing is not None and state.deformation is not None:
+                    draws.append((state, posed_count, stop - start))
+                    posed_count += stop - start
+                    posing = posing._replace(first=pose_rows + posing.first)
+                    posed.append(batch._replace(start=first + start, stop=first + stop, posing=posing))
+                else:
+                    draws.append((state, first + start, stop - start))
+            all_draws.append(draws)
+            first += len(casters.instances)
+            if casters.poses is not None:
+                poses.append(casters.poses)
+                pose_rows += len(casters.poses)
+        # As bytes, because NumPy would compare the fields of each array with those of the others.
+        records = np.concatenate([np.ascontiguousarray(each.casters.instances).view("V64") for each in maps])
+        slots = self._instances.update(records, np.concatenate([each.casters.keys for each in maps]))
+        if posed:
+            self._poses.update(posed, np.concatenate(poses) if poses else None, slots)
+        return all_draws, bool(posed)
+
+    def _state(self, batch: Batch, masked: bool, from_sun: bool) -> DrawState:
+        programs, shape = self._gpu.programs, self._meshes.copy_of(batch.mesh)
+        look = self._materials.copy_of(batch.material) if masked else None
+        bending, deformation = self._deformations.bind(batch.mesh, batch.posing)
+        variant = CasterVariant(
+            shape.layout, look.style.maps if look else None, batch.facing, from_sun, bending
+        )
+        material = look.bindings if look else programs.no_material
+        return DrawState(programs.caster(variant), material, *shape.geometry, deformation)
+
+    def record(self, work: ShadowWork) -> wgpu.GPUCommandBuffer | None:
+        if not work.passes or self._cache.atlas is None:
+            return None
+        device = self._gpu.device
+        resources = {0: {"buffer": self._views, "size": MAP_VIEW_BYTES}, 1: self._instances.view}
+        views = bind_group(device, self._gpu.programs.map_view_layout, resources)
+        groups = views, self._poses.bindings() if work.has_poses else None
+        instances = self._instances.slot_numbers, self._poses.instances
+        encoder = device.create_command_encoder()
+        record_map_passes(encoder, work.passes, self._cache.atlas.texture, groups, instances)
+        return encoder.finish()
+
+    def submit(self, work: ShadowWork, commands: wgpu.GPUCommandBuffer) -> None:
+        self._gpu.device.queue.submit([commands])
+        for shadow_map, room in work.stale:
+            room.holds = (shadow_map.version,)
+
+    def resources(self) -> dict[int, Any]:
+        """What a picture with shadows adds to its group 0."""
+        atlas = self._cache.atlas
+        return {} if atlas is None else {4: atlas.view, 5: self._gpu.programs.sampler(_GATHERING)}
+
+    def _free_tools(self) -> None:
+        for part in (self._scratch, self._instances, self._poses, self._views):
+            if part is not None:
+                part.destroy()
+        self._views = None
+
+    def destroy(self) -> None:
+        self._cache.destroy()
+        self._free_tools()
