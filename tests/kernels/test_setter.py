@@ -75,19 +75,24 @@ def test_no_reference_is_leaked_or_lost(scene, kind, axes):
     value, home = (1.5, 2.5, 3.5)[:axes], node._sc_desk
     node.position = value
     watched = [node, value, value[0], home, home.records, home.touched, node._sc_row, removed._sc_desk]
+
+    def memory_after_edits():
+        for _ in range(3000):
+            node.position = value
+            assert outcome(kind.position.fset, node, (1.5, "a", 0)[:axes])[2] == value
+            with suppress(sc.RemovedNodeError):
+                removed.position = value
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
     gc.collect()
     before = [sys.getrefcount(each) for each in watched]
     tracemalloc.start()
-    for _ in range(3000):
-        node.position = value
-        assert outcome(kind.position.fset, node, (1.5, "a", 0)[:axes])[2] == value
-        with suppress(sc.RemovedNodeError):
-            removed.position = value
-    gc.collect()
-    leaked = tracemalloc.get_traced_memory()[0]
+    # Python's own caches grow in the first round, and not in each. A leak grows in all.
+    leaked = min(np.diff([memory_after_edits() for _ in range(3)]))
     tracemalloc.stop()
     assert [sys.getrefcount(each) for each in watched] == before
-    assert leaked < 50_000
+    assert leaked < 20_000
 
 
 @KINDS

@@ -95,9 +95,19 @@ class Search:
         bounds = bounds[:count]
         rows = tree.index.query(bounds, hierarchy=self._hierarchy)[0] if faces else np.empty(0, np.int32)
         found, codes = np.empty(len(rows), FOUND), np.empty(len(rows), np.int32)
-        near: tuple[Any, ...] = tree.authored, tree.resolved, rows, tree.index.boxes_of(rows).reshape(-1, 6)
-        wanted: tuple[Any, ...] = volume, frustum, faces, self._layers, aim.light.caster_layers
-        count, code_count, received = casters.select(*near, *wanted, castings, self._cull, codes, found)
+        near = tree.authored, tree.resolved, rows, tree.index.boxes_of(rows).reshape(-1, 6)
+        count, code_count, received = casters.select(
+            *near,
+            volume,
+            frustum,
+            faces,
+            self._layers,
+            aim.light.caster_layers,
+            castings,
+            self._cull,
+            codes,
+            found,
+        )
         found, ids, faces = found[:count], np.empty(count, np.int64), received if tight else faces
         if code_count:
             self._kinds.check(codes[:code_count].tolist())
