@@ -10,7 +10,7 @@ from sightcull.app.demos.lights.site import Site, pick
 _WOOD, _BARK = "#9a6a42", "#6b5442"
 _GREENS = "#5f9440", "#74a547", "#4f8a45", "#8fae4a"
 _CAR_PAINTS = "#c23b33", "#2f66b0", "#e6e2d8", "#e0ae35", "#3c8a6e", "#8f98a3", "#d9773a", "#7fb4c9"
-_BAR_GAP, _BOUGHS = 0.16, 16
+_BAR_GAP, _BOUGHS = 0.16, 13
 
 
 def railing(site: Site, start: float, end: float) -> None:

@@ -18,7 +18,7 @@ _KERBS = "#b4b0a8", "#a8a59f", "#bdb8ae"
 
 
 def lay_ground(scene: Scene, town: Site, random: np.random.Generator) -> None:
-    setts = Material(color="#96938f", texture=_stones(random, 0.16), roughness=0.65)
+    setts = Material(color="#96938f", texture=_stones(random, 0.16), roughness=0.95)
     slabs = Material(color="#bdb6aa", texture=_stones(random, 0.08), roughness=0.9)
     for name, material, offsets, level, stone in (
         ("road", setts, (-plan.KERB, plan.KERB), plan.ROAD_LEVEL, 0.28),

@@ -13,21 +13,22 @@ _SODIUM, _CANDLE, _BULB = "#ffdcae", "#ffc27d", "#fff6dc"
 def street_lamp(site: Site) -> SpotLight:
     """Its arm reaches along +Z."""
     site.put("lamp base", (0, 0, 0), (0.34, 1.0, 0.34), IRON, "pole")
-    site.put("lamp post", (0, 1, 0), (0.18, 5.9, 0.18), IRON, "pole")
-    site.put("lamp arm", (0, 6.7, 0.7), (0.07, 0.07, 1.9), IRON, "fitting")
-    site.put("lamp shade", (0, 6.4, 1.5), (0.8, 0.34, 0.8), IRON, "housing")
-    site.put("bulb", (0, 6.26, 1.5), (0.28, 0.14, 0.28), _BULB, "glow")
-    site.put("halo", (0, 6.25, 1.5), (3.2, 3.2, 3.2), _SODIUM, "halo")
+    site.put("lamp post", (0, 1, 0), (0.2, 7.4, 0.2), IRON, "pole")
+    site.put("lamp arm", (0, 8.2, 0.7), (0.07, 0.07, 1.9), IRON, "fitting")
+    site.put("lamp shade", (0, 7.9, 1.5), (0.8, 0.34, 0.8), IRON, "housing")
+    site.put("bulb", (0, 7.76, 1.5), (0.28, 0.14, 0.28), _BULB, "glow")
+    site.put("halo", (0, 7.75, 1.5), (3.2, 3.2, 3.2), _SODIUM, "halo")
     return SpotLight(
         name="street lamp",
-        position=site.point(0, 6.3, 1.5),
+        position=site.point(0, 7.8, 1.5),
         rotation=Quat.from_euler(x=-math.pi / 2, y=site.heading),
         color=_SODIUM,
-        intensity=210,
-        range=18,
-        half_angle=1.15,
-        inner_angle=0.75,
+        intensity=340,
+        range=20,
+        half_angle=1.0,
+        inner_angle=0.7,
         shadows=True,
+        shadow_size=1024,
     )
 
 

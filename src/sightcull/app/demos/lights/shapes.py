@@ -16,7 +16,7 @@ _WHITE = (1.0, 1.0, 1.0)
 _SQUARE = [(-0.5, 0), (-0.5, 1), (0.5, 1), (0.5, 0)]
 _CAR = [(-0.49, 0), (-0.5, 0.55), (-0.47, 1), (0.22, 1), (0.47, 0.82), (0.5, 0.5), (0.49, 0)]
 _WHEEL = [(math.sin(turn) / 2, 0.5 + math.cos(turn) / 2) for turn in np.arange(10) * math.tau / 10]
-_LEAVES_A_SPRAY, _SPRAYS_A_BOUGH = 46, 5
+_LEAVES_A_SPRAY, _SPRAYS_A_BOUGH = 30, 4
 
 
 def shapes(random: np.random.Generator) -> dict[str, Node3D]:

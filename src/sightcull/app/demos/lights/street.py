@@ -13,7 +13,7 @@ from sightcull.scene.lights import PointLight, SpotLight
 
 _LAMPS_A_SIDE = 15
 # From each lamp to the next.
-_ALONG_THE_KERB = "lamp", "tree", "bench", "", "tree", "", "bin", "bollards"
+_ALONG_THE_KERB = "lamp", "tree", "bin", "", "tree", "", "bollards", "bench"
 _PARKING_SPACE, _CLEAR_OF_CORNERS = 5.6, 11.0
 _STONE = "#c4bdb0"
 
@@ -26,8 +26,8 @@ def furnish_kerbs(town: Site, random: np.random.Generator) -> Iterator[SpotLight
         for thing, site in zip(things, _sites(town, kerb, distances, math.pi / 2), strict=True):
             if thing == "lamp":
                 yield street_lamp(site)
-            elif thing == "tree" and random.random() < 0.7:
-                furniture.tree(site, random.uniform(0.85, 1.1), random)
+            elif thing == "tree" and random.random() < 0.8:
+                furniture.tree(site, random.uniform(0.8, 1.0), random)
             elif thing == "bench":
                 furniture.bench(site.at(0, 0, 0, math.pi))
             elif thing == "bin":

@@ -12,7 +12,7 @@ from sightcull.scene.scene import Scene
 
 def build(threads: int | None = None) -> Scene:
     random = np.random.default_rng(5)
-    scene = Scene(threads=threads, background="#111a33", ambient=(0.2, 0.235, 0.34))
+    scene = Scene(threads=threads, background="#111a33", ambient=(0.21, 0.25, 0.37))
     town, kit = Site.empty(), shapes(random)
     lay_ground(scene, town, random)
     street.park_cars(town, random)

@@ -21,7 +21,7 @@ from sightcull.scene.scene import Scene
 
 _CARS_A_LANE, _WALKERS_A_PATH = 3, 7
 _CAR_SPEED, _CAMERA_SPEED = 7.0, 4.0  # metres a second
-_CAMERA_START, _CAMERA_HEIGHT = 22.0, 3.4
+_CAMERA_START, _CAMERA_HEIGHT = 30.0, 4.6
 
 
 class Procession(Node):
@@ -61,7 +61,7 @@ class TouringCamera(Camera3D):
     def _go_to(self, distance: float) -> None:
         self.distance, self.position = distance, self.lane.places(distance, _CAMERA_HEIGHT)
         heading = float(self.lane.headings(distance + 4, span=6))  # it looks into a corner before it turns
-        self.rotation = Quat.from_euler(x=-0.1, y=heading + math.pi)
+        self.rotation = Quat.from_euler(x=-0.17, y=heading + math.pi)
         self.left_at = np.array([*self.position, *self.rotation])
 
 
@@ -78,8 +78,8 @@ def _car(scene: Scene, shapes: Mapping[str, Node3D], random: np.random.Generator
     site.build(scene, shapes, parent=car)
     for x in (-0.58, 0.58):
         beam = SpotLight(name="headlight", position=(x, 0.62, 2.15), color="#eef3ff", shadows=True)
-        beam.rotation = Quat.from_euler(x=-0.08, y=math.pi)
-        beam.intensity, beam.range, beam.half_angle, beam.inner_angle = 260, 28, 0.55, 0.15
+        beam.rotation = Quat.from_euler(x=-0.02, y=math.pi)
+        beam.intensity, beam.range, beam.half_angle, beam.inner_angle = 150, 28, 0.45, 0.1
         car.add(beam)
     return car
 
