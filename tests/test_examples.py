@@ -158,3 +158,32 @@ def test_a_window_runs_until_it_is_closed(library):
     with virtual_display() as display:
         windowed = HEADLESS | {"DISPLAY": display, "PYGLET_HEADLESS": None, "ARCADE_HEADLESS": None}
         assert run(program, **windowed) == "True"
+
+
+def test_the_lantern_throws_shadows_that_move():
+    with sc.Scene() as scene:  # compiles the kernels of lights
+        scene.add(sc.PointLight())
+        scene.cull(sc.Camera3D())
+    program = """
+        import runpy, sightcull as sc
+
+        def show(scene, camera, title):
+            def picture(**options):
+                return renderer.render(scene.cull(camera, size=(160, 90), **options)).astype(int)
+
+            renderer, pictures = sc.Renderer(), set()
+            for _ in range(3):
+                scene.step(0.5)
+                seen = picture()
+                assert (seen == picture(culling=sc.Culling.OFF, passive=True)).all()
+                pictures.add(seen.tobytes())
+            for name in ("sun", "lantern"):
+                scene.root.find(name).shadows = False
+                shaded, seen = seen, picture()
+                assert ((seen - shaded).max(axis=2) > 15).sum() > 100, name
+            print(len(pictures))
+
+        sc.show = show
+        runpy.run_module("shadows", run_name="__main__")
+    """
+    assert run(program, **HEADLESS) == "3"
