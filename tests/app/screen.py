@@ -82,4 +82,8 @@ class Program:
     def outcome(self):
         """The exit code, stdout, and what stderr holds besides the list of controls."""
         out, err = self.process.communicate(timeout=PATIENCE)
-        return self.process.returncode, out, re.sub(r"(?m)^drag.*\n1: .*\nR: .*Esc: close\n", "", err)
+        return (
+            self.process.returncode,
+            out,
+            re.sub(r"(?m)^drag.*\n(L, K: .*\n)?1: .*\nR: .*Esc: close\n", "", err),
+        )

@@ -103,7 +103,7 @@ def test_with_no_adapter_the_scenes_side_is_profiled(sightcull, grid, monkeypatc
     assert result["warnings"] == ["drawing is not profiled: no graphics adapter was found"]
     assert outcome.code == 0 and result["warnings"][0] in outcome.err
     assert result["adapter"] is result["draw_calls"] is result["saved"]["frustum"]["drawing_ms"] is None
-    assert result["drawn"] > 0 and list(result["ms"])[-1] == "batch"
+    assert result["drawn"] > 0 and list(result["ms"])[-1] == "lights"
     assert "main/frame/scene/cull" in paths_in(Path("out.json").read_text())
     assert "not drawn" in sightcull("profile", grid(), "--frames", 2).out
 
@@ -111,9 +111,8 @@ def test_with_no_adapter_the_scenes_side_is_profiled(sightcull, grid, monkeypatc
 def test_the_trace_nests_every_stage_in_every_frame(sightcull, grid):
     Path("out.json").write_text("an older trace")
     assert sightcull("profile", grid(), "--frames", 4, *SMALL, "--trace", "out.json").code == 0
-    parts = (
-        "step scene scene/update scene/cull scene/batch drawing drawing/upload drawing/record drawing/draw"
-    )
+    parts = "step scene scene/update scene/cull scene/batch scene/lights"
+    parts += " drawing drawing/upload drawing/record drawing/draw"
     frame = ["main/frame", *(f"main/frame/{part}" for part in parts.split())]
     assert paths_in(Path("out.json").read_text()) == frame * 4
     assert {path.name for path in Path().iterdir()} == {"grid.glb", "out.json"}

@@ -18,6 +18,7 @@ from sightcull.app import reports, verifying
 from sightcull.app.cameras import Camera, is_flat, tour
 from sightcull.app.clips import play_clip, play_first_clips
 from sightcull.app.drawing import draw
+from sightcull.app.lighting import Relighting
 from sightcull.app.output import (
     check_png_path,
     check_trace_path,
@@ -36,6 +37,7 @@ from sightcull.app.show import show
 from sightcull.app.sources import Opened, describe_source, open_source
 from sightcull.errors import BadValueError, GpuError, SightcullError
 from sightcull.formats.wording import one_line
+from sightcull.geometry.view import DEFAULT_SIZE
 from sightcull.render.renderer import Renderer
 from sightcull.scene.scene import Scene
 
@@ -57,6 +59,13 @@ ClipName = Annotated[
 ]
 OneThread = Annotated[
     bool, typer.Option("--single-threaded-scene", help="Run all of the scene's work on one thread.")
+]
+Exposure = Annotated[
+    float | None,
+    typer.Option(metavar="X", help="Multiply the scene's lights by this.", show_default=False),
+]
+Shadows = Annotated[
+    bool, typer.Option("--shadows", help="Give every light a shadow. A scene with no light gets a sun.")
 ]
 
 # Typer does not export this class, and which package it comes from depends on Typer's version.
@@ -84,12 +93,14 @@ def view(
     size: Size = "1280x720",
     antialias: Antialias = None,
     clip: ClipName = None,
+    exposure: Exposure = None,
+    shadows: Shadows = False,
     one_thread: OneThread = False,
 ) -> None:
     """Open a window to move about in."""
     with _errors_reported(source, as_json=False):
         pixels = _parse_size(size)
-        scene = _open(source, one_thread, clip, antialias).scene
+        scene = _open(source, one_thread, clip, Relighting(pixels, exposure, shadows), antialias).scene
         show(scene, size=pixels, title=Path(source).name, antialias=antialias is not False)
 
 
@@ -108,6 +119,8 @@ def render(
         str | None, typer.Option(metavar="NAME", help="The animation clip to play.  [default: the rest pose]")
     ] = None,
     antialias: Antialias = None,
+    exposure: Exposure = None,
+    shadows: Shadows = False,
     one_thread: OneThread = False,
     as_json: AsJson = False,
 ) -> None:
@@ -119,7 +132,8 @@ def render(
     with _errors_reported(source, as_json):
         asked = None if size is None else _parse_size(size)
         check_png_path(output)
-        opened = _open(source, one_thread, clip, antialias, at_rest=True)
+        relighting = Relighting(asked or DEFAULT_SIZE, exposure, shadows)
+        opened = _open(source, one_thread, clip, relighting, antialias, at_rest=True)
         with Renderer(antialias=bool(antialias)) as renderer:
             picture, culling, drawing = draw(opened, asked, steps, renderer)
         write_png(output, picture)
@@ -147,19 +161,21 @@ def verify(
         Path, typer.Option("--output", "-o", metavar="OUT.png", help="Where a difference image goes.")
     ] = Path("difference.png"),
     clip: ClipName = None,
+    exposure: Exposure = None,
+    shadows: Shadows = False,
     one_thread: OneThread = False,
     as_json: AsJson = False,
 ) -> None:
     """Check that culling changes no pixel.
 
-    Tours the scene with culling on and off, and exits with 1 if any pixel differs.
+    Tours the scene with culling and the shadow cache on and off, and exits with 1 if any pixel differs.
     """
     with _errors_reported(source, as_json):
         pixels = _parse_size(size)
         check_png_path(output)
-        scene, warnings, _ = _open(source, one_thread, clip)
-        with Renderer() as renderer, closing(_toured(scene, pixels, frames, "Comparing")) as cameras:
-            verdict, difference = verifying.verify(scene, cameras, pixels, renderer)
+        scene, warnings, _ = _open(source, one_thread, clip, Relighting(pixels, exposure, shadows))
+        with closing(_toured(scene, pixels, frames, "Comparing")) as cameras:
+            verdict, difference = verifying.verify(scene, cameras, pixels)
         if difference is not None:
             write_png(output, Png(difference))
         result = asdict(verdict) | {"difference_image": None if difference is None else str(output)}
@@ -177,6 +193,8 @@ def profile(
         Path | None, typer.Option(metavar="OUT.json", help="Write a trace of every frame, for Perfetto.")
     ] = None,
     clip: ClipName = None,
+    exposure: Exposure = None,
+    shadows: Shadows = False,
     one_thread: OneThread = False,
     as_json: AsJson = False,
 ) -> None:
@@ -188,7 +206,7 @@ def profile(
         pixels = _parse_size(size)
         if trace is not None:
             check_trace_path(trace, source)
-        scene, warnings, _ = _open(source, one_thread, clip)
+        scene, warnings, _ = _open(source, one_thread, clip, Relighting(pixels, exposure, shadows))
         try:
             renderer = Renderer()
         except GpuError as error:
@@ -223,11 +241,18 @@ def _toured(scene: Scene, size: tuple[int, int], frames: int, doing: str) -> Gen
 
 
 def _open(
-    source: str, one_thread: bool, clip: str | None, antialias: bool | None = None, *, at_rest: bool = False
+    source: str,
+    one_thread: bool,
+    clip: str | None,
+    relighting: Relighting,
+    antialias: bool | None = None,
+    *,
+    at_rest: bool = False,
 ) -> Opened:
     opened = open_source(source, threads=1 if one_thread else None)
     if antialias and is_flat(opened.scene):
         raise BadValueError("--antialias smooths 3D edges only, and this scene is 2D")
+    opened.warnings.extend(relighting.apply(opened.scene))
     if clip is not None:
         play_clip(opened.scene, clip)
     elif not at_rest:

@@ -5,6 +5,10 @@ from typing import Any
 
 from sightcull.formats.wording import one_line
 
+LIGHTS = "{lights:,} in the picture, {lights_skipped:,} skipped"
+SHADOWS = "{shadows:,}, and {shadows_over_budget:,} over budget"
+PASSES = "{shadow_passes:,} passes drew {shadow_casters:,} casters"
+
 
 def _stages(ms: Mapping[str, float]) -> str:
     return f"{sum(ms.values()):.2f} ms ({', '.join(f'{stage} {time:.2f}' for stage, time in ms.items())})"
@@ -24,18 +28,16 @@ def rendered(
 ) -> str:
     culled = result["culled_frustum"] + result["culled_occlusion"]
     share = _share(culled, result["drawn"])
-    return _table(
-        {
-            "picture": f"{result['output']}, {result['size'][0]}x{result['size'][1]}",
-            "nodes": f"{result['nodes']:,}",
-            "culled": f"{culled:,} ({share}), with {result['tested']:,} bounds tests",
-            "drawn": "{drawn:,}, with {triangles:,} triangles in {draw_calls:,} draw calls".format_map(
-                result
-            ),
-            "scene": _stages(scene_ms),
-            "drawing": f"{_stages(drawing_ms)}, by {result['adapter']}",
-        }
-    )
+    rows = {
+        "picture": f"{result['output']}, {result['size'][0]}x{result['size'][1]}",
+        "nodes": f"{result['nodes']:,}",
+        "culled": f"{culled:,} ({share}), with {result['tested']:,} bounds tests",
+        "drawn": "{drawn:,}, with {triangles:,} triangles in {draw_calls:,} draw calls".format_map(result),
+    }
+    if result["lights"] or result["lights_skipped"]:
+        rows |= {"lights": LIGHTS.format_map(result), "shadows": f"{SHADOWS}; {PASSES}".format_map(result)}
+    rows |= {"scene": _stages(scene_ms), "drawing": f"{_stages(drawing_ms)}, by {result['adapter']}"}
+    return _table(rows)
 
 
 def inspected(result: Mapping[str, Any]) -> str:
@@ -61,8 +63,21 @@ def verified(result: Mapping[str, Any]) -> str:
     culled = f"{objects} of the objects and {triangles} of the triangles were culled"
     toured = f"{result['frames']} frames, in which {culled}"
     if not result["differing_pixels"]:
-        return f"No pixel differs in {toured}."
+        return f"No pixel differs in {toured}.{_lights_verified(result)}"
     return (
-        f"{result['differing_pixels']:,} pixels differ, in {result['differing_frames']} of {toured}.\n"
+        f"{result['differing_pixels']:,} pixels differ, in {result['differing_frames']} of {toured}."
+        f"{_lights_verified(result)}\n"
         f"{result['difference_image']} marks those of the worst, frame {result['worst_frame']}."
     )
+
+
+def _lights_verified(result: Mapping[str, Any]) -> str:
+    """A further line, or nothing if the scene has no light."""
+    if not result["lights"] + result["culled_lights"]:
+        return ""
+    lights = f"\n{_share(result['culled_lights'], result['lights'])} of the lights"
+    if not result["casters"] + result["culled_casters"]:
+        return f"{lights} were culled, and no shadow was cast."
+    casters = _share(result["culled_casters"], result["casters"])
+    cached = _share(result["cached_maps"], result["shadow_passes"])
+    return f"{lights} and {casters} of the casters were culled, and {cached} of the shadow maps were cached."

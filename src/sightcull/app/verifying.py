@@ -6,9 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull._drawlist.drawlist import DrawList
+from sightcull._drawlist.shadows import ShadowMap
 from sightcull.app.cameras import Camera
-from sightcull.render.renderer import Renderer
+from sightcull.render.renderer import Renderer, RenderStats
 from sightcull.scene.culling import Culling
+from sightcull.scene.frame import Frame
 from sightcull.scene.scene import Scene
 
 STEP_SECONDS = 1 / 60
@@ -26,30 +29,62 @@ class Verdict:
     culled: int = 0
     drawn_triangles: int = 0
     culled_triangles: int = 0  # a tile layer is one object, so only these tell how much of it was culled
+    lights: int = 0
+    culled_lights: int = 0
+    casters: int = 0  # once for each map that holds them
+    culled_casters: int = 0
+    shadow_passes: int = 0
+    cached_maps: int = 0
     worst_frame: int | None = None
+
+    def count(self, frame: Frame, everything: Frame, drawing: RenderStats) -> None:
+        stats, maps = frame.stats, _shadow_maps(frame)
+        self.frames += 1
+        self.drawn += stats.drawn
+        self.culled += stats.culled_frustum + stats.culled_occlusion
+        self.drawn_triangles += stats.triangles
+        self.culled_triangles += everything.stats.triangles - stats.triangles
+        self.lights += stats.lights
+        self.culled_lights += everything.stats.lights - stats.lights
+        self.casters += _casters_in(maps)
+        self.culled_casters += _casters_in(_shadow_maps(everything)) - _casters_in(maps)
+        self.shadow_passes += drawing.shadow_passes
+        self.cached_maps += len(maps) - drawing.shadow_passes
 
 
 def verify(
-    scene: Scene, cameras: Iterable[Camera], size: tuple[int, int], renderer: Renderer
+    scene: Scene, cameras: Iterable[Camera], size: tuple[int, int]
 ) -> tuple[Verdict, NDArray[np.uint8] | None]:
     """Also returns the worst frame, if any differs: dimmed, with its differing pixels in magenta."""
     verdict, worst_count, worst_picture = Verdict(), 0, None
-    for number, camera in enumerate(cameras):
-        frame = scene.cull(camera, size=size)
-        everything = scene.cull(camera, size=size, culling=Culling.OFF, passive=True)
-        reference = renderer.render(everything)
-        differs = (renderer.render(frame) != reference).any(axis=2)
-        count = int(differs.sum())
-        verdict.frames += 1
-        verdict.differing_pixels += count
-        verdict.differing_frames += count > 0
-        verdict.drawn += frame.stats.drawn
-        verdict.culled += frame.stats.culled_frustum + frame.stats.culled_occlusion
-        verdict.drawn_triangles += frame.stats.triangles
-        verdict.culled_triangles += everything.stats.triangles - frame.stats.triangles
-        if count > worst_count:
-            verdict.worst_frame, worst_count, worst_picture = number, count, reference // 3
-            worst_picture[..., 3] = 255
-            worst_picture[differs] = _MARK
-        scene.step(STEP_SECONDS)
+    # The reference has a renderer of its own, so that it can neither read nor refresh the other's maps.
+    with Renderer() as renderer, Renderer(shadow_cache=False) as uncached:
+        for number, camera in enumerate(cameras):
+            frame = scene.cull(camera, size=size)
+            everything = scene.cull(camera, size=size, culling=Culling.OFF, passive=True)
+            reference = uncached.render(everything)
+            differs = (renderer.render(frame) != reference).any(axis=2)
+            count = int(differs.sum())
+            verdict.count(frame, everything, renderer.stats)
+            verdict.differing_pixels += count
+            verdict.differing_frames += count > 0
+            if count > worst_count:
+                verdict.worst_frame, worst_count, worst_picture = number, count, reference // 3
+                worst_picture[..., 3] = 255
+                worst_picture[differs] = _MARK
+            scene.step(STEP_SECONDS)
     return verdict, worst_picture
+
+
+def _shadow_maps(frame: Frame) -> list[ShadowMap]:
+    """Those that have casters."""
+    if not isinstance(frame._draw_list, DrawList):
+        return []
+    lighting = frame._draw_list.lighting
+    maps = [face for shadow in lighting.lamp_shadows.values() for face in shadow.faces]
+    maps += [cascade.map for sun in lighting.suns if sun.shadow for cascade in sun.shadow.cascades]
+    return [each for each in maps if each is not None and len(each.casters.instances)]
+
+
+def _casters_in(maps: list[ShadowMap]) -> int:
+    return sum(len(each.casters.instances) for each in maps)

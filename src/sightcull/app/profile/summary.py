@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from sightcull.app.profile.timing import STEP_STAGES, Sample
+from sightcull.app.reports import LIGHTS, PASSES, SHADOWS
 from sightcull.render.stats import RenderStats
 from sightcull.scene.frame import FrameStats
 
@@ -49,6 +50,8 @@ def table(result: Mapping[str, Any], first: Sample) -> str:
     heading = f"{result['frames']:,} frames of {result['size'][0]}x{result['size'][1]}, {threads}, {drawn}"
     counts = "The median frame has {nodes:,} nodes, {tested:,} bounds tests, {drawn:,} objects drawn"
     counts += ", {triangles:,} triangles" + (", {draw_calls:,} draw calls." if first.drawing else ".")
+    if "casters" in result["saved"]:
+        counts += f"\nLights: {LIGHTS}.\nShadows: {SHADOWS}" + (f"; {PASSES}." if first.drawing else ".")
     blocks = [heading, _columns(_costs(result, first)), _columns(_savings(result)), counts.format_map(result)]
     if result["trace"]:
         blocks.append(f"Open {result['trace']} in Perfetto (https://ui.perfetto.dev).")
@@ -66,9 +69,15 @@ def _costs(result: Mapping[str, Any], first: Sample) -> list[list[str]]:
 
 
 def _savings(result: Mapping[str, Any]) -> list[list[str]]:
-    keys = "tested", "drawn", "triangles", "scene_ms", "drawing_ms"
-    rows = [[stage, *(_cell(saved[key]) for key in keys)] for stage, saved in result["saved"].items()]
-    return [["saves", "bounds tests", "objects", "triangles", "scene ms", "drawing ms"], *rows]
+    heads = {"tested": "bounds tests", "drawn": "objects", "triangles": "triangles"}
+    if "casters" in result["saved"]:
+        heads |= {"lights": "lights", "shadow_passes": "passes", "shadow_casters": "casters"}
+    heads |= {"scene_ms": "scene ms", "drawing_ms": "drawing ms"}
+    rows = [
+        [stage.replace("_", " "), *(_cell(saved[key]) for key in heads)]
+        for stage, saved in result["saved"].items()
+    ]
+    return [["saves", *heads.values()], *rows]
 
 
 def _cell(value: float | None) -> str:

@@ -34,6 +34,9 @@ def _events(samples: Sequence[Sample]) -> Iterator[dict[str, Any]]:
     for count, sample in enumerate(samples):
         whole = Span("frame", "stage", main, sample.parts[0].start, sample.parts[-1].end)
         counters = {"frame": count, "drawn": sample.culling.drawn, "triangles": sample.culling.triangles}
+        counters["lights"] = sample.culling.lights
+        if sample.drawing is not None:
+            counters |= {name: getattr(sample.drawing, name) for name in ("shadow_passes", "shadow_casters")}
         for span, start, end in _nested([whole, *sample.parts, *sample.spans], origin):
             yield {
                 "name": span.name,

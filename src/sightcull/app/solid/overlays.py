@@ -16,11 +16,37 @@ _EDGES = [(corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if 
 _UNIT_BOX = Mesh(list(itertools.product((0, 1), repeat=3)), _EDGES, mode="lines")
 _BOX_LINES = Material(color=BOUNDS_COLOR, unlit=True)
 _VIEW_LINES = Material(color=VIEW_COLOR, unlit=True)
+_HIDDEN_ALPHA = 0.2
 
 
-def with_boxes(draw_list: DrawList, boxes: NDArray[np.float32]) -> DrawList:
+def with_boxes(draw_list: DrawList, boxes: NDArray[np.float32], lines: Material = _BOX_LINES) -> DrawList:
     low, high = boxes.astype(np.float64).clip(-1e30, 1e30).transpose(1, 0, 2)
-    return _with_lines(draw_list, _UNIT_BOX, _BOX_LINES, low, high - low)
+    return _with_lines(draw_list, _UNIT_BOX, lines, low, high - low)
+
+
+def with_segments(
+    draw_list: DrawList, origin: NDArray[np.float64], segments: NDArray[np.float64], lines: Material
+) -> DrawList:
+    """`segments` are (N, 2, 3), relative to `origin`. They show faintly through what hides them."""
+    eye = np.array(draw_list.viewpoint.eye)
+    in_front = _brought_forward(segments + (origin - eye), draw_list.viewpoint)
+    for place, ends, alpha in ((origin, segments, 1.0), (eye, in_front, _HIDDEN_ALPHA)):
+        if len(ends):
+            mesh = Mesh(ends.reshape(-1, 3), mode="lines")
+            draw_list = _with_lines(draw_list, mesh, lines, place[None], np.ones((1, 3)), alpha)
+    return draw_list
+
+
+def _brought_forward(segments: NDArray[np.float64], viewpoint: Viewpoint) -> NDArray[np.float64]:
+    """Segments that look the same but lie just beyond the near plane. Both are relative to the eye."""
+    lens, ahead = viewpoint.lens, -np.array(viewpoint.back)
+    flat = lens.ortho_height is not None
+    front = lens.near + 1e-3 * (lens.far - lens.near if flat else lens.near)
+    segments = segments[(segments @ ahead > front).any(axis=1)]
+    depths = (segments @ ahead)[..., None]
+    shares = np.divide(front - depths, depths[:, ::-1] - depths, out=0 * depths, where=depths < front)
+    segments, depths = segments + shares * (segments[:, ::-1] - segments), depths.clip(front)
+    return np.asarray(segments + (front - depths) * (ahead if flat else segments / depths))
 
 
 class ViewOutline:
@@ -47,16 +73,17 @@ def _with_lines(
     material: Material,
     places: NDArray[np.float64],
     scales: NDArray[np.float64],
+    alpha: float = 1.0,
 ) -> DrawList:
     if not len(places):
         return draw_list
     added = np.zeros(len(places), INSTANCE)
     added["cell"], added["matrix"][..., 3] = split_position(places)
     added["matrix"][:, range(3), range(3)] = scales
-    added["color"] = 0xFFFFFFFF
+    added["color"] = round(255 * alpha) << 24 | 0xFFFFFF
     start = len(draw_list.instances)
     keys = draw_list.keys.max(initial=0) + 1 + np.arange(len(added), dtype=np.int32)
-    batch = Batch(mesh, material._version(), Facing.FIXED, False, False, start, start + len(added))
+    batch = Batch(mesh, material._version(), Facing.FIXED, False, alpha < 1, start, start + len(added))
     return draw_list._replace(
         instances=np.concatenate([draw_list.instances, added]),
         keys=np.concatenate([draw_list.keys, keys]),

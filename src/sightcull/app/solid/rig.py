@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from sightcull._drawlist.drawlist import DrawList
+from sightcull._drawlist.drawlist import DrawList, Lighting
 from sightcull.app.rig import Drag
 from sightcull.app.solid import overlays
 from sightcull.app.solid.controls import Controls
@@ -24,6 +24,7 @@ class SolidRig:
 
     HELP: ClassVar[str] = (
         "drag: orbit     right-drag: look     middle- or Shift-drag: pan     wheel: zoom     W A S D Q E: fly"
+        "\nL, K: show the next or previous light     N: show no light     3: light and caster culling"
     )
 
     _outline: overlays.ViewOutline  # from the last `freeze`
@@ -79,5 +80,15 @@ class SolidRig:
             if viewpoint.lens.ortho_height is None:  # backing away must never clip the frozen view
                 viewpoint = viewpoint._replace(lens=viewpoint.lens._replace(far=math.inf))
             overlay = draw_list.overlay and draw_list.overlay._replace(size=self._size)
-            draw_list = self._outline.over(draw_list._replace(viewpoint=viewpoint, overlay=overlay))
+            lighting = self._lighting_from_here(draw_list.lighting)
+            draw_list = draw_list._replace(viewpoint=viewpoint, overlay=overlay, lighting=lighting)
+            draw_list = self._outline.over(draw_list)
         return draw_list
+
+    def _lighting_from_here(self, frozen: Lighting) -> Lighting:
+        """A lamp's maps can be read from anywhere, but cascades only from the camera that they are for."""
+        if all(sun.shadow is None for sun in frozen.suns):
+            return frozen
+        here = self._scene.cull(self._camera, size=self._size, passive=True)._draw_list
+        assert isinstance(here, DrawList)
+        return frozen._replace(suns=here.lighting.suns)

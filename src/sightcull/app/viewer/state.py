@@ -9,8 +9,10 @@ from sightcull._drawlist.flatlist import FlatList
 from sightcull.app.cameras import Camera, default_camera
 from sightcull.app.flat.rig import FlatRig
 from sightcull.app.rig import Drag, Rig
+from sightcull.app.solid.chosen_light import ChosenLight
 from sightcull.app.solid.rig import SolidRig
 from sightcull.app.viewer.devices import Devices
+from sightcull.render.stats import RenderStats
 from sightcull.scene.culling import Culling
 from sightcull.scene.flat.camera import Camera2D
 from sightcull.scene.scene import Scene
@@ -49,6 +51,7 @@ class Viewer:
         self._culling: Culling | None = None  # the scene's own, until a key changes it
         self._frozen: tuple[Camera, tuple[int, int]] | None = None
         self._shows_bounds = False
+        self.chosen = ChosenLight()
         self._devices, self._obeyed = Devices(), Input()
         self.wants_to_close = False
 
@@ -77,6 +80,12 @@ class Viewer:
             self._culling = replace(culling, frustum=not culling.frustum)
         elif key == "2":
             self._culling = replace(culling, hierarchy=not culling.hierarchy)
+        elif key == "3":
+            self._culling = replace(culling, casters=not culling.casters)
+        elif key in ("l", "k"):
+            self.chosen.move(1 if key == "l" else -1)
+        elif key == "n":
+            self.chosen.clear()
         elif key == "b":
             self._shows_bounds = not self._shows_bounds
         elif key == "f":
@@ -94,9 +103,11 @@ class Viewer:
         camera, culled_size = self._frozen or (self.camera, size)
         with self.scene._tree.lock:
             self.frame = self.scene.cull(camera, size=culled_size, culling=self._culling)
-            return Picture(self._rig.shown(self.frame, bounds=self._shows_bounds, frozen=bool(self._frozen)))
+            shown = self._rig.shown(self.frame, bounds=self._shows_bounds, frozen=bool(self._frozen))
+            return Picture(self.chosen.over(shown, self.frame) if isinstance(shown, DrawList) else shown)
 
-    def counters(self) -> str:
+    def counters(self, drawing: RenderStats | None = None) -> str:
+        """Those of lights are left out while the scene has none."""
         stats, culling = self.frame.stats, self._culling or self.scene.culling
         parts = [
             f"{stats.drawn:,} drawn",
@@ -104,9 +115,16 @@ class Viewer:
             f"{stats.tested:,} tested",
             f"scene {sum(stats.ms.values()):.2f} ms",
         ]
+        has_lights = stats.lights + stats.lights_skipped > 0
+        if has_lights:
+            parts.append(f"{stats.lights:,} lights, {stats.lights_skipped:,} skipped")
+            parts.append(f"{stats.shadows:,} shadows, {stats.shadows_over_budget:,} over budget")
+            if drawing is not None:
+                parts.append(f"{drawing.shadow_passes:,} passes, {drawing.shadow_casters:,} casters")
         notes = {
             "frustum off": not culling.frustum,
             "hierarchy off": not culling.hierarchy,
+            "casters off": has_lights and not culling.casters,
             "frozen": self._frozen,
             "bounds": self._shows_bounds,
         }

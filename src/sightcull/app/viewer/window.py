@@ -86,8 +86,9 @@ class _Window:
                 self._failure = error
 
     def _show_counters(self, rate: float) -> None:
-        calls = self._renderer.stats.draw_calls
-        self._canvas.set_title(f"{self._title} | {rate:.0f} fps | {calls} draws | {self._viewer.counters()}")
+        drawing = self._renderer.stats
+        counters = f"{rate:.0f} fps | {drawing.draw_calls} draws | {self._viewer.counters(drawing)}"
+        self._canvas.set_title(f"{self._title} | {counters}")
 
 
 @contextmanager
