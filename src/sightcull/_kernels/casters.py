@@ -9,8 +9,8 @@ from sightcull._kernels.compiler import helper, kernel
 from sightcull._kernels.marks import with_matrix, with_number, with_word
 from sightcull._kernels.node_layout import LOOK_SHIFT, NO_SHADOW, NONE, TRANSLUCENT, Authored, Resolved
 from sightcull._kernels.prefetch import AHEAD, prefetch
-from sightcull._kernels.shadow_hull import in_reach, margin_at, touches
-from sightcull._kernels.shadow_layout import FACES, Castings, Found, Volumes
+from sightcull._kernels.shadow_hull import SLACK, in_reach, margin_at, normal_of, touches, triple
+from sightcull._kernels.shadow_layout import FACES, SIDES, Castings, Found, Volumes
 
 _NO_MARK = np.uint64(0)
 
@@ -30,9 +30,36 @@ def _holds(volume: Any, box: Any, margin: float) -> Any:
 def _faces_touched(volume: Any, wanted: int, box: Any, margin: float) -> int:
     faces = 0
     for face in range(volume.face_count):
-        if wanted >> face & 1 and touches(volume.sides[face], 4, box, margin):
+        if wanted >> face & 1 and touches(volume.sides[face], SIDES, box, margin):
             faces |= 1 << face
     return faces
+
+
+@helper
+def _cut(low: float, high: float, normal: float, spare: float) -> Any:
+    """A box's range on one axis, less what is outside a plane. Its innermost corner is `spare` inside."""
+    return (max(low, high - spare / normal) if normal > 0 else low), (
+        min(high, low - spare / normal) if normal < 0 else high
+    )
+
+
+@helper
+def _faces_received(volume: Any, wanted: int, frustum: Any, box: Any, margin: float) -> int:
+    """A floor touches the frustum and most faces, but seldom in one place. So its box is cut down first."""
+    if not _faces_touched(volume, wanted, box, margin):
+        return 0
+    (x, y, z), reach = triple(volume.position), volume.range + margin
+    x0, y0, z0 = max(box[0], x - reach), max(box[1], y - reach), max(box[2], z - reach)
+    x1, y1, z1 = min(box[3], x + reach), min(box[4], y + reach), min(box[5], z + reach)
+    for i in range(len(frustum)):
+        a, b, c = normal_of(frustum, i)
+        x, y, z = max(a * x0, a * x1), max(b * y0, b * y1), max(c * z0, c * z1)
+        spare = x + y + z + frustum[i, 3] + margin + SLACK * (abs(x) + abs(y) + abs(z))
+        if spare < 0:
+            return 0
+        (x0, x1), (y0, y1), (z0, z1) = _cut(x0, x1, a, spare), _cut(y0, y1, b, spare), _cut(z0, z1, c, spare)
+    seen = x0, y0, z0, x1, y1, z1
+    return _faces_touched(volume, wanted, seen, margin) if in_reach(volume, seen, margin) else 0
 
 
 @kernel
@@ -64,8 +91,8 @@ def select(
         margin = margin_at(volume, box)
         if not (node.layers & camera_layers and _holds(volume, box, margin)):
             continue
-        if received != faces and touches(frustum, len(frustum), box, margin):
-            received |= _faces_touched(volume, faces & ~received, box, margin)
+        if received != faces and len(frustum):
+            received |= _faces_received(volume, faces & ~received, frustum, box, margin)
         if own.flags & NO_SHADOW or not node.layers & caster_layers:
             continue
         caster, code = found[count], node.batch >> LOOK_SHIFT << 1 | node.batch & TRANSLUCENT

@@ -16,7 +16,7 @@ from sightcull._kernels.shadow_hull import (
     write_hull,
     write_plane,
 )
-from sightcull._kernels.shadow_layout import Volumes
+from sightcull._kernels.shadow_layout import SIDES, Volumes
 
 # The GPU takes a cone's cosine in float32, and sums a distance from the eye's.
 ANGLE_SLACK = 2e-3
@@ -126,6 +126,7 @@ def set_up_lamp(
             normal = x - back[0] * tangent, y - back[1] * tangent, z - back[2] * tangent
             normal = scaled(normal, 1 / math.hypot(1.0, tangent))
             write_plane(sides, i, normal, volume.margin - dot(normal, position))
+        write_plane(sides, 4, scaled(back, -1.0), volume.margin + dot(back, position))
         lit = face != _BACK_FACE or lamp.half_angle + ANGLE_SLACK + 2 * spread > _TO_THE_BACK_FACE
         if lit and _face_reaches(volume, frustum, edges, (right, up, back), tangent, bounds):
             faces |= 1 << face
@@ -135,7 +136,9 @@ def set_up_lamp(
         write_plane(bounds, count, axis, volume.range + widest - dot(axis, position))
         write_plane(bounds, count + 1, scaled(axis, -1.0), volume.range + widest + dot(axis, position))
         count += 2
-    return _copy_planes(volume.sides[0], 4 * (volume.face_count == 1), volume.margin, bounds, count), faces
+    return _copy_planes(
+        volume.sides[0], SIDES * (volume.face_count == 1), volume.margin, bounds, count
+    ), faces
 
 
 @kernel
@@ -149,6 +152,6 @@ def set_up_cascade(
     volume.range, volume.cos, volume.sin, volume.margin, volume.spread = math.inf, -1.0, 0.0, margin, 0.0
     volume.hull_count, volume.face_count = write_hull(frustum, towards_sun, 0.0, volume.hull)[1], 1
     _copy_planes(box, 4, 0.0, volume.sides[0], 0)
+    write_plane(volume.sides[0], 4, towards_sun, box[5, 3])
     count = _copy_planes(volume.hull, volume.hull_count, margin * (1 + 1e-6), bounds, 0)
-    write_plane(bounds, count, towards_sun, box[5, 3])
-    return _copy_planes(box, 4, margin * 1e-6, bounds, count + 1)
+    return _copy_planes(volume.sides[0], SIDES, margin * 1e-6, bounds, count)

@@ -8,10 +8,12 @@ from numpy.typing import NDArray
 from sightcull._kernels.arrays import array_type
 
 FACES = 6
+# Four, and one behind a face or beyond a cascade. A large box behind a face is not outside any of the four.
+SIDES = 5
 # A frustum has six planes and one at infinity. Four inside and three outside give the most.
 HULL_PLANES = 16
-# Those, and a box round the light's range, and the four sides of a single face.
-MOST_BOUNDS = HULL_PLANES + 10
+# Those, and a box round the light's range, and the sides of a single face.
+MOST_BOUNDS = HULL_PLANES + 6 + SIDES
 
 # Where a caster must be. A light shines on the part of a ball that is within an angle of `axis`; a sun's is
 # all of space. All tests are grown by `margin`, and by `spread` for each metre from the light.
@@ -22,7 +24,7 @@ VOLUME = np.dtype(
         *((name, np.float64) for name in ("range", "cos", "sin", "margin", "spread")),
         ("hull", np.float64, (HULL_PLANES, 4)),
         ("hull_count", np.int64),  # 0 for the light's whole volume
-        ("sides", np.float64, (FACES, 4, 4)),  # of each face or of a cascade, which are not grown
+        ("sides", np.float64, (FACES, SIDES, 4)),  # of each face or of a cascade, which are not grown
         ("face_count", np.int64),
     ],
     align=True,
