@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-NAMES = ("frames", "sprites", "groups", "characters", "building", "arrays", "startup")
+NAMES = ("frames", "sprites", "groups", "characters", "lights", "building", "arrays", "startup")
 
 rows = []
 for name in sys.argv[1:] or NAMES:

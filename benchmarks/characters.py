@@ -1,6 +1,5 @@
 """Animated characters: two threads against one, and one thread against pygfx."""
 
-import os
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -9,10 +8,9 @@ from pathlib import Path
 import numpy as np
 
 import sightcull as sc
-from benchmarks.measure import Row, median_round, medians, seconds, short_run
+from benchmarks.measure import DATA, Row, median_round, medians, seconds, short_run
 
 _DT = 1 / 60
-_DATA = Path(os.environ.get("SIGHTCULL_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 # pygfx cannot copy a character and takes up to half a second to load one, so a few stand for many, in turns.
 _PYGFX_LOADS = 20
 _CHARACTERS = {
@@ -80,11 +78,11 @@ def _pygfx(path: Path, clip: str, count: int) -> Callable[[], float]:
 
 
 def measure() -> Iterator[Row]:
-    if not _DATA.is_dir():
-        print(f"no test data at {_DATA}: the characters are left out", file=sys.stderr)
+    if not DATA.is_dir():
+        print(f"no test data at {DATA}: the characters are left out", file=sys.stderr)
         return
     for name, (file, clip) in _CHARACTERS.items():
-        ours = partial(_ours, _DATA / file, clip)
+        ours = partial(_ours, DATA / file, clip)
         for count, walking in ((100, False), (1000, False), (1000, True)):
             two, one = median_round(
                 101, *(short_run(ours(count, threads, walking=walking)) for threads in (2, 1))
@@ -92,5 +90,5 @@ def measure() -> Iterator[Row]:
             label = f"{count:,} {name}{' that also walk' * walking}, 2 threads"
             yield Row(label, two, "1 thread", one, "ms", faster=None if walking else 1.7)
         for count in (100, 1000):
-            one, peer = medians(3, short_run(ours(count, 1)), short_run(_pygfx(_DATA / file, clip, count), 1))
+            one, peer = medians(3, short_run(ours(count, 1)), short_run(_pygfx(DATA / file, clip, count), 1))
             yield Row(f"{count:,} {name}, 1 thread", one, "pygfx", peer, "ms", faster=10)

@@ -1,12 +1,17 @@
 """Timing, and the rows that benchmarks report."""
 
 import json
+import math
+import os
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
+
+DATA = Path(os.environ.get("SIGHTCULL_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 
 class Row(NamedTuple):
@@ -21,19 +26,23 @@ class Row(NamedTuple):
     within: float | None = None  # or for ours / theirs
 
     def cells(self) -> list[str]:
-        ratio = self.theirs / self.ours
-        if self.within is not None:
+        ratio = self.theirs / self.ours if self.ours else math.inf
+        if self.within == 0:
+            result, target, met = f"{1 / ratio:.2%} of it" if self.ours else "none", "none", not self.ours
+        elif self.within is not None:
             result, target, met = (
                 f"{1 / ratio:.2f}x as much",
                 f"at most {self.within:g}x",
                 1 / ratio <= self.within,
             )
         else:
-            result = f"{ratio:.{1 if ratio >= 2 else 2}f}x less"
+            result = f"{ratio:.{1 if ratio >= 2 else 2}f}x less" if self.ours else "none"
             if ratio < 0.5:
                 result = f"{1 / ratio:.1f}x as much"
             target, met = (f"at least {self.faster:g}x", ratio >= self.faster) if self.faster else ("", True)
-        ours, theirs = (f"{float(f'{value:.3g}'):,g} {self.unit}" for value in (self.ours, self.theirs))
+        ours, theirs = (
+            f"{float(f'{value:.3g}'):,g} {self.unit}".strip() for value in (self.ours, self.theirs)
+        )
         return [self.name, ours, f"{self.other}: {theirs}", result, target + ("" if met else ", **missed**")]
 
 

@@ -19,7 +19,7 @@ LEAF_FOR_SPRITES = 4  # as good as any, still or moving
 
 
 @cache
-def _buffer() -> Any:
+def buffer() -> Any:
     pipe = core.GraphicsPipeSelection.get_global_ptr().make_default_pipe()
     wanted = core.FrameBufferProperties()
     wanted.rgb_color, wanted.depth_bits = True, 24
@@ -85,16 +85,16 @@ class Engine:
 
     def open_view(self) -> None:
         self.camera = self._camera()
-        _buffer().remove_all_display_regions()
-        region = _buffer().make_display_region()
+        buffer().remove_all_display_regions()
+        region = buffer().make_display_region()
         region.camera = self.camera
         region.set_cull_callback(core.PythonCallbackObject(self._cull))
 
     def close_view(self) -> None:
         """Panda3D crashes at exit if a Python callback is left."""
-        for region in _buffer().get_display_regions():
+        for region in buffer().get_display_regions():
             region.clear_cull_callback()
-        _buffer().engine.render_frame()
+        buffer().engine.render_frame()
 
     def _cull(self, data: Any) -> None:
         start = time.perf_counter()
@@ -115,7 +115,7 @@ class Engine:
             self.move_one_by_one(positions)
         self.root.get_bounds()
         edited = time.perf_counter()
-        _buffer().engine.render_frame()
+        buffer().engine.render_frame()
         self.whole_frame_seconds = time.perf_counter() - start
         return edited - start + self._cull_seconds
 
