@@ -147,15 +147,55 @@ record_draws: Callable[[wgpu.GPURenderPassEncoder, list[Draw], wgpu.GPUBuffer, w
 )
 
 
-class MapPass(NamedTuple):
-    """Draws one shadow map in a pair of scratch textures, and copies it to its corner of the atlas."""
+class Scratch(NamedTuple):
+    """Where maps of one size are drawn. Depth reaches the atlas through a buffer, or else as a colour."""
 
-    color: wgpu.GPUTextureView
-    depth: wgpu.GPUTextureView
     size: int
-    corner: tuple[int, int]
+    depth: wgpu.GPUTextureView
+    buffer: wgpu.GPUBuffer | None
+    color: wgpu.GPUTextureView | None
+
+
+class MapPass(NamedTuple):
+    scratch: Scratch
+    corner: tuple[int, int]  # in the atlas
     view_offset: int  # into the uniforms of group 0
     draws: list[Draw]
+
+
+class _ScratchCommands:
+    """The structures that wgpu would build anew for each pass and each copy."""
+
+    def __init__(self, scratch: Scratch, atlas: wgpu.GPUTexture) -> None:
+        size, depth, buffer, color = scratch
+        self.descriptor = ffi.new("WGPURenderPassDescriptor *")
+        self._depth = ffi.new("WGPURenderPassDepthStencilAttachment *", {"view": depth._internal})
+        self._depth.depthLoadOp, self._depth.depthStoreOp = lib.WGPULoadOp_Clear, lib.WGPUStoreOp_Store
+        self.descriptor.depthStencilAttachment = self._depth
+        if color is not None:
+            self._color = ffi.new("WGPURenderPassColorAttachment *", {"view": color._internal})
+            self._color.loadOp, self._color.storeOp = lib.WGPULoadOp_Clear, lib.WGPUStoreOp_Store
+            self._color.depthSlice = lib.WGPU_DEPTH_SLICE_UNDEFINED
+            self.descriptor.colorAttachmentCount, self.descriptor.colorAttachments = 1, self._color
+        self._source, self._target = (
+            ffi.new(
+                "WGPUTexelCopyTextureInfo *", {"texture": each._internal, "aspect": lib.WGPUTextureAspect_All}
+            )
+            for each in ((color or depth).texture, atlas)
+        )
+        self._extent = ffi.new("WGPUExtent3D *", (size, size, 1))
+        self._buffer = None
+        if buffer is not None:
+            self._buffer = ffi.new("WGPUTexelCopyBufferInfo *", {"buffer": buffer._internal})
+            self._buffer.layout.bytesPerRow, self._buffer.layout.rowsPerImage = buffer.size // size, size
+
+    def copy(self, encoder: Any, corner: tuple[int, int]) -> None:
+        self._target.origin.x, self._target.origin.y = corner
+        if self._buffer is None:
+            lib.wgpuCommandEncoderCopyTextureToTexture(encoder, self._source, self._target, self._extent)
+        else:
+            lib.wgpuCommandEncoderCopyTextureToBuffer(encoder, self._source, self._buffer, self._extent)
+            lib.wgpuCommandEncoderCopyBufferToTexture(encoder, self._buffer, self._target, self._extent)
 
 
 def _record_map_passes(
@@ -165,35 +205,20 @@ def _record_map_passes(
     groups: tuple[wgpu.GPUBindGroup, wgpu.GPUBindGroup | None],
     instances: tuple[wgpu.GPUBuffer, wgpu.GPUBuffer],
 ) -> None:
-    """`groups` are 0 and 2. wgpu would build each of these structures anew for each pass."""
-    color = ffi.new("WGPURenderPassColorAttachment *")
-    color.depthSlice = lib.WGPU_DEPTH_SLICE_UNDEFINED
-    color.loadOp, color.storeOp = lib.WGPULoadOp_Clear, lib.WGPUStoreOp_Store
-    depth = ffi.new("WGPURenderPassDepthStencilAttachment *")
-    depth.depthLoadOp, depth.depthStoreOp = lib.WGPULoadOp_Clear, lib.WGPUStoreOp_Discard
-    descriptor = ffi.new("WGPURenderPassDescriptor *")
-    descriptor.colorAttachmentCount, descriptor.colorAttachments = 1, color
-    descriptor.depthStencilAttachment = depth
-    source, target = ffi.new("WGPUTexelCopyTextureInfo *"), ffi.new("WGPUTexelCopyTextureInfo *")
-    source.aspect = target.aspect = lib.WGPUTextureAspect_All
-    target.texture = atlas._internal
-    extent, offset = ffi.new("WGPUExtent3D *", (0, 0, 1)), ffi.new("uint32_t *")
+    """Draws each map and copies it to the atlas. `groups` are 0 and 2."""
+    commands = {scratch: _ScratchCommands(scratch, atlas) for scratch in {each.scratch for each in passes}}
     views, poses = groups
-    for each in passes:
-        color.view, depth.view, offset[0] = each.color._internal, each.depth._internal, each.view_offset
-        handle = lib.wgpuCommandEncoderBeginRenderPass(encoder._internal, descriptor)
+    for scratch, corner, view_offset, draws in passes:
+        handle = lib.wgpuCommandEncoderBeginRenderPass(encoder._internal, commands[scratch].descriptor)
         try:
-            lib.wgpuRenderPassEncoderSetBindGroup(handle, 0, views._internal, 1, offset)
+            lib.wgpuRenderPassEncoderSetBindGroup(handle, 0, views._internal, 1, [view_offset])
             if poses is not None:
                 lib.wgpuRenderPassEncoderSetBindGroup(handle, 2, poses._internal, 0, ffi.NULL)
-            _draw(handle, each.draws, *instances)
+            _draw(handle, draws, *instances)
             lib.wgpuRenderPassEncoderEnd(handle)
         finally:
             lib.wgpuRenderPassEncoderRelease(handle)
-        source.texture = each.color.texture._internal
-        target.origin.x, target.origin.y = each.corner
-        extent.width = extent.height = each.size
-        lib.wgpuCommandEncoderCopyTextureToTexture(encoder._internal, source, target, extent)
+        commands[scratch].copy(encoder._internal, corner)
 
 
 record_map_passes: Callable[..., None] = _api.libf._make_proxy_func("record_map_passes", _record_map_passes)

@@ -45,6 +45,7 @@ class Programs:
         self._device = device
         self._device_features = {"GL_DEPTH"} if gl else set()
         self.software = software
+        self.copies_depth = not gl  # GL cannot copy a depth texture, so there casters write a colour too
         self._anisotropy = 1 if software else 8  # in software it costs several times the rest of a pixel
         self.surface = cache(self._surface)
         self.caster = cache(self._caster)
@@ -94,14 +95,15 @@ class Programs:
 
     def _caster(self, variant: CasterVariant) -> wgpu.GPURenderPipeline:
         """The pipeline that draws a batch into a shadow map."""
-        features = variant.features() | ({"OWN_DEPTH"} if "GL_DEPTH" in self._device_features else set())
+        features = variant.features() | (set() if self.copies_depth else {"COLOR_COPY", "WRITES"})
         module = self._module(_declared(_CONSTANTS) + shader_source((*_VERTEX_FILES, "caster"), features))
         maps = variant.masked_maps
+        fragment = {"module": module, "targets": [] if self.copies_depth else [{"format": SHADOW_FORMAT}]}
         material = self._empty_layout if maps is None else self.material_layout(maps)
         return self._device.create_render_pipeline(
             **self._placing(variant, module, [self.map_view_layout, material]),
             depth_stencil={"format": DEPTH_FORMAT, "depth_write_enabled": True, "depth_compare": "greater"},
-            fragment={"module": module, "targets": [{"format": SHADOW_FORMAT}]},
+            fragment=fragment if features & {"MASKED", "WRITES"} else None,
         )
 
     def _placing(

@@ -10,7 +10,7 @@ import numpy as np
 import wgpu
 
 from sightcull._drawlist.drawlist import Batch, Lighting
-from sightcull._drawlist.shadows import ShadowMap
+from sightcull._drawlist.shadows import TEXEL_BYTES, ShadowMap
 from sightcull.assets.texture import Sampling
 from sightcull.render.atlas import Corner, Room
 from sightcull.render.deformations import Deformations
@@ -18,11 +18,10 @@ from sightcull.render.device import Gpu
 from sightcull.render.instances import Instances
 from sightcull.render.materials import Materials
 from sightcull.render.meshes import Meshes
-from sightcull.render.native import Draw, DrawState, MapPass, record_map_passes
+from sightcull.render.native import Draw, DrawState, MapPass, Scratch, record_map_passes
 from sightcull.render.poses import Poses
 from sightcull.render.programs import DEPTH_FORMAT, SHADOW_FORMAT, bind_group
 from sightcull.render.shadow_cache import ShadowCache
-from sightcull.render.targets import Targets
 from sightcull.render.uploader import Uploader
 from sightcull.render.variants import CasterVariant
 from sightcull.render.view_uniforms import MAP_VIEW_BYTES, map_view_uniforms
@@ -55,7 +54,7 @@ class ShadowPainter:
         self._uploader = uploader
         self._meshes, self._materials, self._deformations = assets
         self._cache = ShadowCache(gpu, keeps_maps)
-        self._scratch = Targets(gpu.device)
+        self._scratch: dict[int, Scratch] = {}
         self._instances = Instances(gpu, uploader)
         self._poses = Poses(gpu, uploader)
         self._views: wgpu.GPUBuffer = None
@@ -71,16 +70,26 @@ class ShadowPainter:
         maps = [shadow_map for shadow_map, _ in stale]
         draws, has_poses = self._upload_casters(maps)
         self._upload_views(maps)
-        scratch = {size: self._scratch_views(size) for size in {room.size for _, room in stale}}
         passes = [
-            MapPass(*scratch[room.size], room.size, corners[id(each)], place * MAP_VIEW_BYTES, draws[place])
+            MapPass(self._scratch_for(room.size), corners[id(each)], place * MAP_VIEW_BYTES, draws[place])
             for place, (each, room) in enumerate(stale)
         ]
         return ShadowWork(corners, stale, passes, has_poses)
 
-    def _scratch_views(self, size: int) -> tuple[wgpu.GPUTextureView, wgpu.GPUTextureView]:
-        color = self._scratch.get(f"color {size}", (size, size), SHADOW_FORMAT)
-        return color.view, self._scratch.get(f"depth {size}", (size, size), DEPTH_FORMAT).view
+    def _scratch_for(self, size: int) -> Scratch:
+        if size not in self._scratch:
+            device = self._gpu.device
+
+            def view(format: str) -> wgpu.GPUTextureView:
+                usage = "RENDER_ATTACHMENT|COPY_SRC"
+                return device.create_texture(size=(size, size, 1), format=format, usage=usage).create_view()
+
+            if self._gpu.programs.copies_depth:
+                buffer = device.create_buffer(size=TEXEL_BYTES * size**2, usage="COPY_SRC|COPY_DST")
+                self._scratch[size] = Scratch(size, view(DEPTH_FORMAT), buffer, None)
+            else:
+                self._scratch[size] = Scratch(size, view(DEPTH_FORMAT), None, view(SHADOW_FORMAT))
+        return self._scratch[size]
 
     def _upload_views(self, maps: list[ShadowMap]) -> None:
         views = map_view_uniforms([each.viewpoint for each in maps])
@@ -157,7 +166,11 @@ class ShadowPainter:
         return {} if atlas is None else {4: atlas.view, 5: self._gpu.programs.sampler(_GATHERING)}
 
     def _free_tools(self) -> None:
-        for part in (self._scratch, self._instances, self._poses, self._views):
+        parts = [self._instances, self._poses, self._views]
+        while self._scratch:
+            _, depth, buffer, color = self._scratch.popitem()[1]
+            parts += depth.texture, buffer, color and color.texture
+        for part in parts:
             if part is not None:
                 part.destroy()
         self._views = None

@@ -28,7 +28,7 @@ class Targets:
         if target is None or target.texture.size[:2] != size or target.texture.format != format:
             if target is not None:
                 self._targets.pop(role).texture.destroy()
-            usage = "RENDER_ATTACHMENT" if format.startswith("depth") else _USAGE
+            usage = "RENDER_ATTACHMENT" if role == "depth" else _USAGE
             texture = self._device.create_texture(size=(*size, 1), format=format, usage=usage)
             target = self._targets[role] = Target(texture, texture.create_view())
         return target

@@ -94,7 +94,7 @@ class CasterVariant(NamedTuple):
                 has |= {"BASE_MAP", "TEXTURED"} | attributes & {"UVS", "UVS2"}
         if self.bending is not None:
             has |= self.bending.features(has)
-        return has | ({"FROM_SUN", "OWN_DEPTH"} if self.from_sun else set())
+        return has | ({"FROM_SUN", "WRITES"} if self.from_sun else set())
 
 
 class Variant(NamedTuple):

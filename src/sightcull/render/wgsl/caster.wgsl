@@ -1,15 +1,22 @@
-// Writes a caster's closeness to the light, both as its depth and as the colour that is kept: only colour can
-// be copied to a part of another texture.
+// What a caster needs beyond its plain depth: a mask, a clamp, or a copy of the depth as a colour.
 
+#if WRITES
 struct Texel {
+#if COLOR_COPY
     @location(0) closeness: u32,
-#if OWN_DEPTH
+#endif
+#if FROM_SUN
     @builtin(frag_depth) depth: f32,
 #endif
 }
+#endif
 
 @fragment
-fn cast_shadow(fragment: Fragment) -> Texel {
+fn cast_shadow(fragment: Fragment)
+#if WRITES
+    -> Texel
+#endif
+{
 #if MASKED
     var alpha = fragment.color.a;
 #if BASE_MAP
@@ -19,14 +26,17 @@ fn cast_shadow(fragment: Fragment) -> Texel {
         discard;
     }
 #endif
-#if OWN_DEPTH
+#if WRITES
+    var texel: Texel;
 #if FROM_SUN
     let closeness = saturate(fragment.closeness);
+    texel.depth = closeness;
 #else
-    let closeness = saturate(view.projection[3].z * fragment.clip.w);  // GL's own depth is too coarse
+    let closeness = fragment.clip.z;
 #endif
-    return Texel(bitcast<u32>(closeness), closeness);
-#else
-    return Texel(bitcast<u32>(fragment.clip.z));
+#if COLOR_COPY
+    texel.closeness = bitcast<u32>(closeness);
+#endif
+    return texel;
 #endif
 }

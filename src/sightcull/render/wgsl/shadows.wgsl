@@ -183,6 +183,9 @@ fn lamp_share(shaded: Receiver, towards_light: vec3f, position: vec3f, near: f32
     probe.place = vec2f(dot(point, face_right), dot(point, face_down)) * texels_a_metre;
     probe.closeness = near * inverse_depth;
     probe.texel_closeness = probe.closeness * right.w;
+#if GL_DEPTH
+    probe.closeness += 0x1p-23f;  // GL rounds every depth as coarsely as one near 1
+#endif
     probe.height = dot(offset, receiver.plane) * texels_a_metre;
     probe.slope = vec2f(dot(face_right, receiver.plane), dot(face_down, receiver.plane));
     return 1.0 - blocked(probe);
