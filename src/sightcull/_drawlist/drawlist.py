@@ -1,5 +1,7 @@
 """Everything that one picture needs, as plain data that never changes."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -8,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from sightcull._drawlist.batches import Batch, Facing, Posing
 from sightcull._drawlist.flatlist import FlatList
 from sightcull._drawlist.lighting import Lighting, Sun
+from sightcull._drawlist.questions import Questions
 from sightcull._kernels.instance_layout import CELL_LIMIT, CELL_METRES, INSTANCE
 from sightcull.geometry.viewpoint import Viewpoint
 
@@ -38,6 +41,10 @@ class DrawList(NamedTuple):
     batches: tuple[Batch, ...]
     overlay: FlatList | None = None  # drawn over the finished picture
     poses: NDArray[np.float32] | None = None  # (rows, 4), if a batch has `posing`
+    # By place in `instances`, for some in batches that are not blended and whose mesh `_is_split`: only these
+    # (N, 2) ranges of its clusters' triangles are drawn, each a start and a stop. They ascend; N is not 0.
+    parts: Mapping[int, NDArray[np.int64]] = MappingProxyType({})
+    questions: Questions | None = None
 
 
 class Drawable(Protocol):

@@ -11,6 +11,7 @@ from sightcull.assets.keyframes import Animation
 from sightcull.assets.light import Light
 from sightcull.assets.material import Material
 from sightcull.assets.mesh import Mesh
+from sightcull.assets.partition import Partition
 from sightcull.geometry.viewpoint import Lens
 
 
@@ -41,3 +42,4 @@ class Document:
     morph_weights: dict[int, NDArray[np.float64]] = field(default_factory=dict)  # of each node with morphs
     animations: list[Animation] = field(default_factory=list)
     lights: dict[int, ColoredLight] = field(default_factory=dict)  # by node; it has no model or camera
+    partition: Partition | None = None

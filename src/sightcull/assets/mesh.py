@@ -5,6 +5,7 @@ from typing import Any, Literal, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sightcull.assets.clusters import FEWEST_TO_SPLIT, Clusters, split
 from sightcull.assets.deformation import Influences, Morphs
 from sightcull.errors import BadIndexError, BadTypeError, BadValueError
 from sightcull.geometry import checks
@@ -27,6 +28,7 @@ class Mesh:
     __slots__ = (
         "__weakref__",
         "_bounds",
+        "_clusters",
         "_colors",
         "_indices",
         "_influences",
@@ -67,6 +69,7 @@ class Mesh:
         self._bounds = checks.read_only(np.array(corners, np.float64).T.copy())
         self._influences: Influences | None = None
         self._morphs: Morphs | None = None
+        self._clusters: Clusters | None = None
 
     def _bent_by(self, influences: Influences | None, morphs: Morphs | None) -> Self:
         """For whoever has just made this mesh, and has checked the arrays."""
@@ -75,6 +78,18 @@ class Mesh:
                 checks.read_only(array)
         self._influences, self._morphs = influences, morphs
         return self
+
+    @property
+    def _is_split(self) -> bool:
+        """If so, it is drawn in the order of its clusters wherever it is not blended, whole or in part."""
+        rigid = self._influences is None and self._morphs is None
+        return rigid and self.triangle_count >= FEWEST_TO_SPLIT
+
+    def _clustered(self) -> Clusters:
+        """Of a mesh that has triangles. The first call takes about 0.4 s for a million."""
+        if self._clusters is None:
+            self._clusters = split(self._positions, self._indices)
+        return self._clusters
 
     def _used_vertices(self) -> NDArray[np.bool_]:
         used = np.zeros(len(self._positions), bool)
