@@ -91,3 +91,41 @@ def lit_by(*lamps, suns=(), shadows=None, sky=0.0):
         has_lamps=True,
         lamp_shadow_sizes=() if shadows is None else (128, 256, 512, 1024),
     )
+
+
+def scattered_lamps(random, count, *, spread=10.0, ranges=(0.5, 4), centre=(0, 0, 0)):
+    """Half are spots, from narrow ones to ones that shine behind themselves."""
+    lamps = []
+    for _ in range(count):
+        position = centre + random.uniform((-spread, 0.2, -spread), (spread, 2, spread))
+        half_angle = random.uniform(0.1, 2.5)
+        cone = {"towards": random.normal(size=3), "half_angle": half_angle, "inner_angle": half_angle / 2}
+        options = cone if random.random() < 0.5 else {}
+        lamps.append(lamp(position, random.uniform(0, 0.5, 3), random.uniform(*ranges), **options))
+    return np.concatenate(lamps)
+
+
+def one_light(kind, place, casters, *, bias=1.0, size=128, origin=(0, 0, 0), strength=1.0):
+    """A "sun", "point" or "spot" at or towards `place`, which counts from `origin` and shines on it."""
+    if kind == "sun":
+        return lights(shaded_sun(place, casters, 2 * strength, bias=bias, size=size, centre=origin))
+    towards = np.negative(place) if kind == "spot" else None
+    record = lamp(np.add(origin, place), 2 * strength * np.dot(place, place), 40, towards=towards)
+    return lit_by(record, shadows=[lamp_shadow(record, casters, size=size, bias=bias)])
+
+
+def with_maps(lighting, change):
+    """The same lights, with `change(map)` for each map."""
+    suns = []
+    for each in lighting.suns:
+        cascades = tuple(cascade._replace(map=change(cascade.map)) for cascade in each.shadow.cascades)
+        suns.append(each._replace(shadow=each.shadow._replace(cascades=cascades)))
+    shadows = {
+        place: shadow._replace(faces=tuple(map(change, shadow.faces)))
+        for place, shadow in lighting.lamp_shadows.items()
+    }
+    return lighting._replace(suns=tuple(suns), lamp_shadows=shadows)
+
+
+def unshaded(lighting):
+    return with_maps(lighting, lambda _: None)

@@ -59,3 +59,32 @@ def assert_covers(pixels, view, corners):
     assert (depth > 0.01).sum() > 10, "the test's polygon is too small to prove anything"
     assert drawn[depth > 0.01].all()
     assert not drawn[depth < -0.01].any()
+
+
+def ground_points(view, height=0.0):
+    """Where the ray of each pixel meets the level plane at this height. All must meet it."""
+    y, x = np.indices(view.size[::-1]) + 0.5
+    half_width, half_height = view.lens.half_extents(view.size)
+    across = (2 * x / view.size[0] - 1)[..., None] * half_width * np.array(view.right)
+    across += (1 - 2 * y / view.size[1])[..., None] * half_height * np.array(view.up)
+    perspective = view.lens.ortho_height is None
+    origins, rays = view.eye + across * (not perspective), across * perspective - view.back
+    assert (rays[..., 1] < 0).all()
+    return origins + rays * ((height - origins[..., 1]) / rays[..., 1])[..., None]
+
+
+def lamps_as_suns(lamps, point):
+    """The direction and the illuminance of each lamp that lights the point."""
+    ways = lamps["position"] - point
+    distances = np.linalg.norm(ways, axis=1)
+    ways /= distances[:, None]
+    cones = (ways * lamps["axes"][:, 2]).sum(axis=1) * lamps["cone_scale"] + lamps["cone_offset"]
+    shares = (1 - (distances / lamps["range"]) ** 4).clip(0, 1) / distances**2 * cones.clip(0, 1) ** 2
+    return [(ways[each], lamps["intensity"][each] * shares[each]) for each in np.flatnonzero(shares)]
+
+
+def meets_box(starts, ends, low, high):
+    """Whether each segment passes through the box with these corners."""
+    with np.errstate(divide="ignore"):
+        steps = np.array([low - starts, high - starts]) / (ends - starts)
+    return np.maximum(steps.min(axis=0).max(axis=-1), 0) < np.minimum(steps.max(axis=0).min(axis=-1), 1)

@@ -12,7 +12,7 @@ from sightcull.render.programs import SHADOW_FORMAT
 Corner: TypeAlias = tuple[int, int]
 
 LARGEST_ATLAS = 1 << 14  # texels a side; a shader has a byte for each coordinate of a corner
-_SPARE = 1.25  # so that growing is cheap on average
+_MOST_SPARE = 1 << 23  # texels; up to this an atlas has as many to spare as in use, so that it seldom grows
 
 
 class Room:
@@ -33,7 +33,7 @@ class Atlas:
     def __init__(self, device: wgpu.GPUDevice, rooms: Collection[Room], area: int, most_side: int) -> None:
         """It holds `rooms`, which must fit, and has `area` texels if it may."""
         page = max((room.size for room in rooms), default=SHADOW_SIZES[0])
-        pages = max(math.ceil(area / page**2), int(_SPARE * area / page**2), 1)
+        pages = max(math.ceil(area / page**2), (area + min(area, _MOST_SPARE)) // page**2, 1)
         most = most_side // page
         rows = min(math.isqrt(pages), most)
         columns = min(math.ceil(pages / rows), most)

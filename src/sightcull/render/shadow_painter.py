@@ -53,7 +53,7 @@ class ShadowPainter:
         self._gpu = gpu
         self._uploader = uploader
         self._meshes, self._materials, self._deformations = assets
-        self._cache = ShadowCache(gpu, keeps_maps)
+        self._cache = ShadowCache(gpu, keeps_maps, self._free_tools)
         self._scratch: dict[int, Scratch] = {}
         self._instances = Instances(gpu, uploader)
         self._poses = Poses(gpu, uploader)
@@ -61,10 +61,7 @@ class ShadowPainter:
 
     def prepare(self, lighting: Lighting | None) -> ShadowWork:
         """Called for every picture, with None if it has no shadows, so that unused memory goes."""
-        area = self._cache.area
         corners, stale = self._cache.place(lighting)
-        if self._cache.area < area:
-            self._free_tools()
         if not stale:
             return ShadowWork(corners, [], [])
         maps = [shadow_map for shadow_map, _ in stale]
@@ -177,4 +174,3 @@ class ShadowPainter:
 
     def destroy(self) -> None:
         self._cache.destroy()
-        self._free_tools()

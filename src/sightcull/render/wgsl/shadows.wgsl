@@ -7,7 +7,8 @@
 #if SHADOWS
 const LEAST_LIFT = 0.08;  // texels along the normal; it covers rounding
 const LIFT = 1.0;  // and for each unit of bias
-const PUSH = 0.5;  // texels towards the light, for each unit of bias; it keeps lit corners clean
+// Texels towards the light, for each unit of bias. More leaks under thin walls, and less darkens corners.
+const PUSH = 0.25;
 const NO_MAP = 0xFFFFu;
 
 @group(0) @binding(4) var atlas: texture_2d<u32>;
@@ -26,8 +27,8 @@ struct Receiver {
 fn receiver_on(position: vec3f, plane: vec3f, normal: vec3f) -> Receiver {
     var receiver: Receiver;
     receiver.position = position;
-    receiver.plane = plane;
-    receiver.lift = normal + plane * max(0.5 - dot(normal, plane), 0.0);
+    receiver.plane = select(normal, plane, dot(plane, plane) > 0.5);  // pixels can round to one position
+    receiver.lift = normal + receiver.plane * max(0.5 - dot(normal, receiver.plane), 0.0);
     return receiver;
 }
 

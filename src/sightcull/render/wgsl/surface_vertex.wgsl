@@ -79,7 +79,7 @@ fn billboard_axes(instance: Instance) -> mat3x3f {
     let axes = instance.axes;
 #if CASTER
     let turned = turned_to(select(view.back, -instance.origin, view.perspective > 0.5));
-    let right = turned[0];
+    let right = select(turned[0], -turned[0], determinant(moderate(axes)) < 0.0);  // no batch is mirrored
     let up = turned[1];
 #else
 #if UPRIGHT
