@@ -131,7 +131,7 @@ def test_a_warm_renderer_draws_what_a_fresh_one_does_while_maps_come_and_go(rend
 
 def test_memory_shrinks_when_a_large_scene_has_gone_and_goes_with_the_last(renderer):
     draw(renderer, unshaded(spots(0)))
-    renderer.render(frame(group()))
+    renderer.render(frame(boxes((0, 0, 0))))
     before = live("Texture"), live("Buffer")
     small, large = spots(0), spots(1, 8, 512)
     assert (passes(renderer, small), passes(renderer, large)) == (1, 8)

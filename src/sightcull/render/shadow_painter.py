@@ -16,6 +16,7 @@ from sightcull.render.atlas import Corner, Room
 from sightcull.render.deformations import Deformations
 from sightcull.render.device import Gpu
 from sightcull.render.instances import Instances
+from sightcull.render.lock import Destroyable
 from sightcull.render.materials import Materials
 from sightcull.render.meshes import Meshes
 from sightcull.render.native import Draw, DrawState, MapPass, Scratch, record_map_passes
@@ -163,7 +164,7 @@ class ShadowPainter:
         return {} if atlas is None else {4: atlas.view, 5: self._gpu.programs.sampler(_GATHERING)}
 
     def _free_tools(self) -> None:
-        parts = [self._instances, self._poses, self._views]
+        parts: list[Destroyable | None] = [self._instances, self._poses, self._views]
         while self._scratch:
             _, depth, buffer, color = self._scratch.popitem()[1]
             parts += depth.texture, buffer, color and color.texture
