@@ -12,6 +12,7 @@ from sightcull.assets.texture import Texture
 from sightcull.assets.tiles.tileset import Tileset
 from sightcull.cull.boxes import cull_boxes
 from sightcull.cull.index import Index2D, Index3D
+from sightcull.cull.occluders import Occluders
 from sightcull.cull.shadow_volume import shadow_volume
 from sightcull.errors import (
     FormatError,
@@ -73,6 +74,7 @@ __all__ = [
     "Node2D",
     "Node3D",
     "Nodes",
+    "Occluders",
     "PointLight",
     "Polygon",
     "ProcessGroup",

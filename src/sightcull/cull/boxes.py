@@ -8,20 +8,24 @@ from numpy.typing import ArrayLike, NDArray
 from sightcull._kernels import compiler, sweep
 from sightcull._kernels.arrays import aligned_zeros
 from sightcull._kernels.lanes import WIDTH
+from sightcull.cull.occluders import Occluders, check_occluders
 from sightcull.cull.shadow_volume import ShadowVolume, checked_volume
 from sightcull.errors import BadValueError
 from sightcull.geometry import checks
 from sightcull.geometry.view import View
 
 
-def cull_boxes(boxes: ArrayLike, view: View | ShadowVolume) -> NDArray[np.int64]:
+def cull_boxes(
+    boxes: ArrayLike, view: View | ShadowVolume, *, occluders: Occluders | None = None
+) -> NDArray[np.int64]:
     """The ascending row numbers of the boxes that `view` may see.
 
     `boxes` has shape (N, 2, 3): min and max corners. A box is dropped if it is wholly outside one of the
     view's planes, so no visible box is dropped, and a few near the view's edges are kept though unseen.
-    Contiguous float32 and float64 arrays are read in place.
+    A box that `occluders` hide is dropped too. Contiguous float32 and float64 arrays are read in place.
     """
     planes = checked_volume(view).planes
+    check_occluders(occluders, view)
     given = checks.shaped_array(boxes, "boxes", (None, 2, 3))
     single = given.dtype == np.float32
     rows = np.require(given, np.float32 if single else np.float64, ["C", "A"]).reshape(-1, 6)
@@ -42,6 +46,8 @@ def cull_boxes(boxes: ArrayLike, view: View | ShadowVolume) -> NDArray[np.int64]
             raise BadValueError("boxes changed while they were being culled")
         count += kept
     found = found[: found[:count].searchsorted(len(rows))]
+    if occluders is not None and isinstance(view, View):
+        return found[~occluders._hide(rows[found], view)]
     return (
         found[view._keeps(given[found])]
         if isinstance(view, ShadowVolume) and view._is_rounded

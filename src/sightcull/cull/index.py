@@ -12,6 +12,7 @@ from sightcull._kernels.box_layout import LARGEST
 from sightcull._kernels.node_layout import LAST_GENERATION, ROW_MASK
 from sightcull.cull import box_tree
 from sightcull.cull.boxes import checked_boxes
+from sightcull.cull.occluders import Occluders, check_occluders
 from sightcull.cull.shadow_volume import ShadowVolume, checked_volume
 from sightcull.errors import BadIndexError, BadTypeError, BadValueError
 from sightcull.geometry import checks
@@ -73,13 +74,18 @@ class _Index:
             self._ids[slots] = ~(old + (reusable.astype(np.int64) << 32))
             self._free += slots[reusable].tolist()
 
-    def _query(self, planes: NDArray[np.float64], volume: object = None) -> NDArray[np.int64]:
+    def _query(
+        self, planes: NDArray[np.float64], volume: object = None, occluders: Occluders | None = None
+    ) -> NDArray[np.int64]:
         with self._lock:
             self._tree.tend()
             slots = self._tree.query(planes)[0]
             if isinstance(volume, ShadowVolume) and volume._is_rounded:
                 slots = slots[volume._keeps(self._tree.boxes_of(slots))]
             ids: NDArray[np.int64] = self._ids.take(slots)
+            boxes = None if occluders is None else self._tree.boxes_of(slots)
+        if occluders is not None and boxes is not None and isinstance(volume, View):
+            ids = ids[~occluders._hide(boxes, volume)]
         ids.sort()
         return ids
 
@@ -125,9 +131,11 @@ class Index3D(_Index):
         """Give each id a new box. If an id is repeated, its last box counts."""
         self._update(ids, boxes)
 
-    def query(self, view: View | ShadowVolume) -> NDArray[np.int64]:
+    def query(self, view: View | ShadowVolume, *, occluders: Occluders | None = None) -> NDArray[np.int64]:
         """The ascending ids of the boxes that `view` may see, by the same test as `cull_boxes`."""
-        return self._query(checked_volume(view).planes, view)
+        planes = checked_volume(view).planes
+        check_occluders(occluders, view)
+        return self._query(planes, view, occluders)
 
 
 class Index2D(_Index):
