@@ -46,7 +46,9 @@ def _write_edge(camera: Any, table: Any, row: int, start: Any, end: Any, line: A
     """Returns how many pixels the GPU may move it by."""
     half_width, half_height = 0.5 * camera.width, 0.5 * camera.height
     a, b, c = line[0] * sign, line[1] * sign, line[2] * sign
-    length = absolute(a) + absolute(b)
+    # An edge that is level with the eye has no direction in the picture, and lies endlessly far beside it.
+    beside = c * (1 / (half_width + half_height))
+    length = vec.greater(absolute(a) + absolute(b), absolute(beside))
     # A metre counts for most where the edge is nearest: at an end, or where it leaves the picture.
     travel = absolute(end[0] - start[0]) + absolute(end[1] - start[1])
     travel = vec.multiply_add(absolute(end[3] - start[3]), half_width + half_height, travel)
@@ -55,7 +57,8 @@ def _write_edge(camera: Any, table: Any, row: int, start: Any, end: Any, line: A
     doubt = vec.greater(start[4], end[4]) * rate * travel / closest
     doubt = doubt + (_SNAP + _ROUNDING * (half_width + half_height))
 
-    a = vec.where(absolute(a) > length * _FLATTEST, a, b * _FLATTEST)
+    tilt = vec.where(absolute(b) > absolute(beside), b, beside) * _FLATTEST
+    a = vec.where(absolute(a) > length * _FLATTEST, a, tilt)
     scale = 1.0 / a
     slope, margin = b * scale * -1.0, doubt * length * scale
     place = (half_width - 0.5) - c * scale - slope * (half_height - 0.5)
@@ -110,11 +113,13 @@ def set_up(
         return 0
 
     sign = vec.where(volume > 0.0, vec.corner_xs(1.0, 1.0), -1.0)
-    doubt = _greatest(
+    doubts = (
         _write_edge(camera, table, 0, p, q, pq, sign),
         _write_edge(camera, table, at.EDGE_ROWS, q, r, qr, sign),
         _write_edge(camera, table, 2 * at.EDGE_ROWS, r, p, rp, sign),
     )
+    doubt = _greatest(*doubts)
+    shows = shows & (doubts[0] + doubts[1] + doubts[2] < np.inf)  # an edge of no length gives NaN
     left = vec.ceiling(vec.where(is_ahead, _least(*xs) - doubt, -np.inf) + (half_width - 0.5))
     right = vec.ceiling(vec.where(is_ahead, _greatest(*xs) + doubt, np.inf) + (half_width - 0.5))
     first = vec.ceiling(vec.where(is_ahead, _least(*ys) - doubt, -np.inf) + (half_height - 0.5))
