@@ -75,7 +75,7 @@ def group(material=None, instances=None, *, mesh=None, facing=Facing.FIXED, blen
     return Group(Batch(mesh or unit_quad(), version, facing, mirrored, blended, 0, 0), instances)
 
 
-def frame(*groups, view=None, lighting=None, background=BLACK, keys=None):
+def frame(*groups, view=None, lighting=None, background=BLACK, keys=None, **others):
     batches, start = [], 0
     for batch, instances in groups:
         batches.append(batch._replace(start=start, stop=start + len(instances)))
@@ -87,6 +87,7 @@ def frame(*groups, view=None, lighting=None, background=BLACK, keys=None):
         np.concatenate([np.zeros(0, INSTANCE), *(each.instances for each in groups)]),
         np.asarray(np.arange(start) if keys is None else keys, np.int32),
         tuple(batches),
+        **others,
     )
     return SimpleNamespace(_draw_list=draw_list)
 

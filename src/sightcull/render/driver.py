@@ -19,6 +19,7 @@ from sightcull.render.finishing import Finisher
 from sightcull.render.lock import discard, using_gpu
 from sightcull.render.native import Draw
 from sightcull.render.painter import OPAQUE_FLAT_FORMAT, TRANSLUCENT_FORMAT, Background, Painter
+from sightcull.render.parts import call_count
 from sightcull.render.shadow_painter import ShadowWork
 from sightcull.render.stats import RenderStats
 from sightcull.render.targets import Target
@@ -94,7 +95,7 @@ class Driver:
             "draw": perf_counter() - recorded,
         }
         self.stats = RenderStats(
-            draw_calls=len(plan.draws or ()) + len(plan.flat_draws) + plan.shadows.draw_count,
+            draw_calls=call_count(plan.draws or []) + len(plan.flat_draws) + plan.shadows.draw_count,
             shadow_passes=len(plan.shadows.passes),
             shadow_casters=plan.shadows.caster_count,
             uploaded_bytes=self._painter.uploader.byte_count,

@@ -13,16 +13,13 @@ from sightcull.render.variants import ATTRIBUTES, MeshLayout
 class MeshCopy(Copy):
     layout: MeshLayout
     vertices: wgpu.GPUBuffer = None
-    indices: wgpu.GPUBuffer = None
     index_format: str
-    index_count: int
 
-    @property
-    def geometry(self) -> tuple[wgpu.GPUBuffer, wgpu.GPUBuffer, str, int]:
-        return self.vertices, self.indices, self.index_format, self.index_count
+    def __init__(self) -> None:
+        self.indices: dict[bool, wgpu.GPUBuffer] = {}  # by whether they are in the order of the clusters
 
     def destroy(self) -> None:
-        for buffer in (self.vertices, self.indices):
+        for buffer in (self.vertices, *self.indices.values()):
             if buffer is not None:
                 buffer.destroy()
 
@@ -39,6 +36,19 @@ class Meshes(AssetCache[MeshCopy]):
             copy.version = 0
         return copy
 
+    def geometry(
+        self, mesh: Mesh, copy: MeshCopy, *, clustered: bool | None
+    ) -> tuple[wgpu.GPUBuffer, wgpu.GPUBuffer, str, int]:
+        """The mesh's fields of a `DrawState`. `clustered` is None where any order of triangles will do."""
+        if clustered is None:
+            clustered = next(iter(copy.indices), mesh._is_split)
+        count = mesh.indices.size
+        if clustered not in copy.indices:
+            indices = np.zeros(count + count % 2, copy.index_format)  # writes are multiples of 4 bytes
+            indices[:count] = (mesh._clustered() if clustered else mesh).indices.ravel()
+            copy.indices[clustered] = self._uploader.new_buffer(indices, "INDEX")
+        return copy.vertices, copy.indices[clustered], copy.index_format, count
+
     def _upload(self, mesh: Mesh, copy: MeshCopy) -> None:
         columns = {name: column for name in ATTRIBUTES if (column := getattr(mesh, name)) is not None}
         if mesh.colors is not None:
@@ -49,7 +59,3 @@ class Meshes(AssetCache[MeshCopy]):
 
         # Index 0xFFFF is avoided, because some back ends always take it for the end of a strip.
         copy.index_format = "uint16" if len(vertices) <= 0xFFFF else "uint32"
-        copy.index_count = count = mesh.indices.size
-        indices = np.zeros(count + count % 2, copy.index_format)  # writes are multiples of 4 bytes
-        indices[:count] = mesh.indices.ravel()
-        copy.indices = self._uploader.new_buffer(indices, "INDEX")

@@ -103,6 +103,7 @@ class DrawState(NamedTuple):
     index_format: str
     index_count: int
     deformation: wgpu.GPUBindGroup | None  # group 3, if it is posed
+    ranges: list[list[int]] | None = None  # the start and stop of each run of triangles, if not all are drawn
 
 
 Draw: TypeAlias = tuple[DrawState, int, int]  # with the first instance and the number of instances
@@ -116,10 +117,10 @@ def _record_draws(
 
 def _draw(handle: Any, draws: list[Draw], unposed: wgpu.GPUBuffer, posed: wgpu.GPUBuffer) -> None:
     """A draw's instances are in one of the two buffers, which goes in slot 0."""
-    whole = lib.WGPU_WHOLE_SIZE
-    last_pipeline = last_material = last_vertices = last_instances = last_deformation = None
+    whole, draw = lib.WGPU_WHOLE_SIZE, lib.wgpuRenderPassEncoderDrawIndexed
+    last_pipeline = last_material = last_indices = last_instances = last_deformation = None
     for state, first, count in draws:
-        pipeline, material, vertices, indices, index_format, index_count, deformation = state
+        pipeline, material, vertices, indices, index_format, index_count, deformation, ranges = state
         if pipeline is not last_pipeline:
             last_pipeline = pipeline
             lib.wgpuRenderPassEncoderSetPipeline(handle, pipeline._internal)
@@ -133,12 +134,16 @@ def _draw(handle: Any, draws: list[Draw], unposed: wgpu.GPUBuffer, posed: wgpu.G
         if material is not last_material:
             last_material = material
             lib.wgpuRenderPassEncoderSetBindGroup(handle, 1, material._internal, 0, ffi.NULL)
-        if vertices is not last_vertices:
-            last_vertices = vertices
+        if indices is not last_indices:
+            last_indices = indices
             format_code = _mappings.enummap[f"IndexFormat.{index_format}"]
             lib.wgpuRenderPassEncoderSetVertexBuffer(handle, 1, vertices._internal, 0, whole)
             lib.wgpuRenderPassEncoderSetIndexBuffer(handle, indices._internal, format_code, 0, whole)
-        lib.wgpuRenderPassEncoderDrawIndexed(handle, index_count, count, 0, 0, first)
+        if ranges is None:
+            draw(handle, index_count, count, 0, 0, first)
+        else:
+            for start, stop in ranges:
+                draw(handle, 3 * (stop - start), count, 3 * start, 0, first)
 
 
 # wgpu's error check takes longer than the call that it wraps, so one check goes around all the calls.

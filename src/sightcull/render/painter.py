@@ -19,6 +19,7 @@ from sightcull.render.light_table import LightTable
 from sightcull.render.materials import Materials
 from sightcull.render.meshes import Meshes
 from sightcull.render.native import Draw, DrawState, record_draws
+from sightcull.render.parts import Parts
 from sightcull.render.poses import Poses
 from sightcull.render.programs import DEPTH_FORMAT, bind_group, color_attachment
 from sightcull.render.shadow_painter import ShadowPainter, ShadowWork
@@ -122,7 +123,9 @@ class Painter:
 
     def _draws(self, draw_list: DrawList, target_format: str) -> tuple[list[Draw], list[Batch]]:
         """The draw calls, and the batches of those that are posed."""
-        draws, posed, posed_count = [], [], 0
+        draws: list[Draw] = []
+        posed, posed_count = [], 0
+        parts = Parts(draw_list.parts) if draw_list.parts else None
         # Blended objects that alternate in depth make thousands of batches with the same few states.
         states: dict[tuple[object, ...], DrawState] = {}
         for batch in draw_list.batches:
@@ -132,7 +135,9 @@ class Painter:
                 state = states.get(key)
                 if state is None:
                     state = states[key] = self._state(batch, target_format)
-                if posing is None or state.deformation is None:
+                if parts and not blended and mesh._is_split:
+                    draws += parts.draws(state, start, stop)
+                elif posing is None or state.deformation is None:
                     draws.append((state, start, stop - start))
                 else:
                     draws.append((state, posed_count, stop - start))
@@ -147,7 +152,8 @@ class Painter:
         variant = Variant(
             shape.layout, look.style, facing, mirrored, blended, target_format, self._lights, bending
         )
-        return DrawState(self._gpu.programs.surface(variant), look.bindings, *shape.geometry, deformation)
+        geometry = self._meshes.geometry(mesh, shape, clustered=mesh._is_split and not blended)
+        return DrawState(self._gpu.programs.surface(variant), look.bindings, *geometry, deformation)
 
     def paint(
         self,

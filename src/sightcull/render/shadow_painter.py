@@ -139,7 +139,8 @@ class ShadowPainter:
             shape.layout, look.style.maps if look else None, batch.facing, from_sun, bending
         )
         material = look.bindings if look else programs.no_material
-        return DrawState(programs.caster(variant), material, *shape.geometry, deformation)
+        geometry = self._meshes.geometry(batch.mesh, shape, clustered=None)
+        return DrawState(programs.caster(variant), material, *geometry, deformation)
 
     def record(self, work: ShadowWork) -> wgpu.GPUCommandBuffer | None:
         if not work.passes or self._cache.atlas is None:
