@@ -77,7 +77,7 @@ def test_each_order_is_sent_when_first_needed_and_freed_with_the_mesh(renderer):
 
 def test_a_mesh_and_its_shadow_share_their_indices(renderer):
     scene = sc.Scene()
-    scene.add(sc.Sun(shadows=True))
+    scene.add(sc.SunLight(shadows=True))
     small = confetti(10)  # kept, so that its buffers stay
     model, camera = scene.add(sc.Model(small)), scene.add(sc.Camera3D(position=(0, 0, 3)))
     renderer.render(scene.cull(camera, size=(8, 8)))
