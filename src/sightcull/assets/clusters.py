@@ -1,6 +1,6 @@
 """Splitting a large mesh into groups of triangles that lie together, so that each can be culled."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +44,7 @@ def _boxes(
     return np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
 
 
-def _curve_codes(centres: NDArray[np.float32]) -> NDArray[np.int64]:
+def _curve_codes(centres: NDArray[Any]) -> NDArray[np.int64]:
     """Places along a Morton curve through a cube round the centres."""
     columns = [column - column.min() for column in centres.T.astype(np.float64)]
     scale = (2**_BITS - 1) / (max(column.max() for column in columns) or 1)
