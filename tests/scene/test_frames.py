@@ -30,7 +30,7 @@ def test_why_gives_the_first_reason_and_stats_add_up(scene, camera):
     assert frame.why(nodes[0]) is sc.Reason.DRAWN
     stats = frame.stats
     assert (stats.nodes, stats.tested, stats.drawn, stats.culled_frustum, stats.triangles) == (7, 3, 1, 1, 12)
-    assert list(stats.ms) == ["update", "cull", "batch", "lights"]
+    assert list(stats.ms) == ["update", "cull", "occlusion", "batch", "lights"]
     assert nodes[3].visible, "the node's own switch is untouched"
 
 
@@ -119,16 +119,24 @@ def test_a_frame_tests_what_is_near_the_view_however_large_the_world(scene, came
     scene.add_many(model(), positions=grid)
     culled, swept, off = (
         scene.cull(camera, culling=culling).stats
-        for culling in (None, sc.Culling(hierarchy=False), sc.Culling.OFF)
+        for culling in (
+            sc.Culling(occlusion="off"),
+            sc.Culling(hierarchy=False, occlusion="off"),
+            sc.Culling.OFF,
+        )
     )
     assert culled.tested < 2 * culled.drawn < 1500
     assert (swept.tested, swept.drawn, off.tested, off.drawn) == (250_000, culled.drawn, 0, 250_000)
 
 
-def test_a_frame_runs_no_python_for_each_node(scene, camera):
+@pytest.mark.parametrize(("occlusion", "most"), [("off", 500), ("cpu", 1500), ("gpu", 1500)])
+def test_a_frame_runs_no_python_for_each_node(scene, camera, occlusion, most):
+    scene.culling = sc.Culling(occlusion=occlusion)
+
     def calls_in_a_frame(count):
         nodes = scene.add_many(model(), positions=np.random.default_rng(0).uniform(-3, 3, (count, 3)))
-        scene.cull(camera)
+        for _ in range(2):
+            scene.cull(camera)
         calls = []
         sys.setprofile(lambda *event: calls.append(event))
         nodes.positions += 0.1
@@ -136,7 +144,7 @@ def test_a_frame_runs_no_python_for_each_node(scene, camera):
         sys.setprofile(None)
         return len(calls)
 
-    assert calls_in_a_frame(2000) < 1.3 * calls_in_a_frame(600) < 500
+    assert calls_in_a_frame(2000) < 1.3 * calls_in_a_frame(600) < most
 
 
 def test_an_interrupted_frame_loses_no_edit(scene, camera, monkeypatch):

@@ -123,7 +123,7 @@ def test_points_and_lines_are_hit_within_a_tolerance(scene, camera):
 
 def test_a_frame_picks_at_its_own_moment_and_passes_over_removed_nodes(scene, camera):
     front, back = scene.add(sc.Model(QUAD)), scene.add(sc.Model(QUAD, position=(0, 0, -1)))
-    frame = scene.cull(camera, size=(101, 101))
+    frame = scene.cull(camera, size=(101, 101), culling=sc.Culling(occlusion="off"))
     front.position = (50, 0, 0)
     scene.cull(camera)
     assert (frame.pick((50, 50)).node, frame.pick((-1, 50)), frame.pick((101, 50))) == (front, None, None)

@@ -18,7 +18,13 @@ COLORED = SPATIAL | {"visible": False, "color": (0.1, 0.2, 0.3, 0.4)}
 LIGHT = COLORED | {"intensity": 7, "shadows": True, "shadow_size": 128, "shadow_bias": 2, "caster_layers": 5}
 PROPERTIES = {
     sc.Model: COLORED
-    | {"mesh": sc.sphere(), "material": MATERIAL, "bounds_margin": 0.1, "casts_shadow": False},
+    | {
+        "mesh": sc.sphere(),
+        "material": MATERIAL,
+        "bounds_margin": 0.1,
+        "casts_shadow": False,
+        "occluder": True,
+    },
     sc.Billboard: COLORED | {"texture": TEXTURE, "size": (0.1, 3), "upright": True, "alpha_mode": "mask"},
     sc.Camera3D: SPATIAL | {"fov_y": 0.5, "near": 2, "far": 30, "ortho_height": 4},
     sc.SunLight: LIGHT | {"shadow_distance": 9, "cascades": 2},
@@ -69,6 +75,7 @@ def test_a_property_reads_back_whether_it_was_a_keyword_or_set_or_copied(scene, 
         (sc.Camera3D, "near", 31),
         (sc.Camera3D, "far", math.inf),
         (sc.Model, "casts_shadow", "no"),
+        (sc.Model, "occluder", "auto"),
         (sc.SunLight, "intensity", -1),
         (sc.SunLight, "shadow_distance", math.inf),
         (sc.SunLight, "cascades", 5),

@@ -8,7 +8,7 @@ import sightcull as sc
 
 def check_frame(mirror, slack):
     camera = mirror.random_camera()
-    frame = mirror.scene.cull(camera, size=(640, 360))
+    frame = mirror.scene.cull(camera, size=(640, 360), culling=sc.Culling(occlusion="off"))
     visible, states = {id(node) for node in frame.visible}, list(mirror.states())
     drawables = [
         (twin, shown, box) for twin, world, shown in states if (box := world_box(twin, world)) is not None
@@ -35,7 +35,7 @@ def check_frame(mirror, slack):
         len(eligible - visible),
     )
 
-    swept = mirror.scene.cull(camera, size=(640, 360), culling=sc.Culling(hierarchy=False))
+    swept = mirror.scene.cull(camera, size=(640, 360), culling=sc.Culling(hierarchy=False, occlusion="off"))
     unculled = mirror.scene.cull(camera, size=(640, 360), culling=sc.Culling.OFF).visible
     assert swept.visible == frame.visible
     assert {id(node) for node in unculled} == eligible

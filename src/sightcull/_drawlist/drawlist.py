@@ -42,7 +42,7 @@ class DrawList(NamedTuple):
     overlay: FlatList | None = None  # drawn over the finished picture
     poses: NDArray[np.float32] | None = None  # (rows, 4), if a batch has `posing`
     # By place in `instances`, for some in batches that are not blended and whose mesh `_is_split`: only these
-    # (N, 2) ranges of its clusters' triangles are drawn, each a start and a stop. They ascend; N is not 0.
+    # (N, 2) ranges of its clusters' triangles are drawn, each a start and a stop. They ascend; N may be 0.
     parts: Mapping[int, NDArray[np.int64]] = MappingProxyType({})
     questions: Questions | None = None
 

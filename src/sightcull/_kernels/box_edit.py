@@ -12,7 +12,7 @@ from sightcull._kernels.box_layout import (
     holds,
     is_still,
     read_box,
-    round_down,
+    rounded_out,
     same,
     set_loose,
     write_box,
@@ -72,8 +72,7 @@ def put(blocks: Blocks, loose: Blocks, places: Int32s, trees: Trees, items: Int3
         item = int64(items[i])
         place = int64(places[item])
         wanted = boxes[i, 0] <= boxes[i, 3]
-        low = round_down(boxes[i, 0]), round_down(boxes[i, 1]), round_down(boxes[i, 2])
-        box = (*low, -round_down(-boxes[i, 3]), -round_down(-boxes[i, 4]), -round_down(-boxes[i, 5]))
+        box = rounded_out((boxes[i, 0], boxes[i, 1], boxes[i, 2], boxes[i, 3], boxes[i, 4], boxes[i, 5]))
         if place:
             position = place if place > 0 else ~place
             block, lane = (blocks[position >> 4] if place > 0 else loose[position >> 4]), position & 15

@@ -158,3 +158,9 @@ def round_down(value: float) -> Any:
     nearest = np.float32(value)
     lower = np.float32(max(value - abs(value) * 2.0**-23 - 2.0**-126, -LARGEST))
     return nearest if nearest <= value else lower
+
+
+@helper
+def rounded_out(box: Any) -> Box:
+    low = round_down(box[0]), round_down(box[1]), round_down(box[2])
+    return (*low, -round_down(-box[3]), -round_down(-box[4]), -round_down(-box[5]))

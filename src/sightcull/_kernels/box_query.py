@@ -3,8 +3,8 @@
 from typing import Any
 
 from sightcull._kernels import lanes
-from sightcull._kernels.arrays import Int32s, Int64s, Table32, Table64In, int64
-from sightcull._kernels.box_layout import MAX_LEVELS, Blocks, Trees
+from sightcull._kernels.arrays import Bools, Int32s, Int64s, Table32, Table64In, int64
+from sightcull._kernels.box_layout import MAX_LEVELS, Blocks, Trees, is_still
 from sightcull._kernels.compiler import helper, kernel
 from sightcull._kernels.lanes import WIDTH
 from sightcull._kernels.planes import contained, touching
@@ -79,11 +79,15 @@ def query(
 
 
 @kernel
-def read_boxes(blocks: Blocks, loose: Blocks, places: Int32s, items: Int32s, boxes: Table32) -> None:
-    """An absent item's box is a point at the origin."""
+def read_boxes(
+    blocks: Blocks, loose: Blocks, places: Int32s, items: Int32s, boxes: Table32, clock: int, still: Bools
+) -> None:
+    """An absent item's box is a point at the origin. `still` may be empty."""
     for i in range(len(items)):
         place = places[items[i]]
         position = place if place >= 0 else ~place
         block = blocks[position >> 4] if place >= 0 else loose[position >> 4]
         for k in range(6):
             boxes[i, k] = block.bounds[k, position & 15] if place else 0.0
+        if len(still):
+            still[i] = place > 0 or is_still(block, position & 15, clock)

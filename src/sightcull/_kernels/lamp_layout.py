@@ -34,7 +34,7 @@ LAMP_SETTING = np.dtype(
 )
 
 # What became of a light in one frame. A dark one has no intensity or no direction.
-HIDDEN, OTHER_LAYER, DARK, OUTSIDE, SHINES = range(5)
+HIDDEN, OTHER_LAYER, DARK, OUTSIDE, OCCLUDED, SHINES = range(6)
 
 Lamps: TypeAlias = Annotated[NDArray[np.void], array_type(LAMP)]
 LampSettings: TypeAlias = Annotated[NDArray[np.void], array_type(LAMP_SETTING)]

@@ -20,7 +20,8 @@ LAST_GENERATION = 2**31 - 1
 # Bits of `kind`. Every live node has ALIVE. A 3D node is SPATIAL and a 2D one FLAT.
 ALIVE, SPATIAL, COLORED, DRAWABLE, LIGHT, PROCESSING, FLAT, SPRITE = 1, 2, 4, 8, 16, 32, 64, 128
 
-NO_SHADOW = 128
+# Flags of a 3D node. The 2D walk reads the lower bits of any node that it passes through.
+OCCLUDES, NEVER_OCCLUDES, NO_SHADOW = 16, 32, 128
 
 # What the user asked for. A 2D node uses the bytes before `color` another way: see `flat_layout`.
 AUTHORED = np.dtype(
@@ -37,7 +38,7 @@ AUTHORED = np.dtype(
         ("visible", np.bool_),
         ("kind", np.uint8),
         ("has_custom_bounds", np.bool_),
-        ("flags", np.uint8),  # NO_SHADOW, or those of `flat_layout`
+        ("flags", np.uint8),  # those above, or those of `flat_layout`
     ],
     align=True,
 )
@@ -80,8 +81,11 @@ _COUNTERS = ("rows_used", "first_free", "rows_free", "queued", "commits", "in_tr
 COUNTS = np.dtype([(name, np.int64) for name in _COUNTERS], align=True)
 ROWS_USED, _, _, QUEUED, COMMITS, IN_TREE, JOINED = range(len(_COUNTERS))
 
-# The bounds of a mesh, and whether it is turned to face the camera.
-SHAPE = np.dtype([("bounds", np.float64, 6), ("billboard", np.bool_)], align=True)
+# Of a look's mesh, and whether it is turned to face the camera.
+SHAPE = np.dtype(
+    [("bounds", np.float64, 6), ("triangles", np.int32), ("split", np.bool_), ("billboard", np.bool_)],
+    align=True,
+)
 
 Authored: TypeAlias = Annotated[NDArray[np.void], array_type(AUTHORED)]
 Resolved: TypeAlias = Annotated[NDArray[np.void], array_type(RESOLVED)]

@@ -77,7 +77,7 @@ def _leave_room(lines: Any, count: int) -> Any:
 
 
 @helper
-def _face_reaches(volume: Any, frustum: Any, edges: int, axes: Any, tangent: float, lines: Any) -> Any:
+def _face_reaches(volume: Any, edges: int, axes: Any, tangent: float, lines: Any) -> Any:
     """Whether a ray of the face can meet the frustum within the lamp's range."""
     longest, count = math.sqrt(1 + 2 * tangent * tangent), 4
     for i, (a, b) in enumerate(((1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0))):
@@ -85,11 +85,9 @@ def _face_reaches(volume: Any, frustum: Any, edges: int, axes: Any, tangent: flo
     grown = volume.spread * longest
     for i in range(edges):
         count = _add_line(lines, count, normal_of(volume.hull, i), axes, grown)
-    for i in range(len(frustum)):
-        side = dot(normal_of(frustum, i), triple(volume.position)) + frustum[i, 3] + volume.margin
-        if side < 0:
-            share = side / (volume.range * (1 + volume.spread))
-            count = _add_line(lines, count, normal_of(frustum, i), axes, grown + share)
+    for i in range(volume.outer_count):
+        share = volume.outer[i, 3] / (volume.range * (1 + volume.spread))
+        count = _add_line(lines, count, normal_of(volume.outer, i), axes, grown + share)
     return _leave_room(lines, count)
 
 
@@ -119,6 +117,11 @@ def set_up_lamp(
     describe_lamp(volume, lamp, spread)
     position, volume.face_count = triple(lamp.position), len(face_axes) // 3
     edges, volume.hull_count = write_hull(frustum, position, 1.0, volume.hull)
+    volume.outer_count = 0
+    for i in range(len(frustum)):
+        side = dot(normal_of(frustum, i), position) + frustum[i, 3] + volume.margin
+        write_plane(volume.outer, volume.outer_count, normal_of(frustum, i), side)
+        volume.outer_count += side < 0
     for face in range(volume.face_count):
         right, up = _face_axis(lamp, face_axes, 3 * face), _face_axis(lamp, face_axes, 3 * face + 1)
         back, sides = _face_axis(lamp, face_axes, 3 * face + 2), volume.sides[face]
@@ -128,7 +131,7 @@ def set_up_lamp(
             write_plane(sides, i, normal, volume.margin - dot(normal, position))
         write_plane(sides, 4, scaled(back, -1.0), volume.margin + dot(back, position))
         lit = face != _BACK_FACE or lamp.half_angle + ANGLE_SLACK + 2 * spread > _TO_THE_BACK_FACE
-        if lit and _face_reaches(volume, frustum, edges, (right, up, back), tangent, bounds):
+        if lit and _face_reaches(volume, edges, (right, up, back), tangent, bounds):
             faces |= 1 << face
     widest = 2 * volume.margin + spread * volume.range
     count = _copy_planes(volume.hull, volume.hull_count, widest, bounds, 0)
@@ -151,6 +154,7 @@ def set_up_cascade(
         volume.position[k], volume.axis[k] = 0.0, -towards_sun[k]
     volume.range, volume.cos, volume.sin, volume.margin, volume.spread = math.inf, -1.0, 0.0, margin, 0.0
     volume.hull_count, volume.face_count = write_hull(frustum, towards_sun, 0.0, volume.hull)[1], 1
+    volume.outer_count = 0
     _copy_planes(box, 4, 0.0, volume.sides[0], 0)
     write_plane(volume.sides[0], 4, towards_sun, box[5, 3])
     count = _copy_planes(volume.hull, volume.hull_count, margin * (1 + 1e-6), bounds, 0)

@@ -3,9 +3,11 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from sightcull._kernels.arrays import Bools, Table64, Table64In
 from sightcull._kernels.compiler import helper, kernel
-from sightcull._kernels.shadow_layout import Volumes
+from sightcull._kernels.shadow_layout import SIDES, Volumes
 
 # Planes and radii grow by this share of the numbers that made them, so that rounding can only keep more.
 SLACK = 2.0**-44
@@ -14,6 +16,12 @@ SLACK = 2.0**-44
 @helper
 def triple(at: Any) -> Any:
     return at[0], at[1], at[2]
+
+
+@helper
+def widened(box: Any) -> Any:
+    wide = np.float64
+    return wide(box[0]), wide(box[1]), wide(box[2]), wide(box[3]), wide(box[4]), wide(box[5])
 
 
 @helper
@@ -129,15 +137,22 @@ def margin_at(volume: Any, box: Any) -> Any:
 
 
 @helper
+def distance_to(volume: Any, box: Any) -> Any:
+    x, y, z = triple(volume.position)
+    return length(
+        (max(box[0] - x, x - box[3], 0.0), max(box[1] - y, y - box[4], 0.0), max(box[2] - z, z - box[5], 0.0))
+    )
+
+
+@helper
 def in_reach(volume: Any, box: Any, margin: float) -> Any:
     """It is exact for the ball. For the cone it takes the box's bounding sphere. NaN keeps the box."""
-    x, y, z = triple(volume.position)
-    low, high = (box[0] - x, box[1] - y, box[2] - z), (box[3] - x, box[4] - y, box[5] - z)
-    gap = max(low[0], -high[0], 0.0), max(low[1], -high[1], 0.0), max(low[2], -high[2], 0.0)
-    if length(gap) > volume.range + margin:
+    if distance_to(volume, box) > volume.range + margin:
         return False
     if volume.cos <= -1:
         return True
+    x, y, z = triple(volume.position)
+    low, high = (box[0] - x, box[1] - y, box[2] - z), (box[3] - x, box[4] - y, box[5] - z)
     centre = low[0] / 2 + high[0] / 2, low[1] / 2 + high[1] / 2, low[2] / 2 + high[2] / 2
     radius = length((high[0] - centre[0], high[1] - centre[1], high[2] - centre[2])) + margin
     along, across = dot(centre, triple(volume.axis)), length(cross(centre, triple(volume.axis)))
@@ -156,6 +171,15 @@ def touches(planes: Any, count: int, box: Any, margin: float) -> Any:
             break
         i += 1
     return i == count
+
+
+@helper
+def faces_touched(volume: Any, wanted: int, box: Any, margin: float) -> int:
+    faces = 0
+    for face in range(volume.face_count):
+        if wanted >> face & 1 and touches(volume.sides[face], SIDES, box, margin):
+            faces |= 1 << face
+    return faces
 
 
 @kernel

@@ -24,6 +24,8 @@ VOLUME = np.dtype(
         *((name, np.float64) for name in ("range", "cos", "sin", "margin", "spread")),
         ("hull", np.float64, (HULL_PLANES, 4)),
         ("hull_count", np.int64),  # 0 for the light's whole volume
+        ("outer", np.float64, (6, 4)),  # the frustum's planes that a lamp is outside, with it as their origin
+        ("outer_count", np.int64),
         ("sides", np.float64, (FACES, SIDES, 4)),  # of each face or of a cascade, which are not grown
         ("face_count", np.int64),
     ],

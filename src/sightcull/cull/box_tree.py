@@ -23,6 +23,7 @@ _LEAST_PATIENCE = 4
 _PAYBACK_QUERIES = 256
 # Removals can leave blocks almost empty. Below this many items a block, a rebuild gives the memory back.
 _SPARSEST = 3
+_UNWANTED = np.zeros(0, np.bool_)
 
 
 class BoxTree:
@@ -62,10 +63,15 @@ class BoxTree:
         )
         return self._found[:count], tested
 
-    def boxes_of(self, items: NDArray[np.int32]) -> NDArray[np.float32]:
-        """The (N, 2, 3) boxes that are stored for items. An absent item's is a point at the origin."""
+    def boxes_of(self, items: NDArray[np.int32], still: NDArray[np.bool_] = _UNWANTED) -> NDArray[np.float32]:
+        """The (N, 2, 3) boxes that are stored for items. An absent item's is a point at the origin.
+
+        It writes into `still` which of them are at rest.
+        """
         boxes = np.empty((len(items), 6), np.float32)
-        box_query.read_boxes(self._blocks, self._loose, self._places, items, boxes)
+        box_query.read_boxes(
+            self._blocks, self._loose, self._places, items, boxes, self._tree["clock"], still
+        )
         return boxes.reshape(-1, 2, 3)
 
     def tend(self) -> None:

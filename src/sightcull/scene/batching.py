@@ -26,6 +26,10 @@ class Batched(NamedTuple):
     batches: tuple[Batch, ...]
     poses: Poses | None
 
+    @property
+    def triangles(self) -> int:
+        return sum([each.mesh.triangle_count * (each.stop - each.start) for each in self.batches])
+
 
 def batch(tree: "Tree", rows: NDArray[np.int32], layers: int, viewpoint: Viewpoint | None) -> Batched:
     """Opaque batches come first. Blended ones follow from back to front, if there is a viewpoint."""
@@ -65,7 +69,7 @@ def _depths(tree: "Tree", keys: NDArray[np.int64], camera: NDArray[np.float64]) 
 def _batches(tree: "Tree", keys: NDArray[np.int64]) -> list[Batch]:
     runs = runs_of(keys)
     # Blended looks that alternate in depth make thousands of runs of the same few codes.
-    return batches_of(runs, {code: _style(tree.looks, code) for code in {run >> 32 for run in runs[:-1]}})
+    return batches_of(runs, {code: style_of(tree.looks, code) for code in {run >> 32 for run in runs[:-1]}})
 
 
 def runs_of(keys: NDArray[np.int64]) -> list[int]:
@@ -84,7 +88,7 @@ def batches_of(runs: list[int], styles: dict[int, tuple[Any, ...]]) -> list[Batc
     ]
 
 
-def _style(looks: Looks, code: int) -> tuple[Any, ...]:
+def style_of(looks: Looks, code: int) -> tuple[Any, ...]:
     """A batch's fields apart from its range."""
     mesh, material, facing, _ = looks.items[code >> LOOK_SHIFT]
     version = (material or looks.default_material)._version()

@@ -9,11 +9,11 @@ from sightcull.geometry import checks
 
 @dataclass(frozen=True, kw_only=True)
 class Culling:
-    """Which stages run. No choice changes the picture, only its cost. `Culling.OFF` has them all off.
+    """Which stages run. They change what a picture costs, not its pixels. `Culling.OFF` has all off.
 
     `frustum` drops what is outside the view, and `hierarchy` lets it decide for whole regions at once.
-    `casters` drops the lights and the shadow casters that cannot change the view. `occlusion` is the switch
-    of occlusion culling, which this version does not have: it is checked and changes nothing.
+    `casters` drops the lights and the shadow casters that cannot change the view. `occlusion` drops what is
+    behind other things, and needs `frustum`. Only its "gpu" can change the picture, by being late.
     """
 
     frustum: bool = True

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sightcull._drawlist.drawlist import Facing
-from sightcull._kernels.node_layout import DRAWABLE, NO_SHADOW
+from sightcull._kernels.node_layout import DRAWABLE, NEVER_OCCLUDES, NO_SHADOW, OCCLUDES
 from sightcull._store import fields
 from sightcull.assets.material import ALPHA_MODES, AlphaMode, Material, optional_texture
 from sightcull.assets.mesh import Mesh
@@ -52,11 +52,11 @@ class Drawable3D(Colored):
     @property
     def casts_shadow(self) -> bool:
         """Whether it blocks the lights that have `shadows`. At first a model does, and a billboard not."""
-        return not read(self, fields.FLAGS_3D)[0]
+        return not read(self, fields.FLAGS_3D)[0] & NO_SHADOW
 
     @casts_shadow.setter
     def casts_shadow(self, value: bool) -> None:
-        write(self, fields.FLAGS_3D, 0 if checks.flag(value, "casts_shadow") else NO_SHADOW)
+        _set_flags(self, NO_SHADOW, 0 if checks.flag(value, "casts_shadow") else NO_SHADOW)
 
     @property
     def custom_bounds(self) -> NDArray[np.float64] | None:
@@ -93,12 +93,30 @@ class Model(Drawable3D):
         material: Material | None = None,
         *,
         morph_weights: ArrayLike | None = None,
+        occluder: bool | None = None,
         **options: Unpack[DrawableOptions],
     ) -> None:
         self._sc_home.set_look(self._sc_row, _model_look(mesh, material))
         if morph_weights is not None:
             _set_morph_weights(self, morph_weights)
+        set_given(self, Model, occluder=occluder)
         super().__init__(**options)
+
+    @property
+    def occluder(self) -> bool | None:
+        """Whether the CPU's occlusion culling hides things behind it. None, at first, decides by its size.
+
+        Only what is opaque and not deformed ever does.
+        """
+        (flags,) = read(self, fields.FLAGS_3D)
+        return bool(flags & OCCLUDES) if flags & (OCCLUDES | NEVER_OCCLUDES) else None
+
+    @occluder.setter
+    def occluder(self, value: bool | None) -> None:
+        chosen = 0 if value is None else OCCLUDES if checks.flag(value, "occluder") else NEVER_OCCLUDES
+        _set_flags(self, OCCLUDES | NEVER_OCCLUDES, chosen)
+        if value and isinstance(tree := self._sc_home, Tree) and tree.occlusion is not None:
+            tree.occlusion.chooser.some_are_forced = True
 
     @property
     def mesh(self) -> Mesh:
@@ -201,6 +219,10 @@ def _look(node: Drawable3D) -> Look:
     look = node._sc_home.look_of(node._sc_row)
     assert isinstance(look, Look)
     return look
+
+
+def _set_flags(node: Drawable3D, among: int, chosen: int) -> None:
+    write(node, fields.FLAGS_3D, read(node, fields.FLAGS_3D)[0] & ~among | chosen)
 
 
 def _set_morph_weights(model: Model, value: Any) -> None:

@@ -27,10 +27,12 @@ from sightcull.scene.home import label
 from sightcull.scene.lighting.outcome import Cut, Outcome
 from sightcull.scene.node import Node
 from sightcull.scene.nodes import Nodes
+from sightcull.scene.occlusion.stage import Occluded
 from sightcull.scene.tree import Tree
 
 # Points and lines are one pixel wide, which nobody can click exactly.
 _PICK_PIXELS = 3
+_STAGES_2D, _STAGES_3D = ("update", "cull", "batch"), ("update", "cull", "occlusion", "batch", "lights")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +43,9 @@ class FrameStats:
     culled_frustum: int  # shown and on the camera's layers, but outside its view
     culled_occlusion: int = 0
     triangles: int
+    occluder_triangles: int = 0  # that the CPU rasterised
+    cells: int = 0  # in the frustum
+    cell_queries: int = 0
     lights: int = 0  # that light the picture
     lights_skipped: int = 0  # shown and on the camera's layers, but giving its view no light
     shadows: int = 0  # the lights that have one
@@ -60,6 +65,7 @@ class Moment(NamedTuple):
     eligible: int
     tested: int
     seconds: tuple[float, ...]  # of each stage
+    triangles_left_out: int  # of the meshes that are drawn in part
 
 
 class Frame:
@@ -71,6 +77,7 @@ class Frame:
         "_ids",
         "_light",
         "_moment",
+        "_occlusion",
         "_solid",
         "_sorted_ids",
         "_stats",
@@ -82,6 +89,7 @@ class Frame:
     _ids: NDArray[np.int64]
     _light: Outcome | None  # of a Camera3D
     _moment: Moment
+    _occlusion: Occluded | None  # if that stage ran
     _solid: Batched | None  # what a Camera3D saw
     _sorted_ids: NDArray[np.int64] | None
     _stats: FrameStats | None
@@ -98,9 +106,10 @@ class Frame:
         draw_list: DrawList | FlatList,
         moment: Moment,
         light: Outcome | None = None,
+        occlusion: Occluded | None = None,
     ) -> "Frame":
         frame = Frame.__new__(Frame)
-        frame._tree, frame._solid, frame._flat = tree, solid, flat
+        frame._tree, frame._solid, frame._flat, frame._occlusion = tree, solid, flat, occlusion
         frame._light, frame._draw_list, frame._moment = light, draw_list, moment
         if solid is None:
             assert flat is not None
@@ -175,19 +184,20 @@ class Frame:
     def stats(self) -> FrameStats:
         if self._stats is None:
             moment, drawn = self._moment, len(self._ids)
-            batches = () if self._solid is None else self._solid.batches
-            triangles = sum([each.mesh.triangle_count * (each.stop - each.start) for each in batches])
+            triangles = 0 if self._solid is None else self._solid.triangles - moment.triangles_left_out
+            counts = {} if self._light is None else self._light.counts()
+            counts |= {} if self._occlusion is None else self._occlusion.counts()
             if self._flat is not None:
                 forms = self._flat.draw_list.pieces["form"]
                 triangles += len(forms) + int(np.count_nonzero(forms != TRIANGLE))
-            times = zip(("update", "cull", "batch", "lights"), moment.seconds, strict=False)
+            times = zip(_STAGES_2D if self._solid is None else _STAGES_3D, moment.seconds, strict=True)
             self._stats = FrameStats(
                 nodes=moment.nodes,
                 tested=moment.tested,
                 drawn=drawn,
-                culled_frustum=moment.eligible - drawn,
+                culled_frustum=moment.eligible - drawn - counts.get("culled_occlusion", 0),
                 triangles=triangles,
-                **({} if self._light is None else self._light.counts()),
+                **counts,
                 ms=StageTimes({stage: seconds * 1e3 for stage, seconds in times}),
             )
         return self._stats
@@ -224,6 +234,8 @@ class Frame:
                 return Reason.HIDDEN
             if self._solid is None:
                 return Reason.OTHER_LAYER
+            if self._occlusion is not None and row in self._occlusion.rows:
+                return Reason.OCCLUDED
             return Reason.OUTSIDE if state["layers"] & self._moment.layers else Reason.OTHER_LAYER
 
     def _row_of(self, node: Node, name: str) -> int:

@@ -45,6 +45,7 @@ class Looks(Table[AnyLook]):
         self.shapes = aligned_zeros(1, SHAPE)
         self.default_material = Material()
         self.flat = FlatLooks()
+        self.split_count = 0  # of the looks whose meshes are split
         self.released: set[int] = set()  # numbers, for the lights to let go of what they keep by them
 
     def _added(self, number: int, item: AnyLook) -> None:
@@ -52,8 +53,11 @@ class Looks(Table[AnyLook]):
             self.flat.add(number, item)
         else:
             self.shapes = with_room(self.shapes, number + 1)
-            self.shapes[number] = item.mesh.bounds.ravel(), item.facing != Facing.FIXED
+            mesh, turns = item.mesh, item.facing != Facing.FIXED
+            self.shapes[number] = mesh.bounds.ravel(), mesh.triangle_count, mesh._is_split, turns
+            self.split_count += mesh._is_split
 
     def _removing(self, number: int) -> None:
         self.flat.remove(number)
         self.released.add(number)
+        self.split_count -= isinstance(look := self.items[number], Look) and look.mesh._is_split

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sightcull._kernels.node_layout import ALIVE, FLAT, NONE, ROOT, ROW_MASK, SPATIAL
+from sightcull._kernels.node_layout import ALIVE, FLAT, NO_SHADOW, NONE, ROOT, ROW_MASK, SPATIAL
 from sightcull._store import fields
 from sightcull.errors import BadIndexError, BadTypeError, BadValueError, RemovedNodeError
 from sightcull.geometry import checks
@@ -46,7 +46,7 @@ class _Bulk:
                 values = bulk.frames(nodes, values)
             elif column is columns.CASTS_SHADOW:
                 nodes._checked(SPATIAL, column.name)
-                values = values == 0
+                values = values & NO_SHADOW == 0
         if column is columns.ROTATIONS_2D:
             values = values[:, 0].copy()
         # Signed, so that `layers & ~bit` works as it does on one node's.
@@ -294,6 +294,7 @@ class Nodes(Sequence["Node"]):
                 values = bulk.phases(self, values)
             elif column is columns.CASTS_SHADOW:
                 self._checked(SPATIAL, column.name)
+                values = self._read(column.field) & ~np.uint8(NO_SHADOW) | values
             if self._tree is not None:
                 unmarked = bool(self._kinds & FLAT) and column.field in fields.UNCACHED_IN_2D
                 self._tree.write_all(self._members, column.field, values, marks=not unmarked)

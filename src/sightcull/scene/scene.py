@@ -31,12 +31,11 @@ from sightcull.scene.flat.camera import Camera2D
 from sightcull.scene.flat.properties import sheet_of
 from sightcull.scene.frame import Frame
 from sightcull.scene.home import label, read
-from sightcull.scene.lighting.choosing import Setup
 from sightcull.scene.node import Node
 from sightcull.scene.node3d import Node3D
 from sightcull.scene.nodes import Nodes
 from sightcull.scene.setters import load_position_setters
-from sightcull.scene.sights import Sights
+from sightcull.scene.sights import Setup, Sights
 from sightcull.scene.stepping import staging
 from sightcull.scene.stepping.input import Input
 from sightcull.scene.stepping.pool import usable_cores
@@ -65,6 +64,7 @@ class Scene:
         ambient: ColorLike | None = None,
         exposure: float = 1.0,
         shadow_budget: int | str = "256MB",
+        cell_size: float | None = None,
         physics_rate: float = 60.0,
         max_physics_steps: int = 8,
         paused: bool = False,
@@ -83,7 +83,7 @@ class Scene:
         self._tree.adopt(self._tree.root._sc_home, NONE)
         self._tree.guard.admit(ROOT)  # so that not even the first edit takes the slow way
         self.culling, self.background, self.ambient, self.paused = culling, background, ambient, paused
-        self.exposure, self.shadow_budget = exposure, shadow_budget
+        self.exposure, self.shadow_budget, self.cell_size = exposure, shadow_budget, cell_size
         self.physics_rate, self.max_physics_steps = physics_rate, max_physics_steps
 
     @property
@@ -143,6 +143,16 @@ class Scene:
     def shadow_budget(self, value: int | str) -> None:
         self._tree.guard.require_main_thread()
         self._shadow_budget = checks.byte_size(value, "shadow_budget")
+
+    @property
+    def cell_size(self) -> float | None:
+        """The longest side of occlusion culling's cells, in metres. None chooses it from the scene's size."""
+        return self._cell_size
+
+    @cell_size.setter
+    def cell_size(self, value: float | None) -> None:
+        self._tree.guard.require_main_thread()
+        self._cell_size = None if value is None else checks.number(value, "cell_size", above=0)
 
     @property
     def input(self) -> Input:
@@ -271,6 +281,8 @@ class Scene:
     def _plant(self, document: Document, parent: Node | None = None) -> Node3D:
         with self._tree.lock:
             top = int(self._tree.plant(blueprint_of_document(document), self._parent_row(parent), 1)[0, 0])
+            if document.partition is not None and self._tree.occlusion is not None:
+                self._tree.occlusion.layout.add_partition(top, document.partition)
             return checks.instance(self._tree.node_at(top & ROW_MASK), "a file's root", Node3D)
 
     def step(self, dt: float) -> None:
@@ -314,7 +326,7 @@ class Scene:
             if isinstance(camera, Camera2D):
                 frame = flat_frame(tree, camera, request)
             else:
-                setup = Setup(self._ambient, self._exposure, self._shadow_budget)
+                setup = Setup(self._ambient, self._exposure, self._shadow_budget, self._cell_size)
                 frame = solid_frame(tree, camera, setup, self._sights, request)
         if not passive:
             self._sights.remember(camera, frame._ids, size)

@@ -12,10 +12,12 @@ from sightcull._kernels.node_layout import (
     FLAT,
     LIGHT,
     NONE,
+    OCCLUDES,
     PROCESSING,
     ROOT,
     ROW_MASK,
     ROWS_USED,
+    SPATIAL,
     SPRITE,
 )
 from sightcull._store import fields
@@ -34,6 +36,7 @@ from sightcull.scene.guarded import Guarded
 from sightcull.scene.home import Wanted, assign, bury, label, read_state
 from sightcull.scene.lighting.choosing import Lights
 from sightcull.scene.looks import AnyLook, Look, Looks, is_deformed
+from sightcull.scene.occlusion.stage import Occlusion
 from sightcull.scene.stepping import membership
 from sightcull.scene.stepping.guard import Guard
 from sightcull.scene.stepping.hooks import Hooks, raise_first
@@ -75,6 +78,7 @@ class Tree(Guarded):
         self._nodes: dict[int, Node] = {}  # by row, for the nodes that have an object
         self.lights: dict[int, Node] = {}
         self.lighting: Lights | None = None  # until the first light comes
+        self.occlusion: Occlusion | None = None  # until the first light or 3D drawable comes
         self.behaving: set[int] = set()  # the rows that have the PROCESSING bit
         self.zones, self.roster, self.hooks = Zones(self), Roster(self), Hooks(self)
         self.staging, self.mail = Staging(self), Mail(self)
@@ -104,6 +108,10 @@ class Tree(Guarded):
             self._rigs()
         if kinds & FLAT:
             self.flatland()
+        if kinds & SPATIAL and kinds & (DRAWABLE | LIGHT):
+            self.occlusion = self.occlusion or Occlusion(self)
+            if (records["flags"] & OCCLUDES).any():  # a flipped sprite too, which does no harm
+                self.occlusion.chooser.some_are_forced = True
         if kinds & LIGHT and self.lighting is None:
             self.lighting = Lights(self)
         if kinds & SPRITE and self.clock:

@@ -15,10 +15,11 @@ from sightcull.scene.flat.camera import Camera2D, world_to_picture
 from sightcull.scene.flat.flatland import FlatView
 from sightcull.scene.flat.picking import hit_in
 from sightcull.scene.frame import Frame, Moment
-from sightcull.scene.lighting.choosing import Setup, Viewer
 from sightcull.scene.lighting.outcome import Outcome, without_lights
+from sightcull.scene.lighting.search import Receivers
+from sightcull.scene.occlusion.parts import WHOLE, Judges, parts_of
 from sightcull.scene.picking import Hit
-from sightcull.scene.sights import Sights
+from sightcull.scene.sights import Setup, Sights, Viewer
 from sightcull.scene.tree import Tree
 
 
@@ -39,7 +40,7 @@ def flat_frame(tree: Tree, camera: Camera2D, request: Request) -> Frame:
     _, _, _, _, commit, in_tree, _ = tree.counters.tolist()
     seconds = sight.updated - started, sight.culled - sight.updated, perf_counter() - sight.culled
     counts = in_tree - 1, sight.haul.eligible, sight.haul.tested
-    moment = tuple.__new__(Moment, (commit, layers, seen_before, *counts, seconds))
+    moment = tuple.__new__(Moment, (commit, layers, seen_before, *counts, seconds, 0))
     return Frame._of(tree, None, sight, sight.draw_list, moment)
 
 
@@ -55,26 +56,41 @@ def solid_frame(tree: Tree, camera: Camera3D, setup: Setup, sights: Sights, requ
         rows, tested = tree.index.query(viewpoint.planes(padded=True), hierarchy=culling.hierarchy)
     else:  # straight from the store, so that this is a check on the index too
         rows, tested = np.arange(rows_used, dtype=np.int32), 0
-    eligible, sight, overlay = tree.drawables_on(layers), None, None
+    eligible = solids = tree.drawables_on(layers)
+    sight = overlay = None
     if tree.flat is not None:
         sight = tree.flat.see(FlatView(None, size, layers), culling, background, passive=passive)
         eligible, tested = eligible + sight.haul.eligible, tested + sight.haul.tested
         overlay = sight.draw_list if len(sight.haul.ids) else None
     culled = perf_counter()
 
+    viewer = tuple.__new__(Viewer, (id(camera), sights, viewpoint, layers, culling, passive))
+    occlusion, stage, parts = tree.occlusion, None, WHOLE
+    if occlusion is not None and (stage := occlusion.begin(viewer, setup.cell_size, len(rows))):
+        rows = stage.sift(rows, all_on_layers=solids == len(tree.index))
+    sifted = perf_counter()
+
     drawn = batching.batch(tree, rows, layers, viewpoint)
+    if occlusion is not None and culling.frustum and tree.looks.split_count:
+        parts = parts_of(tree, drawn, viewpoint, stage.judges() if stage else Judges(occlusion.blank))
     batched = perf_counter()
 
-    if tree.lighting is None:
+    if tree.lighting is None or occlusion is None:
         light = Outcome(without_lights(setup.ambient, viewpoint))
     else:
-        active = {id(each) for each, _ in sights.active(tree)}
-        light = tree.lighting.shine(setup, Viewer(id(camera), active, viewpoint, layers, culling, passive))
-    solids, poses = (drawn.instances, drawn.rows, drawn.batches), drawn.poses and drawn.poses.runs
-    draw_list = DrawList(viewpoint, background, light.lighting, *solids, overlay, poses)
-    seconds = updated - started, culled - updated, batched - culled, perf_counter() - batched
-    moment = Moment(commit, layers, seen_before, in_tree - 1, eligible, tested, seconds)
-    return Frame._of(tree, drawn, sight, draw_list, moment, light)
+        seen = stage.receivers(drawn, parts) if stage else Receivers(None, occlusion.blank)
+        light = tree.lighting.shine(setup, viewer, seen)
+    lit = perf_counter()
+
+    occluded, questions = stage.end(drawn, parts, light.occluded_shadows > 0) if stage else (None, None)
+    instances, poses = (drawn.instances, drawn.rows, drawn.batches), drawn.poses and drawn.poses.runs
+    draw_list = DrawList(
+        viewpoint, background, light.lighting, *instances, overlay, poses, parts.ranges, questions
+    )
+    occluding = sifted - culled + perf_counter() - lit
+    seconds = updated - started, culled - updated, occluding, batched - sifted, lit - batched
+    moment = Moment(commit, layers, seen_before, in_tree - 1, eligible, tested, seconds, parts.left_out)
+    return Frame._of(tree, drawn, sight, draw_list, moment, light, occluded)
 
 
 def pick_in_world(tree: Tree, point: Vec2, layers: int) -> Hit | None:

@@ -34,7 +34,8 @@ VALUES = {kind: {name: row[1] for name, row in rows.items()} for kind, rows in T
     sc.Model: {name: good for name, (good, _) in SETTINGS.items()}
     | {"name": "x", "mesh": sc.sphere(), "material": sc.Material(), "color": "#123456", "visible": False}
     | {"position": (1, 2, 3), "rotation": (0, 1, 0, 0), "scale": 2, "layers": 6, "world_position": (4, 5, 6)}
-    | {"world_matrix": np.diag([2, 3, 4, 1]), "custom_bounds": np.eye(2, 3).cumsum(0), "bounds_margin": 2},
+    | {"world_matrix": np.diag([2, 3, 4, 1]), "custom_bounds": np.eye(2, 3).cumsum(0), "bounds_margin": 2}
+    | {"occluder": True},
     sc.Billboard: {
         "size": 3,
         "texture": TEXTURE,

@@ -21,7 +21,7 @@ def pose(tree: "Tree", batches: list[Batch], rows: NDArray[np.int32], instances:
     """Give the batches that need it their `posing`, and their instances the matrices that go with it."""
     if tree.rigs is None:
         return None
-    roles, (records, joints, bones, _, weights) = tree.rigs.passes.reserve(), tree.rigs.deformers.arrays()
+    _, roles, records, *_ = skins = tree.rigs.skins()
     posed, total = [], 0
     for place, batch in enumerate(batches):
         if batch.mesh._influences is not None or batch.mesh._morphs is not None:
@@ -36,7 +36,7 @@ def pose(tree: "Tree", batches: list[Batch], rows: NDArray[np.int32], instances:
     poses = Poses(np.empty((total, 4), np.float32), np.empty((len(rows), 6)))
     for part, first in posed:
         written = instances[part], poses.boxes[part], poses.runs[first:]
-        rig_skinning.write_poses(tree.resolved, roles, records, joints, bones, weights, rows[part], *written)
+        rig_skinning.write_poses(*skins, rows[part], *written)
     return poses
 
 

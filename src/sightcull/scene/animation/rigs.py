@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from sightcull.scene.tree import Tree
 
 
+Skins = tuple[Any, Any, Any, Any, Any, Any]
+
+
 class Rigs:
     """Making one loads the kernels. Whoever changes anything here holds the tree's lock."""
 
@@ -126,6 +129,11 @@ class Rigs:
     def set_weights(self, row: int, weights: Sequence[float]) -> None:
         self.deformers.set_weights(self.passes.reserve()["deformer"][row], weights)
         self._tree.touched.add(row)
+
+    def skins(self) -> Skins:
+        """What the kernels that read poses take first."""
+        records, joints, bones, _, weights = self.deformers.arrays()
+        return self._tree.resolved, self.passes.reserve(), records, joints, bones, weights
 
     def placements(self, rows: NDArray[Any]) -> tuple[NDArray[np.bool_], NDArray[Any], NDArray[Any]]:
         """Which drawn rows are posed, their (N, 3, 4) matrices, and their (N, 2, 3) boxes under those."""

@@ -1,57 +1,39 @@
 """Choosing a frame's lights, and which of them get shadow maps."""
 
-from collections.abc import Container
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._drawlist.lighting import Lighting, Sun
 from sightcull._drawlist.shadows import Cascade, LampShadow, ShadowMap, SunShadow
-from sightcull._kernels import casters, compiler, lamps, shadow_faces
-from sightcull._kernels.lamp_layout import DARK, HIDDEN, OTHER_LAYER, OUTSIDE, SHINES
+from sightcull._kernels import casters, compiler, lamps, receivers, shadow_faces
+from sightcull._kernels.lamp_layout import DARK, HIDDEN, OCCLUDED, OTHER_LAYER, OUTSIDE, SHINES
 from sightcull._store import fields
 from sightcull.assets.light import Light
 from sightcull.geometry.viewpoint import Viewpoint
-from sightcull.scene.culling import Culling
 from sightcull.scene.lighting.cache import Key, MapCache
 from sightcull.scene.lighting.kinds import Kinds
 from sightcull.scene.lighting.outcome import Cut, Outcome, ambient_light, linear, sun, without_lights
 from sightcull.scene.lighting.projections import map_bytes, splits, sun_axes
 from sightcull.scene.lighting.roll import Placed, Roll
-from sightcull.scene.lighting.search import Aim, CascadeAim, LampAim, Search
+from sightcull.scene.lighting.search import Aim, CascadeAim, LampAim, Receivers, Search
+from sightcull.scene.sights import Setup, Viewer
 
 if TYPE_CHECKING:
     from sightcull.scene.tree import Tree
-
-
-class Setup(NamedTuple):
-    """A scene's own settings."""
-
-    ambient: tuple[float, ...] | None
-    exposure: float
-    shadow_budget: int
-
-
-class Viewer(NamedTuple):
-    camera: int  # its identity
-    active: Container[int]  # those of the active cameras
-    viewpoint: Viewpoint
-    layers: int
-    culling: Culling
-    passive: bool
 
 
 class Lights:
     """All of a scene's lighting, as the tree sees it. Making one loads the kernels."""
 
     def __init__(self, tree: "Tree") -> None:
-        compiler.load(casters, lamps, shadow_faces)
+        compiler.load(casters, lamps, receivers, shadow_faces)
         self.tree, self.roll, self.kinds, self.cache = tree, Roll(tree), Kinds(tree.looks), MapCache()
         self.edited: set[int] = set()  # rows whose light has come, gone or got other settings
         self.culls = 0
 
-    def shine(self, setup: Setup, viewer: Viewer) -> Outcome:
+    def shine(self, setup: Setup, viewer: Viewer, seen: Receivers) -> Outcome:
         """For a committed tree, whose lock the caller holds."""
         if self.edited:
             self.roll.take_in(self.edited)
@@ -61,9 +43,9 @@ class Lights:
         self.kinds.follow_looks()
         self.culls += 1
         if viewer.passive:
-            return _Choice(self, setup, viewer).outcome()
-        self.cache.begin(viewer.camera, viewer.active)
-        outcome = _Choice(self, setup, viewer).outcome()
+            return _Choice(self, setup, viewer, seen).outcome()
+        self.cache.begin(viewer.camera, viewer.sights.identities(self.tree))
+        outcome = _Choice(self, setup, viewer, seen).outcome()
         self.cache.end(setup.shadow_budget, self.kinds.retired)
         return outcome
 
@@ -71,18 +53,18 @@ class Lights:
 class _Choice:
     """One cull's. Suns get the budget first, oldest first, and then lamps by their importance."""
 
-    def __init__(self, lights: Lights, setup: Setup, viewer: Viewer) -> None:
+    def __init__(self, lights: Lights, setup: Setup, viewer: Viewer, seen: Receivers) -> None:
         self._tree, self._roll, self._cache = lights.tree, lights.roll, lights.cache
         self._setup, self._viewer = setup, viewer
         self._search = Search(
-            lights.tree, lights.kinds, lights.culls, viewer.layers, viewer.culling.hierarchy
+            lights.tree, lights.kinds, lights.culls, viewer.layers, viewer.culling.hierarchy, seen
         )
-        self._room, self._over_budget = setup.shadow_budget, 0
+        self._room, self._over_budget, self._occluded_shadows = setup.shadow_budget, 0, 0
         self._sun_states: dict[int, int] = {}
         self._cuts: dict[int, list[Cut]] = {}
 
     def outcome(self) -> Outcome:
-        tree, roll, (ambient, exposure, _) = self._tree, self._roll, self._setup
+        tree, roll, (ambient, exposure, *_) = self._tree, self._roll, self._setup
         viewpoint, layers, culling = self._viewer[2:5]
         rows = sorted(roll.sun_rows, key=tree.links["joined"].__getitem__)
         suns = tuple([each for row in rows for each in self._sun(row)])
@@ -93,13 +75,30 @@ class _Choice:
             frustum = viewpoint.planes(padded=True)
             placed = roll.place(layers, exposure, frustum, viewpoint.eye, not culling.casters)
             has_lights, states = has_lights or placed.any_in_tree, placed.states
-            has_lamps, shadows = bool(states.max() > OTHER_LAYER), self._lamp_shadows(placed, frustum)
-            lighting = Lighting(*lighting[:3], placed.lamps, shadows, has_lamps, placed.shadow_sizes)
+            occluded = np.zeros(len(placed.lamps), np.bool_)
+            if culling.casters:
+                self._search.find_occluded(placed.lamps, frustum, occluded)
+                states[placed.sources[occluded]] = OCCLUDED
+            has_lamps, shadows = (
+                bool(states.max() > OTHER_LAYER),
+                self._lamp_shadows(placed, occluded, frustum),
+            )
+            lighting = Lighting(
+                *lighting[:3], placed.lamps[~occluded], shadows, has_lamps, placed.shadow_sizes
+            )
             if not culling.casters:
                 states[states == OUTSIDE] = SHINES
         if not has_lights:
             lighting = without_lights(ambient, viewpoint)
-        return Outcome(lighting, roll.lamp_ids, states, self._sun_states, self._cuts, self._over_budget)
+        return Outcome(
+            lighting,
+            roll.lamp_ids,
+            states,
+            self._sun_states,
+            self._cuts,
+            self._over_budget,
+            self._occluded_shadows,
+        )
 
     def _fits(self, cost: int, *, counts: bool = True) -> bool:
         fits = cost <= self._room
@@ -134,7 +133,10 @@ class _Choice:
             cascades.append(Cascade(*split.depths, shadow_map if needed else None))
         return SunShadow(light.shadow_size, light.shadow_bias, tuple(cascades))
 
-    def _lamp_shadows(self, placed: Placed, frustum: NDArray[np.float64]) -> dict[int, LampShadow]:
+    def _lamp_shadows(
+        self, placed: Placed, occluded: NDArray[np.bool_], frustum: NDArray[np.float64]
+    ) -> dict[int, LampShadow]:
+        """By place among those that are not occluded. The others use up their share of the budget too."""
         if not placed.shadow_sizes:
             return {}
         costs, rows = placed.settings["shadow_bytes"], placed.settings["row"]
@@ -142,13 +144,18 @@ class _Choice:
         places = places[(-placed.importance[places]).argsort(kind="stable")]
         wishes = zip(places.tolist(), rows[places].tolist(), costs[places].tolist(), strict=True)
         shadows, shining = {}, np.count_nonzero(placed.importance[places] >= 0)
+        is_occluded, new_places = occluded.tolist(), (np.cumsum(~occluded) - 1).tolist()
+        self._occluded_shadows = int(np.count_nonzero(occluded[places]))
         for rank, (place, row, cost) in enumerate(wishes):
-            if self._fits(cost, counts=bool(rank < shining)):
+            if (
+                self._fits(cost, counts=bool(rank < shining and not is_occluded[place]))
+                and not is_occluded[place]
+            ):
                 light, self._cuts[row] = self._roll.light_at(row), []
                 assert light is not None
                 aim = LampAim(light, placed.lamps, place, frustum)
                 faces = tuple(self._maps(Key(row, self._viewer.layers), aim))
-                shadows[place] = LampShadow(aim.lens, light.shadow_size, light.shadow_bias, faces)
+                shadows[new_places[place]] = LampShadow(aim.lens, light.shadow_size, light.shadow_bias, faces)
         return shadows
 
     def _maps(self, key: Key, aim: Aim) -> list[ShadowMap | None]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._drawlist.lighting import Lighting, Sun
-from sightcull._kernels.lamp_layout import HIDDEN, OTHER_LAYER, SHINES
+from sightcull._kernels.lamp_layout import HIDDEN, OCCLUDED, OTHER_LAYER, SHINES
 from sightcull._kernels.node_layout import ROW_MASK
 from sightcull.geometry.color import to_linear
 from sightcull.geometry.viewpoint import Viewpoint
@@ -21,7 +21,12 @@ _STUDIO_AMBIENT = (0.44, 0.47, 0.52), (0.20, 0.18, 0.16)
 _SOFT_AMBIENT = (0.17, 0.19, 0.23), (0.09, 0.08, 0.07)
 # A key and a fill light that follow the camera: the way to each in camera space, and its illuminance.
 _STUDIO_SUNS = (((-0.45, 0.65, 0.6), (1.9, 1.85, 1.75)), ((0.75, 0.05, 0.4), (0.40, 0.42, 0.46)))
-_REASONS = {HIDDEN: Reason.HIDDEN, OTHER_LAYER: Reason.OTHER_LAYER, SHINES: Reason.DRAWN}
+_REASONS = {
+    HIDDEN: Reason.HIDDEN,
+    OTHER_LAYER: Reason.OTHER_LAYER,
+    OCCLUDED: Reason.OCCLUDED,
+    SHINES: Reason.DRAWN,
+}
 _NONE = np.zeros(0, np.int64)
 
 
@@ -39,6 +44,7 @@ class Outcome(NamedTuple):
     sun_states: Mapping[int, int] = MappingProxyType({})  # by id
     cuts: Mapping[int, list[Cut]] = MappingProxyType({})  # by row, for the lights that have a shadow
     over_budget: int = 0
+    occluded_shadows: int = 0  # the occluded lamps that wanted one
 
     def reason(self, light_id: int) -> Reason | None:
         """None for a light that the scene did not have."""

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 class Placed(NamedTuple):
     states: NDArray[np.int64]  # of all the roll's lamps; the other arrays have those that are kept
     lamps: NDArray[np.void]
+    sources: NDArray[np.int64]  # their places in `states`
     settings: NDArray[np.void]
     importance: NDArray[np.float64]  # negative for one that misses the view
     shadow_sizes: tuple[int, ...]
@@ -73,4 +74,12 @@ class Roll:
         )
         kept.resize(count, refcheck=False)
         shadow_sizes = tuple([size for size in SHADOW_SIZES if sizes & size])
-        return Placed(states, kept, settings[sources[:count]], importance[:count], shadow_sizes, any_in_tree)
+        return Placed(
+            states,
+            kept,
+            sources[:count],
+            settings[sources[:count]],
+            importance[:count],
+            shadow_sizes,
+            any_in_tree,
+        )

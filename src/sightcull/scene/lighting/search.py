@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._drawlist.shadows import FACE_AXES, Casters, footprint
-from sightcull._kernels import casters, rig_skinning, shadow_faces
+from sightcull._kernels import casters, receivers, rig_skinning, shadow_faces
 from sightcull._kernels.shadow_layout import FACES, FOUND, MOST_BOUNDS, VOLUME
 from sightcull.assets.light import Light
+from sightcull.cull.depth import DepthBuffer
 from sightcull.geometry.viewpoint import Viewpoint
 from sightcull.scene import batching
 from sightcull.scene.lighting.kinds import Kinds
@@ -70,6 +71,13 @@ class CascadeAim:
 Aim = LampAim | CascadeAim
 
 
+class Receivers(NamedTuple):
+    """What occlusion culling knows of what can be seen."""
+
+    boxes: NDArray[np.float32] | None  # round all of it; None if that may be anything in the frustum
+    buffer: DepthBuffer
+
+
 class Haul(NamedTuple):
     faces: int  # a bit for each that is needed
     found: NDArray[np.void]
@@ -82,42 +90,40 @@ class Haul(NamedTuple):
 class Search:
     """Serves one cull, of a committed tree."""
 
-    def __init__(self, tree: "Tree", kinds: Kinds, cull: int, layers: int, hierarchy: bool) -> None:
+    def __init__(
+        self, tree: "Tree", kinds: Kinds, cull: int, layers: int, hierarchy: bool, seen: Receivers
+    ) -> None:
         self._tree, self._kinds, self._cull = tree, kinds, cull
-        self._layers, self._hierarchy = layers, hierarchy
+        self._layers, self._hierarchy, self._seen = layers, hierarchy, seen
         self._sums = np.empty(FACES, np.uint64)
+
+    def find_occluded(
+        self, lamps: NDArray[np.void], frustum: NDArray[np.float64], occluded: NDArray[np.bool_]
+    ) -> None:
+        boxes, buffer = self._seen
+        if boxes is not None:
+            receivers.find_occluded(lamps, np.empty(1, VOLUME), frustum, boxes, buffer.state, occluded)
 
     def casters_of(self, aim: Aim, *, tight: bool) -> Haul:
         """Those that can shade the view, or else all in the light's own volume."""
         tree, castings, frustum = self._tree, self._kinds.castings, aim.frustum if tight else _NO_VIEW
         volume, bounds = np.empty(1, VOLUME), np.empty((MOST_BOUNDS, 4))
         count, faces = aim.set_up(frustum, volume, bounds)
-        bounds = bounds[:count]
+        bounds, (seen, buffer) = bounds[:count], self._seen
+        if tight and seen is not None:
+            faces = receivers.faces_received(volume, faces, frustum, seen, buffer.state)
         rows = tree.index.query(bounds, hierarchy=self._hierarchy)[0] if faces else np.empty(0, np.int32)
         found, codes = np.empty(len(rows), FOUND), np.empty(len(rows), np.int32)
-        near = tree.authored, tree.resolved, rows, tree.index.boxes_of(rows).reshape(-1, 6)
-        count, code_count, received = casters.select(
-            *near,
-            volume,
-            frustum,
-            faces,
-            self._layers,
-            aim.light.caster_layers,
-            castings,
-            self._cull,
-            codes,
-            found,
-        )
-        found, ids, faces = found[:count], np.empty(count, np.int64), received if tight else faces
-        if code_count:
-            self._kinds.check(codes[:code_count].tolist())
+        boxes = tree.index.boxes_of(rows).reshape(-1, 6)
+        if tight and seen is None:
+            faces = receivers.faces_received(volume, faces, frustum, boxes, buffer.state)
+        nodes, layers = (tree.authored, tree.resolved, rows, boxes), (self._layers, aim.light.caster_layers)
+        count, code_count = casters.select(*nodes, volume, faces, *layers, castings, self._cull, codes, found)
+        found, ids = found[:count], np.empty(count, np.int64)
+        self._kinds.check(codes[:code_count].tolist())
         if tree.rigs is not None:
-            roles, (records, joints, bones, _, weights) = (
-                tree.rigs.passes.reserve(),
-                tree.rigs.deformers.arrays(),
-            )
-            rig_skinning.mark_poses(tree.resolved, roles, records, joints, bones, weights, castings, found)
-        count = casters.finish(tree.resolved, castings, faces, found, ids, self._sums)
+            rig_skinning.mark_poses(*tree.rigs.skins(), castings, found)
+        count = casters.finish(tree.resolved, castings, found, ids, self._sums)
         return Haul(faces, found[:count], ids[:count], self._sums.tolist(), volume, bounds)
 
     def snapshot(self, haul: Haul, face: int) -> tuple[Casters, NDArray[np.void], list[int]]:

@@ -1,0 +1,1 @@
+"""What is hidden behind other things."""

@@ -1,0 +1,113 @@
+"""What occlusion culling remembers for one camera: whether it pays, and the queries that are out."""
+
+import math
+from collections import deque
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sightcull._drawlist.questions import MOST_QUESTIONS, Answers, Questions
+from sightcull._kernels import cell_queries, compiler
+from sightcull._kernels.cell_layout import VERDICT
+from sightcull.geometry.viewpoint import GPU_ROUNDING, Viewpoint
+from sightcull.scene.occlusion.layout import NO_CELLS, NO_VERDICTS
+
+# A jump is a sharp turn, a sudden step, or a step that is long beside the distance to the things in view.
+_JUMP_COSINE = math.cos(0.35)
+_SUDDEN, _SHARE_OF_DISTANCE = 8, 0.1
+_SHORTEST_REST, _LONGEST_REST = 2, 32
+_GROWN_PIXELS = 2
+
+
+class History:
+    def __init__(self) -> None:
+        self.now = 0  # the camera's culls
+        self.distance = math.inf  # to a usual object in view, as last measured
+        self.has_paid = False
+        self._viewpoint: Viewpoint | None = None
+        self._settings: Hashable = None
+        self._step = 0.0
+        self._poor = self._rest = self._resting_until = 0
+        self._cells, self._verdicts = NO_CELLS, NO_VERDICTS
+        self._mailbox: deque[Answers] = deque(maxlen=4 * cell_queries.FRESH_FOR)
+        self._asked: dict[int, tuple[NDArray[np.int32], NDArray[np.float64]]] = {}
+
+    def is_due(self, viewpoint: Viewpoint, settings: Hashable) -> bool:
+        """Starts a cull. After a jump or with other settings, all is forgotten."""
+        last, self._viewpoint, self.now = self._viewpoint, viewpoint, self.now + 1
+        if last is not None:
+            step, (x, y, z), (u, v, w) = math.dist(last.eye, viewpoint.eye), last.back, viewpoint.back
+            longest = min(
+                max(_SUDDEN * self._step, _SUDDEN * abs(last.lens.near)), _SHARE_OF_DISTANCE * self.distance
+            )
+            zoom = viewpoint.lens.half_extents((1, 1))[1] / last.lens.half_extents((1, 1))[1]
+            if (
+                step > longest
+                or x * u + y * v + z * w < _JUMP_COSINE
+                or not 0.8 < zoom < 1.25
+                or settings != self._settings
+            ):
+                self._poor = self._rest = self._resting_until = 0
+                self._cells = NO_CELLS
+            self._step = step
+        self._settings = settings
+        return self.now > self._resting_until
+
+    def judge(self, paid: bool, grace: int) -> None:
+        """After `grace` poor culls in a row it rests, for twice as long each time."""
+        self.has_paid, self._poor = paid, 0 if paid else self._poor + 1
+        if paid:
+            self._rest = 0
+        elif self._poor >= grace:
+            self._rest = min(max(2 * self._rest, _SHORTEST_REST), _LONGEST_REST)
+            self._poor, self._resting_until = 0, self.now + self._rest
+
+    def verdicts_on(self, cells: NDArray[np.void]) -> NDArray[np.void]:
+        if cells is not self._cells:
+            self._cells, self._verdicts, self._asked = cells, np.zeros(len(cells), VERDICT), {}
+        return self._verdicts
+
+    def recall(self, frustum: NDArray[np.float64]) -> None:
+        """Take in the answers that have come, and hide the cells that fresh ones say are hidden."""
+        compiler.load(cell_queries)
+        while self._mailbox:
+            number, visible = self._mailbox.popleft()
+            if number in self._asked:
+                cell_queries.receive(
+                    self._cells, self._verdicts, number, *self._asked.pop(number), np.array(visible)
+                )
+        self._asked = {
+            number: each for number, each in self._asked.items() if self.now - number < cell_queries.FRESH_FOR
+        }
+        cell_queries.recall(self._cells, self._verdicts, self.now, frustum, *self._optics())
+
+    def ask(self, frustum: NDArray[np.float64]) -> tuple[Questions | None, int]:
+        """Also returns the number of cells in view."""
+        most = min(len(self._cells), MOST_QUESTIONS)
+        nodes, boxes, grown = np.empty(most, np.int32), np.empty((most, 6)), np.empty((most, 6))
+        known = self._cells, self._verdicts, self.now, frustum
+        count, in_view = cell_queries.plan(*known, *self._optics(), nodes, boxes, grown)
+        if not count:
+            return None, in_view
+        self._asked[self.now] = nodes[:count], boxes[:count]
+        return Questions(self.now, grown[:count].copy(), self._mailbox), in_view
+
+    def _optics(self) -> tuple[Any, Any, Any]:
+        """The eye, a box's growth by powers of its distance, and a box round the near plane's window."""
+        assert self._viewpoint is not None
+        lens, size, eye, right, up, back = self._viewpoint
+        half_width, half_height = lens.half_extents(size)
+        pixels = _GROWN_PIXELS * 2 * half_height / size[1]
+        # GL keeps depth in steps of 2^-24 of all of it, and an instance's offset is good to that of its cell.
+        if lens.ortho_height is None:
+            growth, scale = (
+                (64 * GPU_ROUNDING, pixels + 4 * GPU_ROUNDING, GPU_ROUNDING / lens.near),
+                lens.near,
+            )
+        else:
+            growth, scale = (pixels + GPU_ROUNDING * (64 + lens.far - lens.near), 4 * GPU_ROUNDING, 0.0), 1.0
+        centre = np.subtract(eye, np.multiply(back, lens.near))
+        reach = (np.abs(right) * half_width + np.abs(up) * half_height) * scale * 1.01 + abs(lens.near) * 0.01
+        return np.array(eye, np.float64), np.array(growth), np.concatenate([centre - reach, centre + reach])
