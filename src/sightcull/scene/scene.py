@@ -326,7 +326,9 @@ class Scene:
             if isinstance(camera, Camera2D):
                 frame = flat_frame(tree, camera, request)
             else:
-                setup = Setup(self._ambient, self._exposure, self._shadow_budget, self._cell_size)
+                setup = tuple.__new__(
+                    Setup, (self._ambient, self._exposure, self._shadow_budget, self._cell_size)
+                )
                 frame = solid_frame(tree, camera, setup, self._sights, request)
         if not passive:
             self._sights.remember(camera, frame._ids, size)

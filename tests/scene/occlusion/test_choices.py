@@ -166,7 +166,7 @@ def test_it_backs_off_in_the_open_and_is_at_full_strength_after_a_jump_or_a_chan
         wake()
         assert runs(2) == [True, False]
     wall.visible, wall.scale = True, 1e3 * sc.Vec3(1, 1, 1e-3)
-    assert runs(40)[-5:] == [True] * 5
+    assert runs(70)[-5:] == [True] * 5
 
 
 def test_one_hidden_statue_among_many_small_things_is_worth_it(scene, camera):

@@ -70,13 +70,13 @@ def ambient_light(ambient: tuple[float, ...] | None) -> tuple[tuple[float, ...],
 def without_lights(ambient: tuple[float, ...] | None, viewpoint: Viewpoint) -> Lighting:
     if ambient is not None:
         return Lighting((), *ambient_light(ambient))
-    axes, suns = list(zip(viewpoint.right, viewpoint.up, viewpoint.back, strict=True)), []
+    (a, b, c), (d, e, f), (g, h, i), suns = viewpoint.right, viewpoint.up, viewpoint.back, []
     for (x, y, z), illuminance in _STUDIO_SUNS:
-        suns += sun([right * x + up * y + back * z for right, up, back in axes], illuminance)
+        suns += sun((a * x + d * y + g * z, b * x + e * y + h * z, c * x + f * y + i * z), illuminance)
     return Lighting(tuple(suns), *_STUDIO_AMBIENT)
 
 
-def sun(towards_light: tuple[float, ...] | list[float], illuminance: tuple[float, ...]) -> list[Sun]:
+def sun(towards_light: tuple[float, ...], illuminance: tuple[float, ...]) -> list[Sun]:
     """One sun, or none if a scale of zero has left it no direction."""
     x, y, z = towards_light
     length = math.hypot(x, y, z)

@@ -14,10 +14,11 @@ from sightcull._kernels.cell_layout import VERDICT
 from sightcull.geometry.viewpoint import GPU_ROUNDING, Viewpoint
 from sightcull.scene.occlusion.layout import NO_CELLS, NO_VERDICTS
 
-# A jump is a sharp turn, a sudden step, or a step that is long beside the distance to the things in view.
-_JUMP_COSINE = math.cos(0.35)
+# A jump is a sharp turn or zoom, a sudden step, or one that is long beside the distance to what is in view.
+_JUMP_COSINE, _JUMP_ZOOM = math.cos(0.35), 1.25
 _SUDDEN, _SHARE_OF_DISTANCE = 8, 0.1
-_SHORTEST_REST, _LONGEST_REST = 2, 32
+_SHORTEST_REST, _LONGEST_REST = 2, 64
+_MORE_TO_SEE = 1.5  # so many times the objects end a rest
 _GROWN_PIXELS = 2
 
 
@@ -29,37 +30,38 @@ class History:
         self._viewpoint: Viewpoint | None = None
         self._settings: Hashable = None
         self._step = 0.0
-        self._poor = self._rest = self._resting_until = 0
+        self._poor = self._rest = self._resting_until = self._count = 0
         self._cells, self._verdicts = NO_CELLS, NO_VERDICTS
         self._mailbox: deque[Answers] = deque(maxlen=4 * cell_queries.FRESH_FOR)
         self._asked: dict[int, tuple[NDArray[np.int32], NDArray[np.float64]]] = {}
 
-    def is_due(self, viewpoint: Viewpoint, settings: Hashable) -> bool:
-        """Starts a cull. After a jump or with other settings, all is forgotten."""
+    def is_due(self, viewpoint: Viewpoint, settings: Hashable, count: int) -> bool:
+        """Starts a cull that has `count` objects in its frustum. A jump or other settings reset it all."""
         last, self._viewpoint, self.now = self._viewpoint, viewpoint, self.now + 1
-        if last is not None:
-            step, (x, y, z), (u, v, w) = math.dist(last.eye, viewpoint.eye), last.back, viewpoint.back
-            longest = min(
-                max(_SUDDEN * self._step, _SUDDEN * abs(last.lens.near)), _SHARE_OF_DISTANCE * self.distance
-            )
-            zoom = viewpoint.lens.half_extents((1, 1))[1] / last.lens.half_extents((1, 1))[1]
-            if (
-                step > longest
-                or x * u + y * v + z * w < _JUMP_COSINE
-                or not 0.8 < zoom < 1.25
-                or settings != self._settings
-            ):
-                self._poor = self._rest = self._resting_until = 0
-                self._cells = NO_CELLS
-            self._step = step
+        if last is not None and (self._has_jumped(last, viewpoint) or settings != self._settings):
+            self._poor = self._rest = self._resting_until = 0
+            self._cells = NO_CELLS
         self._settings = settings
-        return self.now > self._resting_until
+        if self.now <= self._resting_until and count < _MORE_TO_SEE * self._count:
+            return False
+        self._count = count
+        return count > 0
+
+    def _has_jumped(self, last: Viewpoint, new: Viewpoint) -> bool:
+        (x, y, z), (u, v, w), before = last.back, new.back, self._step
+        step = self._step = math.dist(last.eye, new.eye)
+        if last.lens != new.lens:
+            zoom = new.lens.half_extents((1, 1))[1] / last.lens.half_extents((1, 1))[1]
+            if not 1 / _JUMP_ZOOM < zoom < _JUMP_ZOOM:
+                return True
+        is_sudden = step > _SUDDEN * before and step > _SUDDEN * abs(new.lens.near)
+        return is_sudden or step > _SHARE_OF_DISTANCE * self.distance or x * u + y * v + z * w < _JUMP_COSINE
 
     def judge(self, paid: bool, grace: int) -> None:
         """After `grace` poor culls in a row it rests, for twice as long each time."""
         self.has_paid, self._poor = paid, 0 if paid else self._poor + 1
         if paid:
-            self._rest = 0
+            self._rest = self._resting_until = 0
         elif self._poor >= grace:
             self._rest = min(max(2 * self._rest, _SHORTEST_REST), _LONGEST_REST)
             self._poor, self._resting_until = 0, self.now + self._rest

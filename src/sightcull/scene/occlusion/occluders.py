@@ -39,12 +39,12 @@ class Chooser:
     def __init__(self, tree: "Tree") -> None:
         self._tree, self.shapes = tree, Shapes()
         self._numbers: dict[int, tuple[int, weakref.ref[Mesh]]] = {}  # by the identity of a mesh
-        self._dead: list[int] = []  # any thread may drop a mesh
+        self.dead: list[int] = []  # any thread may drop a mesh
         self.some_are_forced = False
 
     def let_go(self) -> None:
-        while self._dead:
-            self.shapes.remove(self._numbers.pop(self._dead.pop())[0])
+        while self.dead:
+            self.shapes.remove(self._numbers.pop(self.dead.pop())[0])
 
     def choose(
         self, rows: NDArray[np.int32], boxes: NDArray[np.float32], viewpoint: Viewpoint, layers: int
@@ -77,7 +77,7 @@ class Chooser:
         most = pixels if pixels == np.inf else min(pixels / _LEAST_PIXELS_A_TRIANGLE, _MOST_TRIANGLES)
         if is_deformed(looks.items[code >> LOOK_SHIFT]) or not 0 < mesh.triangle_count <= most:
             return NONE, False
-        key, dead = id(mesh), self._dead
+        key, dead = id(mesh), self.dead
         self.let_go()  # or this mesh could be taken for a dead one that had its address
         if key not in self._numbers:
             number = self.shapes.add(mesh.positions, mesh._clustered())

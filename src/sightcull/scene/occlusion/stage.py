@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from sightcull.scene.tree import Tree
 
 # It pays if it removes this share of the objects or of the triangles, or a light that has a shadow.
-_PAYING_SHARE = 0.1
+_PAYING_SHARE = 0.2
 _GRACE = {"cpu": 1, "gpu": 16}  # answers take some culls to come, and to climb the tree
 
 
@@ -69,23 +69,22 @@ class Occlusion:
 
     def begin(self, viewer: Viewer, cell_size: float | None, count: int) -> "Stage | None":
         """None if it is switched off or resting, or if the frustum holds no objects."""
-        self.chooser.let_go()
         camera, sights, viewpoint, layers, culling, passive = viewer
-        count *= culling.frustum
         if passive:
-            return Stage(self, viewer, None, None) if count and culling.occlusion == "cpu" else None
+            is_on = count and culling.frustum and culling.occlusion == "cpu"
+            return Stage(self, viewer, None, None) if is_on else None
+        if self.chooser.dead:
+            self.chooser.let_go()
+        if culling.occlusion == "off" or not culling.frustum:
+            self._histories.pop(camera, None)
+            return None
         if camera not in self._histories:
             active = sights.identities(self.tree)
             self._histories = {key: each for key, each in self._histories.items() if key in active}
             self._histories[camera] = History()
         history = self._histories[camera]
-        if (
-            history.is_due(viewpoint, (culling, layers, viewpoint.size))
-            and count
-            and culling.occlusion != "off"
-        ):
-            return Stage(self, viewer, history, cell_size)
-        return None
+        is_due = history.is_due(viewpoint, (culling, layers, viewpoint.size), count)
+        return Stage(self, viewer, history, cell_size) if is_due else None
 
 
 class Stage:
@@ -122,14 +121,7 @@ class Stage:
                 self._cells, self._verdicts, self._frustum, self.buffer.state
             )
         hidden = np.empty(len(rows), np.int32)
-        objects = (
-            tree.resolved,
-            0 if all_on_layers else layers,
-            rows,
-            boxes,
-            still,
-            layout.homes,
-        )
+        objects = tree.resolved, 0 if all_on_layers else layers, rows, boxes, still, layout.homes
         judges = self._cells, self._verdicts, layout.largest, self._frustum, self.buffer.state, self._visit
         kept, hidden_count, strays = cell_kernels.sift(*objects, *judges, hidden)
         layout.note_strays(strays, len(rows))
@@ -137,11 +129,8 @@ class Stage:
         return self._rows
 
     def judges(self) -> Judges:
-        return (
-            Judges(self.buffer, self._cells, self._verdicts, self._visit)
-            if self._by_gpu
-            else Judges(self.buffer)
-        )
+        known = (self._cells, self._verdicts, self._visit) if self._by_gpu else ()
+        return Judges(self.buffer, *known)
 
     def receivers(self, drawn: Batched, parts: Parts) -> Receivers:
         if not parts.seen:
@@ -159,9 +148,8 @@ class Stage:
                 shadows_saved or self._has_paid(drawn, parts), _GRACE[self._viewer.culling.occlusion]
             )
         counts = self._hidden, self._triangles, self._in_view, self._queries
-        return Occluded(
-            *counts, self._cells, self._verdicts, None if self._by_gpu else self.buffer
-        ), questions
+        buffer = None if self._by_gpu else self.buffer
+        return Occluded(*counts, self._cells, self._verdicts, buffer), questions
 
     def _has_paid(self, drawn: Batched, parts: Parts) -> bool:
         if len(self._hidden) >= _PAYING_SHARE * (len(self._hidden) + len(drawn.rows)):
