@@ -43,3 +43,6 @@ class Document:
     animations: list[Animation] = field(default_factory=list)
     lights: dict[int, ColoredLight] = field(default_factory=dict)  # by node; it has no model or camera
     partition: Partition | None = None
+    attributes: dict[int, dict[str, object]] = field(default_factory=dict)  # by node, to be set on its object
+    hidden: list[int] = field(default_factory=list)  # nodes that start invisible
+    shadowless: list[int] = field(default_factory=list)  # nodes that cast no shadow

@@ -3,7 +3,7 @@
 import os
 
 from sightcull.errors import FormatError
-from sightcull.formats.resources import Resources
+from sightcull.formats.resources import Metered
 from sightcull.geometry import checks
 
 # Room to decode an 8192x8192 texture of one colour, which takes almost no bytes in a file.
@@ -16,7 +16,7 @@ _LIMIT_VARIABLE = "SIGHTCULL_UNPACK_LIMIT"
 class Allowance:
     """Readers spend from this before each allocation whose size a number in the file decides."""
 
-    def __init__(self, document_size: int, resources: Resources) -> None:
+    def __init__(self, document_size: int, resources: Metered) -> None:
         self._document_size = document_size
         self._resources = resources
         self._spent = 0

@@ -6,6 +6,9 @@ from pathlib import Path
 from sightcull.assets.document import Document
 from sightcull.assets.document2d import Document2D
 from sightcull.errors import BadTypeError, FormatError
+from sightcull.formats.bsp.locating import names_a_map
+from sightcull.formats.bsp.lumps import is_bsp
+from sightcull.formats.bsp.reader import read_map
 from sightcull.formats.gltf.reader import is_gltf, read_gltf
 from sightcull.formats.resources import Folder, read_file, refuse_address
 from sightcull.formats.tiled.parsing import TILED_SUFFIXES, is_tiled
@@ -30,6 +33,8 @@ def read_document(path: str | os.PathLike[str]) -> Document | Document2D:
 
 
 def _read(path: Path) -> Document | Document2D:
+    if names_a_map(path):
+        return read_map(path)
     content = read_file(path)
     suffix, resources = path.suffix.lower(), Folder(path.parent)
     # A map may have a layer or a property named "accessors".
@@ -37,7 +42,9 @@ def _read(path: Path) -> Document | Document2D:
         return read_gltf(content, path.stem, resources)
     if suffix in (*TILED_SUFFIXES, ".json") or is_tiled(content):
         return read_tiled(content, path, resources)
+    if is_bsp(content):
+        return read_map(path)
     raise FormatError(
-        "this kind of file is not supported; sightcull reads glTF 2.0 (.gltf, .glb) "
-        "and Tiled's maps (.tmx, .tmj, .json) and worlds (.world)"
+        "this kind of file is not supported; sightcull reads glTF 2.0 (.gltf, .glb), "
+        "Tiled's maps (.tmx, .tmj, .json) and worlds (.world), and Quake's maps (.bsp, .pak, .pk3)"
     )

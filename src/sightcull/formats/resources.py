@@ -20,10 +20,12 @@ _OTHER_HOST = re.compile(r"[/\\]{2}|.*://")
 _LONGEST_PATH = 260  # any that Windows allows is shown whole
 
 
-class Resources(Protocol):
-    """The files around a document."""
-
+class Metered(Protocol):
     bytes_fetched: int  # each file counts once, however often and by whatever name it is asked for
+
+
+class Resources(Metered, Protocol):
+    """The files around a document."""
 
     def fetch(self, uri: str) -> bytes:
         """The content of `uri`, which is relative to the document. Failures raise `FormatError`."""
@@ -59,7 +61,7 @@ class Folder:
         names = dict.fromkeys((decoded, uri, decoded.replace("\\", "/")))
         for path in chain((self._path / name for name in names), map(self._respelled, names)):
             with suppress(MissingFileError):
-                _size_of_regular_file(path)  # first, because `resolve` has errors of its own for a bad path
+                size_of_regular_file(path)  # first, because `resolve` has errors of its own for a bad path
                 return path.resolve()
         refuse_address(uri)  # only now, because a name such as "rig:skin.png" looks like one
         raise MissingFileError("no such file")
@@ -108,7 +110,7 @@ def refuse_address(uri: str) -> None:
 
 
 def read_file(path: Path) -> bytes:
-    size = _size_of_regular_file(path)
+    size = size_of_regular_file(path)
     try:
         with path.open("rb") as file:
             return file.read(size)  # no further, because some of the kernel's files never end
@@ -116,7 +118,7 @@ def read_file(path: Path) -> bytes:
         raise FormatError(f"cannot be read: {error.strerror}") from error
 
 
-def _size_of_regular_file(path: Path) -> int:
+def size_of_regular_file(path: Path) -> int:
     try:
         status = path.stat()
     except (FileNotFoundError, NotADirectoryError):

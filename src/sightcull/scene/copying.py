@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sightcull._kernels.node_layout import AUTHORED, NONE
+from sightcull._kernels.node_layout import AUTHORED, NO_SHADOW, NONE
 from sightcull._store.fields import ALL_LAYERS, DEFAULT_RECORD, RECORD_BYTES, carry_animations
 from sightcull.assets.document import Document
 from sightcull.scene.animation.animator import Animator
@@ -82,6 +82,12 @@ def blueprint_of_document(document: Document) -> Blueprint:
         templates.append(
             Template(_LIGHT_CLASSES[settings.kind], document.names[place], {"_sc_light": settings})
         )
+    for place, attributes in document.attributes.items():
+        plain = templates[records["template"][place]]
+        records["template"][place] = len(templates)
+        templates.append(Template(plain.kind, plain.name, plain.attributes | attributes))
+    records["visible"][document.hidden] = False
+    records["flags"][document.shadowless] |= NO_SHADOW
     looks: list[AnyLook] = [Look(mesh, material) for mesh, material in document.models]
     armatures = armatures_of(document)
     for place, skin in document.skins.items():
