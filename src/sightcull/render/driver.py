@@ -20,6 +20,7 @@ from sightcull.render.lock import discard, using_gpu
 from sightcull.render.native import Draw
 from sightcull.render.painter import OPAQUE_FLAT_FORMAT, TRANSLUCENT_FORMAT, Background, Painter
 from sightcull.render.parts import call_count
+from sightcull.render.queries import QueryWork
 from sightcull.render.shadow_painter import ShadowWork
 from sightcull.render.stats import RenderStats
 from sightcull.render.targets import Target
@@ -37,6 +38,7 @@ class _Plan(NamedTuple):
     flat_draws: list["FlatDraw"]
     flat_format: str
     shadows: ShadowWork
+    asked: QueryWork | None = None
 
     @property
     def ends_flat(self) -> bool:
@@ -80,6 +82,8 @@ class Driver:
     ) -> Iterator[tuple[wgpu.GPUCommandEncoder, Target, bool]]:
         """Gives the recorded picture and whether it is flat, and takes the stats once it is delivered."""
         started = perf_counter()
+        queries = self._painter.queries
+        queries.deliver(wait=False)
         plan = self._prepare(draw_list, on_canvas)
         prepared = perf_counter()
         encoder = self.gpu.device.create_command_encoder()
@@ -89,6 +93,9 @@ class Driver:
         if shadow_commands is not None:
             self._painter.shadows.submit(plan.shadows, shadow_commands)
         yield encoder, picture, plan.ends_flat
+        if plan.asked:
+            queries.expect(plan.asked)
+        queries.deliver(wait=not on_canvas)
         seconds = {
             "upload": prepared - started,
             "record": recorded - prepared,
@@ -98,6 +105,7 @@ class Driver:
             draw_calls=call_count(plan.draws or []) + len(plan.flat_draws) + plan.shadows.draw_count,
             shadow_passes=len(plan.shadows.passes),
             shadow_casters=plan.shadows.caster_count,
+            occlusion_queries=len(plan.asked.questions.boxes) if plan.asked else 0,
             uploaded_bytes=self._painter.uploader.byte_count,
             ms=StageTimes({stage: 1000 * time for stage, time in seconds.items()}),
         )
@@ -112,7 +120,8 @@ class Driver:
                 return _Plan(size, background, None, flat_draws, flat_format, painter.shadows.prepare(None))
             (draws, shadows), overlay = painter.prepare(draw_list, background), draw_list.overlay
             flat_draws = [] if overlay is None else painter.flat.prepare(overlay, flat_format)
-            return _Plan(size, background, draws, flat_draws, flat_format, shadows)
+            asked = painter.queries.prepare(draw_list, background.target_format, wait=not on_canvas)
+            return _Plan(size, background, draws, flat_draws, flat_format, shadows, asked)
 
     def _record(self, encoder: wgpu.GPUCommandEncoder, plan: _Plan, on_canvas: bool) -> Target:
         painter, finisher = self._painter, self._finisher
@@ -121,7 +130,7 @@ class Driver:
             *color, alpha = plan.background.premultiplied
             painter.flat.paint(encoder, plan.flat_draws, picture, (*color, 1 if on_canvas else alpha))
             return picture
-        picture = painter.paint(encoder, plan.draws, plan.size, plan.background)
+        picture = painter.paint(encoder, plan.draws, plan.size, plan.background, plan.asked)
         if plan.flat_draws:
             flatten = finisher.flatten_for_canvas if on_canvas else finisher.flatten_for_array
             picture = flatten(encoder, picture)

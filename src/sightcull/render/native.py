@@ -8,9 +8,11 @@ a host program that uses it too.
 import copy
 import os
 import re
+import struct
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import wgpu
@@ -227,6 +229,70 @@ def _record_map_passes(
 
 
 record_map_passes: Callable[..., None] = _api.libf._make_proxy_func("record_map_passes", _record_map_passes)
+
+
+def _record_queries(drawing: wgpu.GPURenderPassEncoder, corner_count: int, places: list[int]) -> None:
+    """Draws each of these instances inside the occlusion query that has its number."""
+    handle, draw = drawing._internal, lib.wgpuRenderPassEncoderDraw
+    begin, end = lib.wgpuRenderPassEncoderBeginOcclusionQuery, lib.wgpuRenderPassEncoderEndOcclusionQuery
+    for place in places:
+        begin(handle, place)
+        draw(handle, corner_count, 1, 0, place)
+        end(handle)
+
+
+record_queries: Callable[[wgpu.GPURenderPassEncoder, int, list[int]], None] = _api.libf._make_proxy_func(
+    "record_queries", _record_queries
+)
+
+
+def poll(device: wgpu.GPUDevice, *, wait: bool) -> None:
+    """Settle each `Readback` whose commands are done."""
+    device._poll(wait)
+
+
+class Readback:
+    """A buffer that is read once the GPU has filled it.
+
+    wgpu's `map_async` would have a thread wait for the GPU with locks that the next picture needs.
+    """
+
+    def __init__(self, device: wgpu.GPUDevice, size: int) -> None:
+        self.buffer = device.create_buffer(size=size, usage="MAP_READ|COPY_DST")
+        self._status = bytearray(struct.calcsize("B???"))
+        # It stores its first argument and runs no Python, in which a Ctrl-C would be raised and then lost.
+        note = partial(struct.Struct("B???").pack_into, self._status, 0)
+        self._callback = ffi.callback("void(WGPUMapAsyncStatus, WGPUStringView, void *, void *)", note)
+        info = {"mode": lib.WGPUCallbackMode_AllowProcessEvents, "callback": self._callback}
+        self._info = ffi.new("WGPUBufferMapCallbackInfo *", info)
+        # A callback that is due must live as long as the device, whose end at exit still calls it.
+        self._due: set[object] = vars(device).setdefault("_due_callbacks", set())
+
+    def request(self) -> None:
+        """Called after the commands that fill it were submitted."""
+        self._status[0] = 0
+        self._due.add(self._callback)
+        buffer = self.buffer
+        _api.libf.wgpuBufferMapAsync(buffer._internal, lib.WGPUMapMode_Read, 0, buffer.size, self._info[0])
+
+    @property
+    def is_settled(self) -> bool:
+        return bool(self._status[0])
+
+    def take(self, size: int) -> bytes | None:
+        """Its first bytes once it is settled, or None if the device failed. This readies it for reuse."""
+        self._due.discard(self._callback)
+        if self._status[0] != lib.WGPUMapAsyncStatus_Success:
+            return None
+        handle = self.buffer._internal
+        data = bytes(ffi.buffer(_api.libf.wgpuBufferGetConstMappedRange(handle, 0, size), size))
+        _api.libf.wgpuBufferUnmap(handle)
+        return data
+
+    def destroy(self) -> None:
+        self.buffer.destroy()  # which settles a request
+        if self.is_settled:
+            self._due.discard(self._callback)
 
 
 def is_on_screen(context: Any) -> bool:

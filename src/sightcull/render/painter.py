@@ -22,6 +22,7 @@ from sightcull.render.native import Draw, DrawState, record_draws
 from sightcull.render.parts import Parts
 from sightcull.render.poses import Poses
 from sightcull.render.programs import DEPTH_FORMAT, bind_group, color_attachment
+from sightcull.render.queries import Queries, QueryWork
 from sightcull.render.shadow_painter import ShadowPainter, ShadowWork
 from sightcull.render.targets import Target, Targets
 from sightcull.render.uploader import Uploader
@@ -78,6 +79,7 @@ class Painter:
         self._lights = LightMix(0, 0, False, False)  # of the picture that was prepared last
         self._flat: FlatPainter | None = None
         self._view = gpu.device.create_buffer(size=VIEW_BYTES, usage="UNIFORM|COPY_DST")
+        self.queries = Queries(gpu, self.uploader)
 
     @property
     def flat(self) -> "FlatPainter":
@@ -161,6 +163,7 @@ class Painter:
         draws: list[Draw],
         size: tuple[int, int],
         background: Background,
+        asked: QueryWork | None,
     ) -> Target:
         picture = self.targets.get("picture", size, background.target_format)
         drawing = encoder.begin_render_pass(
@@ -171,13 +174,18 @@ class Painter:
                 "depth_load_op": "clear",
                 "depth_store_op": "discard",
             },
+            occlusion_query_set=asked and asked.tools.query_set,
         )
         if draws:
             drawing.set_bind_group(0, self._view_bindings())
             if self._has_poses:
                 drawing.set_bind_group(2, self._poses.bindings())
             record_draws(drawing, draws, self._instances.slot_numbers, self._poses.instances)
+        if asked:  # blended surfaces have left the depth as it was
+            self.queries.record(drawing, asked, self._view)
         drawing.end()
+        if asked:
+            self.queries.resolve(encoder, asked)
         return picture
 
     def _view_bindings(self) -> wgpu.GPUBindGroup:
@@ -194,6 +202,7 @@ class Painter:
         for part in (
             *caches,
             self.shadows,
+            self.queries,
             self._light_table,
             self._instances,
             self._poses,

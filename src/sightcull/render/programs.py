@@ -49,6 +49,7 @@ class Programs:
         self._anisotropy = 1 if software else 8  # in software it costs several times the rest of a pixel
         self.surface = cache(self._surface)
         self.caster = cache(self._caster)
+        self.query = cache(self._query)
         self.screen = cache(self._screen)
         self.mipmap = cache(self._mipmap)
         self.flat = cache(self._flat)
@@ -104,6 +105,19 @@ class Programs:
             **self._placing(variant, module, [self.map_view_layout, material]),
             depth_stencil={"format": DEPTH_FORMAT, "depth_write_enabled": True, "depth_compare": "greater"},
             fragment=fragment if features & {"MASKED", "WRITES"} else None,
+        )
+
+    def _query(self, by_rays: bool, target_format: str) -> wgpu.GPURenderPipeline:
+        """The pipeline that tests boxes against a picture's depth, and writes nothing."""
+        features = self._device_features | ({"RAYS"} if by_rays else set())
+        module = self._module(_declared(_CONSTANTS) + shader_source(("srgb", "view", "query"), features))
+        depth = {"format": DEPTH_FORMAT, "depth_write_enabled": False, "depth_compare": "greater-equal"}
+        return self._device.create_render_pipeline(
+            layout="auto",
+            vertex={"module": module, "buffers": [_instances("float32x4", "float32x4")]},
+            primitive={"topology": "triangle-strip"},
+            depth_stencil=depth,
+            fragment={"module": module, "targets": [{"format": target_format, "write_mask": 0}]},
         )
 
     def _placing(
