@@ -69,7 +69,7 @@ def test_each_map_goes_to_its_slot(gltf):
         occlusionTexture=uses[3] | {"strength": 0.5},
         emissiveTexture=uses[4],
     )
-    assert [first_pixel(texture)[0] for texture in material._values.textures] == [0, 1, 2, 3, 4]
+    assert [first_pixel(texture)[0] for texture in material._values.textures[:5]] == [0, 1, 2, 3, 4]
     assert (material.normal_scale, material.occlusion_strength) == (-2, 0.5)
 
 

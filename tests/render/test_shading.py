@@ -160,6 +160,17 @@ def test_occlusion_dims_ambient_light_only(renderer):
     assert_shows(renderer.render(frame(group(material), lighting=lighting)), expected)
 
 
+def test_baked_light_replaces_ambient_light_and_suns_add_to_it(renderer):
+    material = Material(
+        color=CLAY / 255, roughness=1, light_texture=flat_map(40, 128, 200), light_strength=1.5
+    )
+    lighting = lights(sun((0, 1, 1), 1), sky=0.5)
+    baked = 1.5 * decode(CLAY) * decode((40, 128, 200))
+    direct = sunlight(lighting.suns, (0, 0, 1), (0, 0, 1), decode(CLAY), 0, 1)
+    assert_shows(renderer.render(frame(group(material), lighting=lighting)), baked + direct)
+    assert_shows(renderer.render(frame(group(material), lighting=lighting._replace(is_studio=True))), baked)
+
+
 def test_emission_is_added_to_reflected_light(renderer):
     glow = {"emissive": CLAY / 255, "emissive_strength": 1.5, "emissive_texture": flat_map(128, 180, 255)}
     pixels = renderer.render(frame(group(Material(roughness=1, **glow)), lighting=lights(sky=0.1)))

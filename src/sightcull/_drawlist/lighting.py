@@ -22,7 +22,7 @@ class Lighting(NamedTuple):
 
     Ambient light, suns and lamps are summed in that order. Culling may leave out lamps, and any shadow map
     that no pixel needs. Another shader may round another way, so shaders are chosen by the suns, by whether
-    each has a `shadow`, and by the last two fields. Culling changes none of those.
+    each has a `shadow`, and by the last three fields. Culling changes none of those.
     """
 
     suns: tuple[Sun, ...]
@@ -32,3 +32,4 @@ class Lighting(NamedTuple):
     lamp_shadows: Mapping[int, LampShadow] = MappingProxyType({})  # by place in `lamps`
     has_lamps: bool = False
     lamp_shadow_sizes: tuple[int, ...] = ()  # ascending; each of `lamp_shadows` has one of them
+    is_studio: bool = False  # the suns stand in for light that the scene lacks, so baked light needs none

@@ -26,6 +26,7 @@ class MaterialValues(NamedTuple):
     emissive_strength: float
     normal_scale: float
     occlusion_strength: float
+    light_strength: float
     alpha_mode: AlphaMode
     alpha_cutoff: float
     double_sided: bool
@@ -35,11 +36,12 @@ class MaterialValues(NamedTuple):
     normal_texture: Texture | None
     occlusion_texture: Texture | None
     emissive_texture: Texture | None
+    light_texture: Texture | None
 
     @property
     def textures(self) -> tuple[Texture | None, ...]:
-        """The five maps, in the order of their fields."""
-        return self[-5:]
+        """The six maps, in the order of their fields."""
+        return self[-6:]
 
 
 class MaterialVersion(NamedTuple):
@@ -50,7 +52,7 @@ class MaterialVersion(NamedTuple):
     images: tuple[ImageVersion | None, ...]  # one for each of `values.textures`
 
 
-_NO_IMAGES = (None,) * 5
+_NO_IMAGES = (None,) * 6
 
 
 class _Setting(Generic[T]):
@@ -88,6 +90,7 @@ class Material:
     green of `metallic_roughness_texture`, metalness from its blue, and occlusion from the red of
     `occlusion_texture`. `alpha_mode` is "opaque", "mask" (holes where alpha is below `alpha_cutoff`),
     "blend", or "auto", which blends a model only if one of the four factors has alpha below 1.
+    `light_texture`, times `light_strength`, is baked light, which replaces ambient light and studio lights.
     """
 
     __slots__ = ("__weakref__", "_values")
@@ -99,6 +102,7 @@ class Material:
     emissive_strength = _Setting(partial(checks.number, low=0))
     normal_scale = _Setting(checks.number)
     occlusion_strength = _Setting(_fraction)
+    light_strength = _Setting(partial(checks.number, low=0))
     alpha_mode: _Setting[AlphaMode] = _Setting(partial(checks.choice, options=ALPHA_MODES))
     alpha_cutoff = _Setting(partial(checks.number, low=0))
     double_sided = _Setting(checks.flag)
@@ -108,6 +112,7 @@ class Material:
     normal_texture = _Setting(optional_texture)
     occlusion_texture = _Setting(optional_texture)
     emissive_texture = _Setting(optional_texture)
+    light_texture = _Setting(optional_texture)
 
     def __init__(
         self,
@@ -119,6 +124,7 @@ class Material:
         emissive_strength: float = 1.0,
         normal_scale: float = 1.0,
         occlusion_strength: float = 1.0,
+        light_strength: float = 1.0,
         alpha_mode: AlphaMode = "auto",
         alpha_cutoff: float = 0.5,
         double_sided: bool = False,
@@ -128,6 +134,7 @@ class Material:
         normal_texture: Texture | None = None,
         occlusion_texture: Texture | None = None,
         emissive_texture: Texture | None = None,
+        light_texture: Texture | None = None,
     ) -> None:
         given = locals()
         self._values = MaterialValues._make(
@@ -136,7 +143,7 @@ class Material:
 
     def _version(self) -> MaterialVersion:
         values = self._values
-        textures = values[-5:]
+        textures = values[-6:]
         if textures == _NO_IMAGES:
             return MaterialVersion(self, values, _NO_IMAGES)
         images = [None if texture is None else texture._image.current for texture in textures]

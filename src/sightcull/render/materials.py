@@ -17,7 +17,7 @@ from sightcull.render.uploader import Uploader, shader_floats
 from sightcull.render.variants import MAPS, MaterialStyle
 
 _BASE_MAP = MAPS.index("BASE_MAP")
-_COLOR_MAPS = (_BASE_MAP, MAPS.index("EMISSIVE_MAP"))
+_COLOR_MAPS = (_BASE_MAP, MAPS.index("EMISSIVE_MAP"), MAPS.index("LIGHT_MAP"))
 
 
 class _Map(NamedTuple):
@@ -98,10 +98,11 @@ def _hides_clear_texels(values: MaterialValues) -> bool:
 def _uniforms(values: MaterialValues, maps: list[_Map]) -> NDArray[np.float32]:
     """`Material` of material.wgsl."""
     color, emissive = to_linear([values.color[:3], values.emissive[:3]])
-    rows = np.zeros((3 + 2 * len(MAPS), 4))
+    rows = np.zeros((4 + 2 * len(MAPS), 4))
     rows[0] = *color, values.color[3]
     rows[1] = *(emissive * values.emissive_strength), values.alpha_cutoff
     rows[2] = values.metallic, values.roughness, values.normal_scale, values.occlusion_strength
+    rows[-1, 0] = values.light_strength
     for used in maps:
         rows[3 + 2 * used.place] = *used.uv_matrix[:3], used.uv_set
         rows[4 + 2 * used.place, :3] = used.uv_matrix[3:]

@@ -9,7 +9,7 @@ from sightcull.assets.mesh import Mode
 # Mesh attributes and their widths in floats. A place here is the attribute's location in the shader.
 ATTRIBUTES = {"positions": 3, "normals": 3, "tangents": 4, "uvs": 2, "uvs2": 2, "colors": 4}
 # In the order of `MaterialValues.textures`. Map n is at binding 1 + 2n, and its sampler follows it.
-MAPS = ("BASE_MAP", "METALLIC_ROUGHNESS_MAP", "NORMAL_MAP", "OCCLUSION_MAP", "EMISSIVE_MAP")
+MAPS = ("BASE_MAP", "METALLIC_ROUGHNESS_MAP", "NORMAL_MAP", "OCCLUSION_MAP", "EMISSIVE_MAP", "LIGHT_MAP")
 SUN_ROWS = 8 + 4 * MOST_CASCADES  # in the table of lights, for a sun with a shadow
 
 
@@ -51,12 +51,13 @@ class LightMix(NamedTuple):
     shaded_suns: int
     lamps: bool
     shaded_lamps: bool
+    is_studio: bool = False
 
     @classmethod
     def of(cls, lighting: Lighting) -> "LightMix":
         shaded_suns = sum(sun.shadow is not None for sun in lighting.suns)
         shaded_lamps = lighting.has_lamps and bool(lighting.lamp_shadow_sizes)
-        return cls(len(lighting.suns), shaded_suns, lighting.has_lamps, shaded_lamps)
+        return cls(len(lighting.suns), shaded_suns, lighting.has_lamps, shaded_lamps, lighting.is_studio)
 
     @property
     def has_shadows(self) -> bool:
@@ -123,7 +124,7 @@ class Variant(NamedTuple):
             has -= {"UVS", "UVS2"}
         if self.bending is not None:
             has |= self.bending.features(has)
-        if lit:
+        if lit and not (self.lights.is_studio and "LIGHT_MAP" in has):
             has |= self.lights.features()
         switches = {
             "TINTED": True,

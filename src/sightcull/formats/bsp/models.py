@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sightcull.assets.material import Material
 from sightcull.assets.mesh import Mesh
 from sightcull.formats.allowance import Allowance
-from sightcull.formats.bsp.atlas import packed
+from sightcull.formats.bsp.atlas import LIGHT_STRENGTH, packed
 from sightcull.formats.bsp.sky import sky_uvs
 from sightcull.formats.bsp.space import FARTHEST, METRES, turned
 from sightcull.formats.bsp.surfaces import Finish, Surfaces
@@ -52,6 +52,8 @@ class Models:
                 roughness=1.0,
                 emissive=finish.glow_color if finish.glow else (0, 0, 0),
                 emissive_texture=finish.glow,
+                light_texture=None if page < 0 else self._atlas.pages[page],
+                light_strength=1.0 if page < 0 else LIGHT_STRENGTH,
                 alpha_mode=finish.alpha_mode,
                 alpha_cutoff=finish.alpha_cutoff,
                 double_sided=finish.double_sided,

@@ -62,8 +62,9 @@ fn ambient(surface: Surface) -> vec3f {
     return mix(dielectric, mix(surface.color, vec3f(1.0), edge) * reflection, surface.metallic);
 }
 
-fn shade(surface: Surface, occlusion: f32) -> vec3f {
-    var light = ambient(surface) * occlusion;
+// Adds the suns and lamps to what the surface makes of ambient or baked light.
+fn shade(surface: Surface, indirect: vec3f) -> vec3f {
+    var light = indirect;
 #if SUN_SHADOWS
     var shaded = 0u;
     loop {

@@ -19,6 +19,8 @@ struct Material {
     normal_mapping: Mapping,
     occlusion_mapping: Mapping,
     emissive_mapping: Mapping,
+    light_mapping: Mapping,
+    light_strength: f32,
 }
 
 @group(1) @binding(0) var<uniform> material: Material;
@@ -32,6 +34,8 @@ struct Material {
 @group(1) @binding(8) var occlusion_sampler: sampler;
 @group(1) @binding(9) var emissive_map: texture_2d<f32>;
 @group(1) @binding(10) var emissive_sampler: sampler;
+@group(1) @binding(11) var light_map: texture_2d<f32>;
+@group(1) @binding(12) var light_sampler: sampler;
 
 // `uvs` holds both of the mesh's sets.
 fn mapped(mapping: Mapping, uvs: vec4f) -> vec2f {

@@ -63,13 +63,18 @@ fn lit(fragment: Fragment, color: vec3f, side: f32) -> vec3f {
     surface.roughness *= finish.g;
     surface.metallic *= finish.b;
 #endif
+#if LIGHT_MAP
+    let baked = textureSample(light_map, light_sampler, mapped(material.light_mapping, fragment.uvs));
+    var indirect = color * baked.rgb * material.light_strength;
+#else
+    var indirect = ambient(surface);
+#endif
 #if OCCLUSION_MAP
     let open_uv = mapped(material.occlusion_mapping, fragment.uvs);
     let open = textureSample(occlusion_map, occlusion_sampler, open_uv);
-    return shade(surface, mix(1.0, open.r, material.occlusion_strength));
-#else
-    return shade(surface, 1.0);
+    indirect *= mix(1.0, open.r, material.occlusion_strength);
 #endif
+    return shade(surface, indirect);
 }
 #endif
 

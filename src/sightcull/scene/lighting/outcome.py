@@ -73,7 +73,7 @@ def without_lights(ambient: tuple[float, ...] | None, viewpoint: Viewpoint) -> L
     (a, b, c), (d, e, f), (g, h, i), suns = viewpoint.right, viewpoint.up, viewpoint.back, []
     for (x, y, z), illuminance in _STUDIO_SUNS:
         suns += sun((a * x + d * y + g * z, b * x + e * y + h * z, c * x + f * y + i * z), illuminance)
-    return Lighting(tuple(suns), *_STUDIO_AMBIENT)
+    return Lighting(tuple(suns), *_STUDIO_AMBIENT, is_studio=True)
 
 
 def sun(towards_light: tuple[float, ...], illuminance: tuple[float, ...]) -> list[Sun]:
