@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from render.lists import camera, frame, group, lights, records, sun, turn, unit
+from render.lists import camera, frame, group, lights, quad_with, records, sun, turn, unit
 from render.lit_lists import (
     MATT,
     boxes,
@@ -210,3 +210,24 @@ def test_each_sun_has_its_own_shadow_or_none(renderer):
     lighting = lights(red, sun((0, 1, 0), (0, 2, 0)), blue)
     pixels = renderer.render(frame(ground(), view=FROM_ABOVE, lighting=lighting))
     assert (pixels[48, [16, 48, 80], :3] > 0).tolist() == [[0, 1, 1], [1, 1, 1], [1, 1, 0]]
+
+
+@pytest.mark.parametrize("receiver", ["no normals", "back face", "blended", "points"])
+def test_other_surfaces_receive_the_shadow_that_plain_ground_does(renderer, receiver):
+    floor = ground()
+    if receiver == "no normals":
+        other = group(MATT, floor.instances, mesh=quad_with(normals=None))
+    elif receiver == "back face":
+        upside_down = records(rotation=turn((1, 0, 0), math.pi / 2), scale=40)
+        other = group(Material(roughness=1, double_sided=True), upside_down)
+    elif receiver == "blended":
+        other = group(MATT, floor.instances, blended=True)
+    else:
+        points = ground_points(FROM_ABOVE).reshape(-1, 3)
+        other = group(MATT, mesh=Mesh(points, mode="points", normals=np.tile((0, 1, 0), (len(points), 1))))
+    lighting = one_light("point", (2, 4, 1), casters_of(floor, boxes((0.5, 1, 0))))
+    wanted, pixels = (
+        renderer.render(frame(each, view=FROM_ABOVE, lighting=lighting)) for each in (floor, other)
+    )
+    assert (wanted[..., 0] == 0).sum() > 300
+    np.testing.assert_allclose(pixels, wanted, atol=1)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sightcull.geometry.viewpoint import Viewpoint
+from sightcull.render.runs import runs
 
 _ROUNDING = 1e-5  # many times that of float32, as a share of a distance or of a cosine
 _CELL_SLACK = 0.01  # cells; it covers a shader's logarithm
@@ -64,9 +65,9 @@ def list_lamps(lamps: NDArray[np.void], viewpoint: Viewpoint) -> LampLists:
         if patches.widths @ patches.heights <= _ENTRIES + _ENTRIES_A_LAMP * len(seen):
             break
         detail //= 2
-    patch, line = _runs(patches.heights)
+    patch, line = runs(patches.heights)
     line_starts = patches.first_cells[patch] + line * grid.counts[0]
-    owner, column = _runs(patches.widths[patch])
+    owner, column = runs(patches.widths[patch])
     cells = (line_starts[owner] + column).astype(np.uint16)  # which NumPy sorts in linear time
     starts = np.zeros(math.prod(grid.counts) + 1, np.intp)
     np.cumsum(np.bincount(cells, minlength=len(starts) - 1), out=starts[1:])
@@ -123,7 +124,7 @@ def _patches(
     early, late = grid.start + grid.knee * (np.exp2(bounds / grid.scale[2]) - 1)
     early[0], late[-1] = -np.inf, np.inf
     firsts = late[1:].searchsorted(fronts)
-    lamps, layers = _runs(early[:-1].searchsorted(backs, side="right") - firsts)
+    lamps, layers = runs(early[:-1].searchsorted(backs, side="right") - firsts)
     layers += firsts[lamps]
 
     near, far = np.maximum(early[layers], fronts[lamps]), np.minimum(late[layers + 1], backs[lamps])
@@ -138,9 +139,3 @@ def _patches(
     low, high = ((side + half).clip(0, 2 * half - 1).astype(np.intp) for side in (low, high))
     widths, heights = (high - low + 1) * inside
     return _Patches(lamps, low[0] + columns * (low[1] + rows * layers), widths, heights)
-
-
-def _runs(counts: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """For each member of consecutive runs of these lengths: its run, and its place in that."""
-    run = np.repeat(np.arange(len(counts)), counts)
-    return run, np.arange(len(run)) - (counts.cumsum() - counts)[run]

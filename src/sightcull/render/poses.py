@@ -12,6 +12,7 @@ from sightcull._drawlist.drawlist import Batch
 from sightcull.errors import BadValueError
 from sightcull.render.device import Gpu
 from sightcull.render.programs import bind_group
+from sightcull.render.runs import runs
 from sightcull.render.tables import Table
 from sightcull.render.uploader import Uploader
 
@@ -27,16 +28,15 @@ class Poses:
         self, batches: list[Batch], poses: NDArray[np.float32] | None, slots: NDArray[np.uint32]
     ) -> None:
         """Make `instances` hold those of these batches, in order. `slots` are those of the whole list."""
-        runs = [(batch.start, batch.stop, *each, each.rows) for batch in batches if (each := batch.posing)]
-        start, stop, first, joints, _, rows = np.array(runs, np.int64).T
+        spans = [(batch.start, batch.stop, *each, each.rows) for batch in batches if (each := batch.posing)]
+        start, stop, first, joints, _, rows = np.array(spans, np.int64).T
         counts = stop - start
         needed, given = (first + counts * rows).max(), 0 if poses is None else len(poses)
         if poses is None or needed > given:
             raise BadValueError(f"the batches need {needed} rows of poses, but the draw list has {given}")
         self._table.write([poses], "the poses of a picture")
 
-        run = np.repeat(np.arange(len(runs)), counts)
-        place = np.arange(len(run)) - (counts.cumsum() - counts)[run]
+        run, place = runs(counts)
         records = np.empty((len(run), 3), np.uint32)
         records[:, 0] = slots[start[run] + place]
         records[:, 1] = first[run] + place * rows[run]
