@@ -64,6 +64,8 @@ def test_a_bad_source_is_one_line_with_its_name_and_the_cause(sightcull, grid, c
         ("verify demo:field --frames 0", "--frames"),
         (f"verify demo:field --frames {10**30}", "--frames"),
         ("profile demo:field --frames 0", "--frames"),
+        ("verify demo:field --occlusion fast", "--occlusion"),
+        ("verify demo:field --scatter -1", "--scatter"),
         ("inspect demo:field --sparkle", "--sparkle"),
         ("inspect", "SOURCE"),
         ("paint", "paint"),

@@ -129,10 +129,13 @@ def test_verify_passes_when_culling_changes_nothing(sightcull, grid):
     result = outcome.json
     assert result.pop("drawn") + result.pop("culled") == 9 * 64
     assert result.pop("drawn_triangles") + result.pop("culled_triangles") == 9 * 64
+    assert result.pop("culled_occlusion") < 9 * 64
     assert result == {
         "frames": 9,
         "differing_pixels": 0,
         "differing_frames": 0,
+        **dict.fromkeys(["late_pixels", "late_frames"], 0),
+        "occlusion": "cpu",
         **dict.fromkeys(["lights", "culled_lights", "casters", "culled_casters"], 0),
         "shadow_passes": 0,
         "cached_maps": 0,

@@ -111,7 +111,7 @@ def test_with_no_adapter_the_scenes_side_is_profiled(sightcull, grid, monkeypatc
 def test_the_trace_nests_every_stage_in_every_frame(sightcull, grid):
     Path("out.json").write_text("an older trace")
     assert sightcull("profile", grid(), "--frames", 4, *SMALL, "--trace", "out.json").code == 0
-    parts = "step scene scene/update scene/cull scene/batch scene/lights"
+    parts = "step scene scene/update scene/cull scene/occlusion scene/batch scene/lights"
     parts += " drawing drawing/upload drawing/record drawing/draw"
     frame = ["main/frame", *(f"main/frame/{part}" for part in parts.split())]
     assert paths_in(Path("out.json").read_text()) == frame * 4

@@ -1,6 +1,7 @@
 """Choosing between 2D and 3D, and the cameras for a scene that the user gave none for."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import TypeAlias
 
 from sightcull.app.flat import framing as flat_framing
@@ -42,11 +43,29 @@ def default_camera(scene: Scene, size: tuple[int, int]) -> Camera:
     return own or solid_framing.framing_camera(solid_framing.subject_box(extents(scene)), size)
 
 
+class Tour:
+    """Endless, and the same each time that it is gone through. It starts with the default camera.
+
+    The camera that it gives is moved for the next frame.
+    """
+
+    def __init__(self, scene: Scene, size: tuple[int, int]) -> None:
+        self._scene, self._size, self._first = scene, size, default_camera(scene, size)
+        self._stops = None if isinstance(self._first, Camera2D) else solid_tour.Stops(scene)
+        self._lengths = flat_tour.LENGTHS if self._stops is None else self._stops.lengths
+        self.round = 1 + sum(self._lengths)  # the frames that it takes to come to each kind of stop
+
+    def __iter__(self) -> Iterator[Camera]:
+        yield self._first
+        yield from self._stops or flat_tour.stops(self._scene, self._size)
+
+    def ends_a_stop(self, frame: int) -> bool:
+        """Frames count from 0."""
+        return frame % (self.round - 1) in accumulate(self._lengths, initial=0)
+
+
 def tour(scene: Scene, size: tuple[int, int]) -> Iterator[Camera]:
-    """Endless and repeatable. It starts with the default camera."""
-    first = default_camera(scene, size)
-    yield first
-    yield from flat_tour.stops(scene, size) if isinstance(first, Camera2D) else solid_tour.stops(scene)
+    return iter(Tour(scene, size))
 
 
 def _has_direction(camera: Camera3D, size: tuple[int, int]) -> bool:

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager, nullcontext
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,10 +15,22 @@ from rich.progress import Progress
 
 from sightcull import __version__
 from sightcull.app import reports, verifying
-from sightcull.app.cameras import Camera, is_flat, tour
+from sightcull.app.cameras import Camera, Tour, is_flat
 from sightcull.app.clips import play_clip, play_first_clips
 from sightcull.app.drawing import draw
 from sightcull.app.lighting import Relighting
+from sightcull.app.options import (
+    Antialias,
+    AsJson,
+    ClipName,
+    Exposure,
+    Occlusion,
+    OneThread,
+    Scatter,
+    Shadows,
+    Size,
+    Source,
+)
 from sightcull.app.output import (
     check_png_path,
     check_trace_path,
@@ -34,12 +46,13 @@ from sightcull.app.profile.savings import savings
 from sightcull.app.profile.timing import timed_frame, warm_up
 from sightcull.app.profile.trace import trace_lines
 from sightcull.app.show import show
+from sightcull.app.solid.scatter import scatter
 from sightcull.app.sources import Opened, describe_source, open_source
 from sightcull.errors import BadValueError, GpuError, SightcullError
 from sightcull.formats.wording import one_line
+from sightcull.geometry import checks
 from sightcull.geometry.view import DEFAULT_SIZE
 from sightcull.render.renderer import Renderer
-from sightcull.scene.scene import Scene
 
 app = typer.Typer(
     help="View, draw, check and profile scenes. A SOURCE is a glTF file (.gltf, .glb), a Tiled map "
@@ -49,24 +62,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-
-Source = Annotated[str, typer.Argument(metavar="SOURCE", help="A file, or demo:NAME.", show_default=False)]
-Size = Annotated[str, typer.Option(metavar="WxH", help="The picture's size in pixels.")]
-Antialias = Annotated[bool | None, typer.Option(help="Smooth the edges of a 3D scene.", show_default=False)]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
-ClipName = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The animation clip to play.  [default: the first]")
-]
-OneThread = Annotated[
-    bool, typer.Option("--single-threaded-scene", help="Run all of the scene's work on one thread.")
-]
-Exposure = Annotated[
-    float | None,
-    typer.Option(metavar="X", help="Multiply the scene's lights by this.", show_default=False),
-]
-Shadows = Annotated[
-    bool, typer.Option("--shadows", help="Give every light a shadow. A scene with no light gets a sun.")
-]
 
 # Typer does not export this class, and which package it comes from depends on Typer's version.
 _UsageError: Any = typer.BadParameter.__base__
@@ -95,12 +90,15 @@ def view(
     clip: ClipName = None,
     exposure: Exposure = None,
     shadows: Shadows = False,
+    occlusion: Occlusion = "cpu",
+    scattered: Scatter = 0,
     one_thread: OneThread = False,
 ) -> None:
     """Open a window to move about in."""
     with _errors_reported(source, as_json=False):
         pixels = _parse_size(size)
-        scene = _open(source, one_thread, clip, Relighting(pixels, exposure, shadows), antialias).scene
+        relighting = Relighting(pixels, exposure, shadows)
+        scene = _open(source, one_thread, clip, relighting, occlusion, scattered, antialias).scene
         show(scene, size=pixels, title=Path(source).name, antialias=antialias is not False)
 
 
@@ -121,6 +119,8 @@ def render(
     antialias: Antialias = None,
     exposure: Exposure = None,
     shadows: Shadows = False,
+    occlusion: Occlusion = "cpu",
+    scattered: Scatter = 0,
     one_thread: OneThread = False,
     as_json: AsJson = False,
 ) -> None:
@@ -133,7 +133,7 @@ def render(
         asked = None if size is None else _parse_size(size)
         check_png_path(output)
         relighting = Relighting(asked or DEFAULT_SIZE, exposure, shadows)
-        opened = _open(source, one_thread, clip, relighting, antialias, at_rest=True)
+        opened = _open(source, one_thread, clip, relighting, occlusion, scattered, antialias, at_rest=True)
         with Renderer(antialias=bool(antialias)) as renderer:
             picture, culling, drawing = draw(opened, asked, steps, renderer)
         write_png(output, picture)
@@ -155,7 +155,10 @@ def inspect(source: Source, one_thread: OneThread = False, as_json: AsJson = Fal
 @app.command()
 def verify(
     source: Source,
-    frames: Annotated[int, typer.Option(min=1, max=10**9, help="How many frames to compare.")] = 22,
+    frames: Annotated[
+        int | None,
+        typer.Option(min=1, max=10**9, help="How many frames to compare.  [default: one round of the tour]"),
+    ] = None,
     size: Size = "640x360",
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="OUT.png", help="Where a difference image goes.")
@@ -163,22 +166,31 @@ def verify(
     clip: ClipName = None,
     exposure: Exposure = None,
     shadows: Shadows = False,
+    occlusion: Occlusion = "cpu",
+    scattered: Scatter = 0,
     one_thread: OneThread = False,
     as_json: AsJson = False,
 ) -> None:
     """Check that culling changes no pixel.
 
     Tours the scene with culling and the shadow cache on and off, and exits with 1 if any pixel differs.
+    With --occlusion gpu, those that differ on the move are only counted as late.
     """
     with _errors_reported(source, as_json):
         pixels = _parse_size(size)
         check_png_path(output)
-        scene, warnings, _ = _open(source, one_thread, clip, Relighting(pixels, exposure, shadows))
-        with closing(_toured(scene, pixels, frames, "Comparing")) as cameras:
-            verdict, difference = verifying.verify(scene, cameras, pixels)
+        relighting = Relighting(pixels, exposure, shadows)
+        scene, warnings, _ = _open(source, one_thread, clip, relighting, occlusion, scattered)
+        tour = Tour(scene, pixels)
+        count = frames or tour.round
+        with closing(_toured(tour, count, "Comparing")) as cameras:
+            verdict, difference = verifying.verify(
+                scene, cameras, pixels, lambda frame: frame == count - 1 or tour.ends_a_stop(frame)
+            )
         if difference is not None:
             write_png(output, Png(difference))
-        result = asdict(verdict) | {"difference_image": None if difference is None else str(output)}
+        result = asdict(verdict) | {"occlusion": occlusion}
+        result["difference_image"] = None if difference is None else str(output)
         print_result(result | {"warnings": warnings}, reports.verified(result), as_json)
     if verdict.differing_pixels:
         raise typer.Exit(1)
@@ -195,6 +207,8 @@ def profile(
     clip: ClipName = None,
     exposure: Exposure = None,
     shadows: Shadows = False,
+    occlusion: Occlusion = "cpu",
+    scattered: Scatter = 0,
     one_thread: OneThread = False,
     as_json: AsJson = False,
 ) -> None:
@@ -206,21 +220,24 @@ def profile(
         pixels = _parse_size(size)
         if trace is not None:
             check_trace_path(trace, source)
-        scene, warnings, _ = _open(source, one_thread, clip, Relighting(pixels, exposure, shadows))
+        relighting = Relighting(pixels, exposure, shadows)
+        scene, warnings, _ = _open(source, one_thread, clip, relighting, occlusion, scattered)
+        tour = Tour(scene, pixels)
         try:
             renderer = Renderer()
         except GpuError as error:
             renderer = None
             warnings.append(f"drawing is not profiled: {str(error).split('. ')[0]}")
             print_warnings(source, warnings[-1:])
-        with renderer or nullcontext(), closing(_toured(scene, pixels, frames, "Timing")) as cameras:
-            warm_up(scene, pixels, renderer)
+        with renderer or nullcontext(), closing(_toured(tour, frames, "Timing")) as cameras:
+            warm_up(scene, tour, pixels, renderer)
             samples = [timed_frame(scene, camera, pixels, renderer) for camera in cameras]
-            result = summary.summarize(samples) | {"saved": savings(scene, frames, pixels, renderer)}
+            result = summary.summarize(samples) | {"saved": savings(scene, tour, frames, pixels, renderer)}
         if trace is not None:
             write_whole(trace, trace_lines(samples, Path(source).name))
         result |= {
             "size": pixels,
+            "occlusion": occlusion,
             "threads": scene.threads,
             "adapter": renderer and renderer.adapter,
         }
@@ -228,14 +245,14 @@ def profile(
         print_result(result, summary.table(result, samples[0]), as_json)
 
 
-def _toured(scene: Scene, size: tuple[int, int], frames: int, doing: str) -> Generator[Camera]:
+def _toured(tour: Tour, frames: int, doing: str) -> Generator[Camera]:
     """The progress bar is drawn between frames, since a thread of its own would disturb their times."""
     console = Console(stderr=True)
     with Progress(
         console=console, auto_refresh=False, transient=True, disable=not console.is_terminal
     ) as bar:
         task = bar.add_task(doing, total=frames)
-        for camera in itertools.islice(tour(scene, size), frames):
+        for camera in itertools.islice(tour, frames):
             yield camera
             bar.update(task, advance=1, refresh=True)
 
@@ -245,13 +262,21 @@ def _open(
     one_thread: bool,
     clip: str | None,
     relighting: Relighting,
+    occlusion: str,
+    scattered: int,
     antialias: bool | None = None,
     *,
     at_rest: bool = False,
 ) -> Opened:
+    answerer: Any = checks.choice(occlusion, "--occlusion", ("cpu", "gpu", "off"))
     opened = open_source(source, threads=1 if one_thread else None)
     if antialias and is_flat(opened.scene):
         raise BadValueError("--antialias smooths 3D edges only, and this scene is 2D")
+    if scattered:
+        if is_flat(opened.scene):
+            raise BadValueError("--scatter fills the open space of a 3D scene, and this scene is 2D")
+        scatter(opened.scene, scattered)
+    opened.scene.culling = replace(opened.scene.culling, occlusion=answerer)
     opened.warnings.extend(relighting.apply(opened.scene))
     if clip is not None:
         play_clip(opened.scene, clip)

@@ -5,7 +5,7 @@ from sightcull.app.flat.framing import framing_camera
 from sightcull.app.flat.whole import draw_whole
 from sightcull.app.png import Png
 from sightcull.app.sources import Opened
-from sightcull.app.verifying import STEP_SECONDS
+from sightcull.app.verifying import REST_FRAMES, STEP_SECONDS
 from sightcull.geometry.view import DEFAULT_SIZE
 from sightcull.render.renderer import Renderer, RenderStats
 from sightcull.scene.flat.node2d import Node2D
@@ -31,7 +31,9 @@ def draw(
     frame = scene.cull(camera, size=size)
     if steps:
         renderer.render(frame)  # so that the last frame's times leave out compiling and uploading
-    for _ in range(steps):
+    for left in reversed(range(steps)):
         scene.step(STEP_SECONDS)
         frame = scene.cull(camera, size=size)
+        if scene.culling.occlusion == "gpu" and 0 < left < REST_FRAMES:
+            renderer.render(frame)  # only a frame that is drawn gets answers
     return Png(renderer.render(frame)), frame.stats, renderer.stats

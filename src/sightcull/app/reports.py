@@ -28,10 +28,11 @@ def rendered(
 ) -> str:
     culled = result["culled_frustum"] + result["culled_occlusion"]
     share = _share(culled, result["drawn"])
+    occluded = f", {result['culled_occlusion']:,} of them occluded" if result["culled_occlusion"] else ""
     rows = {
         "picture": f"{result['output']}, {result['size'][0]}x{result['size'][1]}",
         "nodes": f"{result['nodes']:,}",
-        "culled": f"{culled:,} ({share}), with {result['tested']:,} bounds tests",
+        "culled": f"{culled:,} ({share}){occluded}, with {result['tested']:,} bounds tests",
         "drawn": "{drawn:,}, with {triangles:,} triangles in {draw_calls:,} draw calls".format_map(result),
     }
     if result["lights"] or result["lights_skipped"]:
@@ -61,14 +62,26 @@ def verified(result: Mapping[str, Any]) -> str:
     objects = _share(result["culled"], result["drawn"])
     triangles = _share(result["culled_triangles"], result["drawn_triangles"])
     culled = f"{objects} of the objects and {triangles} of the triangles were culled"
-    toured = f"{result['frames']} frames, in which {culled}"
+    details = _occlusion_verified(result) + _lights_verified(result)
+    toured = f"{result['frames']} frames, in which {culled}.{details}"
+    when = " at rest or after a jump" * (result["occlusion"] == "gpu")
     if not result["differing_pixels"]:
-        return f"No pixel differs in {toured}.{_lights_verified(result)}"
+        return f"No pixel differs{when} in {toured}"
     return (
-        f"{result['differing_pixels']:,} pixels differ, in {result['differing_frames']} of {toured}."
-        f"{_lights_verified(result)}\n"
+        f"{result['differing_pixels']:,} pixels differ{when}, in {result['differing_frames']} of {toured}\n"
         f"{result['difference_image']} marks those of the worst, frame {result['worst_frame']}."
     )
+
+
+def _occlusion_verified(result: Mapping[str, Any]) -> str:
+    """Further lines, or nothing if occlusion had no part."""
+    lines = ""
+    if occluded := result["culled_occlusion"]:
+        lines += f"\nOcclusion culled {_share(occluded, result['drawn'])} of the objects in the frustum."
+    if result["occlusion"] == "gpu":
+        pixels, frames = result["late_pixels"], result["late_frames"]
+        lines += f"\nOn the move, {pixels:,} pixels were late, in {frames:,} frames."
+    return lines
 
 
 def _lights_verified(result: Mapping[str, Any]) -> str:

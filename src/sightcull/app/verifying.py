@@ -1,6 +1,6 @@
 """The check of the promise: a culled frame equals the frame with culling off."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,11 +10,14 @@ from sightcull._drawlist.drawlist import DrawList
 from sightcull._drawlist.shadows import ShadowMap
 from sightcull.app.cameras import Camera
 from sightcull.render.renderer import Renderer, RenderStats
+from sightcull.scene.camera import Camera3D
 from sightcull.scene.culling import Culling
 from sightcull.scene.frame import Frame
 from sightcull.scene.scene import Scene
 
 STEP_SECONDS = 1 / 60
+# The GPU's answers come a frame or two late, and a cell that they uncover may uncover another.
+REST_FRAMES = 8
 _MARK = (255, 0, 255, 255)
 
 
@@ -25,8 +28,11 @@ class Verdict:
     frames: int = 0
     differing_pixels: int = 0
     differing_frames: int = 0
+    late_pixels: int = 0  # that differed on the move, while the GPU answered for occlusion
+    late_frames: int = 0
     drawn: int = 0
     culled: int = 0
+    culled_occlusion: int = 0
     drawn_triangles: int = 0
     culled_triangles: int = 0  # a tile layer is one object, so only these tell how much of it was culled
     lights: int = 0
@@ -42,6 +48,7 @@ class Verdict:
         self.frames += 1
         self.drawn += stats.drawn
         self.culled += stats.culled_frustum + stats.culled_occlusion
+        self.culled_occlusion += stats.culled_occlusion
         self.drawn_triangles += stats.triangles
         self.culled_triangles += everything.stats.triangles - stats.triangles
         self.lights += stats.lights
@@ -53,9 +60,13 @@ class Verdict:
 
 
 def verify(
-    scene: Scene, cameras: Iterable[Camera], size: tuple[int, int]
+    scene: Scene, cameras: Iterable[Camera], size: tuple[int, int], jumps_after: Callable[[int], bool]
 ) -> tuple[Verdict, NDArray[np.uint8] | None]:
-    """Also returns the worst frame, if any differs: dimmed, with its differing pixels in magenta."""
+    """Also returns the worst frame, if any differs: dimmed, with its differing pixels in magenta.
+
+    `jumps_after` picks the numbers of the frames that end a stop. With occlusion by the GPU, what differs is
+    only late, unless it does so right after a jump, or once camera and scene have rested at a stop's end.
+    """
     verdict, worst_count, worst_picture = Verdict(), 0, None
     # The reference has a renderer of its own, so that it can neither read nor refresh the other's maps.
     with Renderer() as renderer, Renderer(shadow_cache=False) as uncached:
@@ -64,8 +75,16 @@ def verify(
             everything = scene.cull(camera, size=size, culling=Culling.OFF, passive=True)
             reference = uncached.render(everything)
             differs = (renderer.render(frame) != reference).any(axis=2)
-            count = int(differs.sum())
             verdict.count(frame, everything, renderer.stats)
+            has_jumped = number == 0 or jumps_after(number - 1)
+            if scene.culling.occlusion == "gpu" and isinstance(camera, Camera3D):
+                wrong = differs & has_jumped
+                differs &= not has_jumped
+                verdict.late_pixels += int(differs.sum())
+                verdict.late_frames += bool(differs.any())
+                rested = _rested(scene, camera, size, renderer) if jumps_after(number) else reference
+                differs = wrong | (rested != reference).any(axis=2)
+            count = int(differs.sum())
             verdict.differing_pixels += count
             verdict.differing_frames += count > 0
             if count > worst_count:
@@ -74,6 +93,12 @@ def verify(
                 worst_picture[differs] = _MARK
             scene.step(STEP_SECONDS)
     return verdict, worst_picture
+
+
+def _rested(scene: Scene, camera: Camera, size: tuple[int, int], renderer: Renderer) -> NDArray[np.uint8]:
+    for _ in range(REST_FRAMES):
+        picture = renderer.render(scene.cull(camera, size=size))
+    return picture
 
 
 def _shadow_maps(frame: Frame) -> list[ShadowMap]:

@@ -12,6 +12,9 @@ from sightcull.scene.flat.extents import world_rects
 from sightcull.scene.scene import Scene
 
 _FRAMES_A_STOP = 3
+_KINDS = "whole", "fractional", "in", "out", "turning", "edge", "outside"
+
+LENGTHS = (_FRAMES_A_STOP,) * len(_KINDS)
 
 
 def stops(scene: Scene, size: tuple[int, int]) -> Iterator[Camera2D]:
@@ -26,7 +29,7 @@ def stops(scene: Scene, size: tuple[int, int]) -> Iterator[Camera2D]:
     near = max(1, 2 * fit)
     random = np.random.default_rng(0)
     camera = Camera2D()
-    for stop in itertools.cycle(("whole", "fractional", "in", "out", "turning", "edge", "outside")):
+    for stop in itertools.cycle(_KINDS):
         rect = rects[random.integers(len(rects))]
         place, zoom, rotation = random.uniform(*rect), near * random.uniform(1, 1.5), 0.0
         pan, magnify, turn = random.uniform(-0.3, 0.3, 2) * picture, 1.0, 0.0  # what each frame adds

@@ -7,9 +7,10 @@ from itertools import islice
 from statistics import median_low
 from typing import TypeAlias
 
-from sightcull.app.cameras import Camera, tour
+from sightcull.app.cameras import Camera, Tour
 from sightcull.app.verifying import STEP_SECONDS
 from sightcull.render.renderer import Renderer
+from sightcull.scene.camera import Camera3D
 from sightcull.scene.culling import Culling
 from sightcull.scene.frame import Frame
 from sightcull.scene.lights import LightNode
@@ -17,23 +18,24 @@ from sightcull.scene.scene import Scene
 
 Costs: TypeAlias = dict[str, float]
 
-# The default camera and one of each kind of stop. More would be slow, as each is also drawn unculled.
-_ROUND, _FRAMES_A_STOP = 22, 3
 _TRIES = 3
 _UNDRAWN = dict.fromkeys(("shadow_passes", "shadow_casters", "drawing_ms"))
 
 
 def savings(
-    scene: Scene, frames: int, size: tuple[int, int], renderer: Renderer | None
+    scene: Scene, tour: Tour, frames: int, size: tuple[int, int], renderer: Renderer | None
 ) -> dict[str, dict[str, float | None]]:
-    """By stage, the median of what a frame costs more without it."""
-    frames = min(frames, _ROUND)
-    pairs: list[tuple[str, Costs, Costs]] = []
+    """By stage, the median of what a frame costs more without it.
+
+    Occlusion is off in all but its own comparison, so that no saving counts twice.
+    """
+    frames = min(frames, tour.round)  # more would be slow, as each stop is also drawn unculled
+    pairs = list(_of_occlusion(scene, tour, frames, size, renderer))
     if scene.root.find_all(LightNode):
         with Renderer(shadow_cache=False) if renderer else nullcontext() as uncached:
-            pairs += _of_lights(scene, frames, size, renderer, uncached)
+            pairs += _of_lights(scene, tour, frames, size, renderer, uncached)
     extras: dict[str, list[Costs]] = {}
-    for stage, usual, without in (*_of_the_view(scene, frames, size, renderer), *pairs):
+    for stage, usual, without in (*_of_the_view(scene, tour, frames, size, renderer), *pairs):
         extras.setdefault(stage, []).append({key: without[key] - usual[key] for key in usual})
     return {
         stage: _UNDRAWN | {key: median_low(row[key] for row in rows) for key in rows[0]}
@@ -42,7 +44,7 @@ def savings(
 
 
 def _of_the_view(
-    scene: Scene, frames: int, size: tuple[int, int], renderer: Renderer | None
+    scene: Scene, tour: Tour, frames: int, size: tuple[int, int], renderer: Renderer | None
 ) -> Iterator[tuple[str, Costs, Costs]]:
     """Each stage, with the costs of a frame that has it and of one that lacks it. The scene stands still."""
 
@@ -51,27 +53,51 @@ def _of_the_view(
         tries = [scene.cull(camera, size=size, culling=culling, passive=True) for _ in range(_TRIES)]
         return _costs(min(tries, key=lambda frame: sum(frame.stats.ms.values())), drawer)
 
-    for camera in islice(tour(scene, size), 0, frames, _FRAMES_A_STOP):
-        usual = costs(camera, scene.culling, renderer)
-        yield "frustum", usual, costs(camera, replace(scene.culling, frustum=False), renderer)
-        # It changes what is tested and never what is drawn.
-        yield "hierarchy", usual, usual | costs(camera, replace(scene.culling, hierarchy=False), None)
+    unoccluded = replace(scene.culling, occlusion="off")
+    for number, camera in enumerate(islice(tour, frames)):
+        if tour.ends_a_stop(number):
+            usual = costs(camera, unoccluded, renderer)
+            yield "frustum", usual, costs(camera, replace(unoccluded, frustum=False), renderer)
+            # It changes what is tested and never what is drawn.
+            yield "hierarchy", usual, usual | costs(camera, replace(unoccluded, hierarchy=False), None)
+
+
+def _of_occlusion(
+    scene: Scene, tour: Tour, frames: int, size: tuple[int, int], renderer: Renderer | None
+) -> Iterator[tuple[str, Costs, Costs]]:
+    """The same, from two runs of the tour, since backing off and the GPU's answers need a history."""
+
+    def run(culling: Culling) -> list[Costs]:
+        return [
+            _costs(scene.cull(each, size=size, culling=culling), renderer) for each in islice(tour, frames)
+        ]
+
+    if scene.culling.occlusion != "off" and isinstance(next(iter(tour)), Camera3D):
+        unoccluded = replace(scene.culling, occlusion="off")
+        for usual, without in zip(run(scene.culling), run(unoccluded), strict=True):
+            yield "occlusion", usual, without
 
 
 def _of_lights(
-    scene: Scene, frames: int, size: tuple[int, int], renderer: Renderer | None, uncached: Renderer | None
+    scene: Scene,
+    tour: Tour,
+    frames: int,
+    size: tuple[int, int],
+    renderer: Renderer | None,
+    uncached: Renderer | None,
 ) -> Iterator[tuple[str, Costs, Costs]]:
     """The same, while the scene runs, since what a cache saves depends on what moves.
 
     A frame without caster culling gets nothing from the cache, so that stage is compared with no cache on
     either side. Then no saving counts twice.
     """
-    unculled = replace(scene.culling, casters=False)
-    for number, camera in enumerate(islice(tour(scene, size), frames)):
+    unoccluded = replace(scene.culling, occlusion="off")
+    unculled = replace(unoccluded, casters=False)
+    for number, camera in enumerate(islice(tour, frames)):
         scene.step(STEP_SECONDS)
-        frame = scene.cull(camera, size=size)
+        frame = scene.cull(camera, size=size, culling=unoccluded)
         usual = _costs(frame, renderer)
-        if number % _FRAMES_A_STOP == 0:
+        if tour.ends_a_stop(number):
             baseline = scene.cull(camera, size=size, culling=unculled, passive=True)
             if uncached is not None:
                 uncached.render(baseline)  # untimed: it has not drawn the frames before, so it must upload

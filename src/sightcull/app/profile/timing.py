@@ -7,7 +7,7 @@ from itertools import islice
 from time import perf_counter
 from typing import NamedTuple
 
-from sightcull.app.cameras import Camera, tour
+from sightcull.app.cameras import Camera, Tour
 from sightcull.app.verifying import STEP_SECONDS
 from sightcull.render.renderer import Renderer, RenderStats
 from sightcull.scene.culling import Culling
@@ -33,9 +33,9 @@ class Sample(NamedTuple):
         return (self.parts[-1].end - self.parts[0].start) * 1e3
 
 
-def warm_up(scene: Scene, size: tuple[int, int], renderer: Renderer | None) -> None:
+def warm_up(scene: Scene, tour: Tour, size: tuple[int, int], renderer: Renderer | None) -> None:
     """Do what happens only once: build the index, start the workers, compile, and upload every asset."""
-    for number, camera in enumerate(islice(tour(scene, size), _WARM_UP_FRAMES)):
+    for number, camera in enumerate(islice(tour, _WARM_UP_FRAMES)):
         if number == 1:  # the tour's own camera, which sees all layers
             everything = scene.cull(camera, size=size, culling=Culling.OFF, passive=True)
             if renderer is not None:
