@@ -11,6 +11,7 @@ import sightcull as sc
 from sightcull.app.demos import DEMOS
 
 FRAME_KEYS = "nodes tested drawn culled_frustum culled_occlusion triangles resident_bytes"
+OCCLUSION_KEYS = "occluder_triangles cells cell_queries"
 LIGHT_KEYS = "lights lights_skipped shadows shadows_over_budget"
 RENDERER_KEYS = "draw_calls uploaded_bytes shadow_passes shadow_casters occlusion_queries"
 QUICK_COMMANDS = [
@@ -77,10 +78,10 @@ def test_render_writes_a_picture_and_reports_both_sets_of_stats(sightcull, grid)
     assert (outcome.code, outcome.err) == (0, "")
     result = outcome.json
     others = "pending_loads ms output size adapter warnings"
-    assert set(result) == set(f"{FRAME_KEYS} {LIGHT_KEYS} {RENDERER_KEYS} {others}".split())
+    assert set(result) == set(f"{FRAME_KEYS} {OCCLUSION_KEYS} {LIGHT_KEYS} {RENDERER_KEYS} {others}".split())
     assert (result["drawn"], result["triangles"], result["draw_calls"]) == (64, 64, 1)
     assert (result["output"], result["size"]) == ("out.png", [120, 80])
-    assert set(result["ms"]) == {"update", "cull", "batch", "lights", "upload", "record", "draw"}
+    assert set(result["ms"]) == {"update", "cull", "occlusion", "batch", "lights", "upload", "record", "draw"}
     pixels = pictures.read("out.png")
     assert pixels.shape == (80, 120, 4)
     assert 0.02 < pictures.covered(pixels).mean() < 0.5

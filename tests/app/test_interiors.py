@@ -1,5 +1,6 @@
 """Scattering, tours on foot, and what the commands do with occlusion."""
 
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -44,7 +45,7 @@ def test_scattering_is_seeded():
 def test_a_maps_tree_tells_which_rooms_are_open_wherever_the_map_stands(grid):
     scene = rooms.build()
     tree = Partition(np.array([[1.0, 0, 0, -3]]), np.array([[~0, ~1]], np.int32), np.array([False, True]))
-    top = scene._plant(read_document(grid())._replace(partition=tree))
+    top = scene._plant(replace(read_document(grid()), partition=tree))
     top.position, top.scale, top.visible = (4, 0, 0), 2, False
     assert 9.5 < scattered(scene, 2000)[:, 0].max() < 10
 

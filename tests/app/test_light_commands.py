@@ -189,6 +189,6 @@ def test_with_no_adapter_profile_leaves_out_the_cache(sightcull, yard, monkeypat
 
     monkeypatch.setattr(cli, "Renderer", no_renderer)
     saved = sightcull("profile", yard, "--frames", 1, "--json").json["saved"]
-    assert list(saved) == ["frustum", "hierarchy", "casters"]
+    assert list(saved) == ["frustum", "hierarchy", "occlusion", "casters"]
     assert (saved["casters"]["lights"], saved["casters"]["shadow_passes"]) == (3, None)
     assert "Shadows: 1, and 0 over budget." in sightcull("profile", yard, "--frames", 1).out

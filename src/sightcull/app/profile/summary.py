@@ -51,9 +51,7 @@ def table(result: Mapping[str, Any], first: Sample) -> str:
     counts = "The median frame has {nodes:,} nodes, {tested:,} bounds tests, {drawn:,} objects drawn"
     counts += ", {triangles:,} triangles" + (", {draw_calls:,} draw calls." if first.drawing else ".")
     if result["culled_occlusion"]:
-        counts += (
-            "\nOcclusion: {culled_occlusion:,} objects hidden by {occluder_triangles:,} triangles"
-        )
+        counts += "\nOcclusion: {culled_occlusion:,} objects hidden by {occluder_triangles:,} triangles"
         counts += ", with {cell_queries:,} queries for {cells:,} cells."
     if "casters" in result["saved"]:
         counts += f"\nLights: {LIGHTS}.\nShadows: {SHADOWS}" + (f"; {PASSES}." if first.drawing else ".")
