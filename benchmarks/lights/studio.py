@@ -1,4 +1,4 @@
-"""A scene and a renderer, either as they come or as the baseline, and what their frames cost."""
+"""A scene and a renderer, with more or less culling, and what their frames cost."""
 
 import math
 import time
@@ -9,6 +9,11 @@ import numpy as np
 
 import sightcull as sc
 from benchmarks import world
+
+# Occlusion skips lamps too, so it is off on both sides where the culling of casters is measured.
+BASELINE, CASTERS = sc.Culling(casters=False, occlusion="off"), sc.Culling(occlusion="off")
+DEFAULT = sc.Culling()
+WITH_OCCLUSION = "with occlusion too"
 
 
 class Cost(NamedTuple):
@@ -23,10 +28,10 @@ def mean(costs: Iterable[Cost]) -> Cost:
 
 
 class Studio:
-    def __init__(self, scene: sc.Scene, *, baseline: bool, size: tuple[int, int] = world.SIZE) -> None:
+    def __init__(self, scene: sc.Scene, culling: sc.Culling, size: tuple[int, int] = world.SIZE) -> None:
         self.scene, self.size = scene, size
-        scene.culling = sc.Culling(casters=not baseline)
-        self.renderer = sc.Renderer(shadow_cache=not baseline)
+        scene.culling = culling
+        self.renderer = sc.Renderer(shadow_cache=culling != BASELINE)
 
     def warm_up(self, camera: sc.Camera3D) -> None:
         """Uploads every mesh and compiles the shaders. Being passive, it leaves no map in a cache."""

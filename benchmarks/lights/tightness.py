@@ -12,6 +12,7 @@ from benchmarks import world
 from benchmarks.lights import exact
 from benchmarks.lights.exact import Floats, Mask
 from benchmarks.lights.places import Place
+from benchmarks.lights.studio import CASTERS
 from benchmarks.measure import Row
 from sightcull._drawlist.shadows import footprint
 from sightcull._kernels.node_layout import ROW_MASK
@@ -76,6 +77,7 @@ def _points_in(viewpoint: Viewpoint, random: np.random.Generator) -> Floats:
 def of_frames(kind: type[Place]) -> Iterator[Row]:
     """Receivers are what pixels show. A light that the frame skips adds no hull, but may drop casters."""
     place, tallies = kind(), defaultdict(Counter)
+    place.scene.culling = CASTERS
     across, down = (
         np.linspace(0, side - 1, rays)
         for side, rays in zip(world.SIZE, (_RAYS_ACROSS, _RAYS_DOWN), strict=True)

@@ -9,7 +9,7 @@ import numpy as np
 import sightcull as sc
 from benchmarks import world
 from benchmarks.lights.places import Cameras, Place
-from benchmarks.lights.studio import Cost, Studio, mean
+from benchmarks.lights.studio import BASELINE, CASTERS, DEFAULT, WITH_OCCLUSION, Cost, Studio, mean
 from benchmarks.measure import Row
 
 _LAP_FRAMES = 60
@@ -35,14 +35,17 @@ _WAYS = (
 
 def with_lights_moving(kind: type[Place]) -> Iterator[Row]:
     for way in _WAYS:
-        (ours, theirs), lights = _side_by_side(kind, way)
+        (ours, theirs, default), lights = _side_by_side(kind, way)
         name = f"{kind.name}, every light moving, {way.name}"
+        both = f"{name}, {WITH_OCCLUSION}"
         if way.size == world.SIZE:
             yield Row(f"{name}: lights", lights[0], "baseline", lights[1], "a frame")
             yield Row(f"{name}: shadow passes", ours.passes, "baseline", theirs.passes, "a frame")
             yield Row(f"{name}: caster draws", ours.casters, "baseline", theirs.casters, "a frame", faster=5)
+            yield Row(f"{both}: caster draws", default.casters, "baseline", theirs.casters, "a frame")
             yield Row(f"{name}: scene time", ours.scene_ms, "baseline", theirs.scene_ms, "ms")
         yield Row(f"{name}: whole frame", ours.whole_ms, "baseline", theirs.whole_ms, "ms", faster=3)
+        yield Row(f"{both}: whole frame", default.whole_ms, "baseline", theirs.whole_ms, "ms")
 
 
 def _side_by_side(kind: type[Place], way: _Way) -> tuple[list[Cost], list[float]]:
@@ -53,9 +56,9 @@ def _side_by_side(kind: type[Place], way: _Way) -> tuple[list[Cost], list[float]
         return next(cameras)
 
     studios, edits, costs, lights = [], [], [], []
-    for baseline in (False, True):
+    for culling in (CASTERS, BASELINE, DEFAULT):
         place = kind()
-        studios.append(Studio(place.scene, baseline=baseline, size=way.size))
+        studios.append(Studio(place.scene, culling, way.size))
         studios[-1].warm_up(place.camera)
         edits.append(partial(advance, place, way.cameras(place, way.frames)))
     for frame in range(way.frames):
@@ -64,19 +67,30 @@ def _side_by_side(kind: type[Place], way: _Way) -> tuple[list[Cost], list[float]
         costs.append([shot(partial(edit, frame)) for shot, edit in zip(shots, edits, strict=True)])
         lights.append([each.frame.stats.lights for each in studios])
         if drawn:
-            assert np.array_equal(*(each.picture for each in studios)), f"frame {frame} of {way.name} differs"
+            same = [np.array_equal(each.picture, studios[1].picture) for each in studios]
+            assert all(same), f"frame {frame} of {way.name} differs"
             assert [each.offered() for each in studios] == [(cost.passes, cost.casters) for cost in costs[-1]]
     return [mean(each) for each in zip(*costs, strict=True)], np.mean(lights, axis=0).tolist()
 
 
 def in_a_still_scene(kind: type[Place]) -> Iterator[Row]:
-    place, twin = kind(), kind()
-    for sun in (*place.suns, *twin.suns):
-        sun.shadows = False  # its cascades follow the camera, and the renderer does not count them apart
-    every_map = Studio(twin.scene, baseline=True).shoot(lambda: twin.camera).passes
-    studio = Studio(place.scene, baseline=False)
-    for lap, way, target in (("first lap", place.first_lap, None), ("second lap", place.second_lap, 0)):
-        cameras = way(_LAP_FRAMES)
-        passes = mean(studio.shoot(partial(next, cameras)) for _ in range(_LAP_FRAMES)).passes
-        name = f"{kind.name}, still, {lap}: point and spot passes"
-        yield Row(name, passes, "baseline", every_map, "a frame", within=target)
+    twin = _without_sun_shadows(kind())
+    every_map = Studio(twin.scene, BASELINE).shoot(lambda: twin.camera).passes
+    for culling, name in (
+        (CASTERS, f"{kind.name}, still"),
+        (DEFAULT, f"{kind.name}, still, {WITH_OCCLUSION}"),
+    ):
+        place = _without_sun_shadows(kind())
+        studio = Studio(place.scene, culling)
+        for lap, way in (("first lap", place.first_lap), ("second lap", place.second_lap)):
+            cameras, target = way(_LAP_FRAMES), 0 if (lap, culling) == ("second lap", CASTERS) else None
+            passes = mean(studio.shoot(partial(next, cameras)) for _ in range(_LAP_FRAMES)).passes
+            measure = f"{name}, {lap}: point and spot passes"
+            yield Row(measure, passes, "baseline", every_map, "a frame", within=target)
+
+
+def _without_sun_shadows(place: Place) -> Place:
+    """Cascades follow the camera, and the renderer does not count them apart."""
+    for sun in place.suns:
+        sun.shadows = False
+    return place
