@@ -3,13 +3,14 @@
 import importlib
 import sys
 
-NAMES = ("frames", "sprites", "groups", "characters", "lights", "building", "arrays", "startup")
+NAMES = ("frames", "sprites", "groups", "characters", "lights", "occlusion", "building", "arrays", "startup")
 
 rows = []
-for name in sys.argv[1:] or NAMES:
+for argument in sys.argv[1:] or NAMES:
+    name, *part = argument.split(":", 1) if argument.startswith("occlusion:") else [argument]
     if name not in NAMES:
         sys.exit(f"no benchmark {name!r}; there are {', '.join(NAMES)}")
-    rows += importlib.import_module(f"benchmarks.{name}").measure()
+    rows += importlib.import_module(f"benchmarks.{name}").measure(*part)
 print("| measure | sightcull | against | result | target |\n|---|--:|---|---|---|")
 for row in rows:
     print(f"| {' | '.join(row.cells())} |")

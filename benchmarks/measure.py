@@ -15,7 +15,7 @@ DATA = Path(os.environ.get("SIGHTCULL_TEST_DATA", Path(__file__).parents[2] / "s
 
 
 class Row(NamedTuple):
-    """`ours` against `theirs`, both in `unit`, where less is better."""
+    """`ours` against `theirs`, both in `unit`, where less is better unless it is a `share`."""
 
     name: str
     ours: float
@@ -24,10 +24,14 @@ class Row(NamedTuple):
     unit: str
     faster: float | None = None  # the target for theirs / ours
     within: float | None = None  # or for ours / theirs
+    share: float | None = None  # or the least for ours / theirs, where more is better; 0 for no target
 
     def cells(self) -> list[str]:
         ratio = self.theirs / self.ours if self.ours else math.inf
-        if self.within == 0:
+        if self.share is not None:
+            result, met = f"{1 / ratio:.1%} of them", 1 / ratio >= self.share
+            target = f"at least {self.share:.0%}" if self.share else ""
+        elif self.within == 0:
             result, target, met = f"{1 / ratio:.2%} of it" if self.ours else "none", "none", not self.ours
         elif self.within is not None:
             result, target, met = (
@@ -41,7 +45,7 @@ class Row(NamedTuple):
                 result = f"{1 / ratio:.1f}x as much"
             target, met = (f"at least {self.faster:g}x", ratio >= self.faster) if self.faster else ("", True)
         ours, theirs = (
-            f"{float(f'{value:.3g}'):,g} {self.unit}".strip() for value in (self.ours, self.theirs)
+            f"{float(f'{value:.3g}'):,.12g} {self.unit}".strip() for value in (self.ours, self.theirs)
         )
         return [self.name, ours, f"{self.other}: {theirs}", result, target + ("" if met else ", **missed**")]
 

@@ -31,7 +31,7 @@ class Walks:
         """False if there is nowhere to stand."""
         return len(self._eyes) > 0
 
-    def stops(self, camera: Camera3D) -> Iterator[Iterator[Camera3D]]:
+    def stops(self, camera: Camera3D, *, frames: int = FRAMES_A_WALK) -> Iterator[Iterator[Camera3D]]:
         """Endless. Each stop moves `camera` through its frames."""
         random = np.random.default_rng(1)
         views = [self._space.views[number] for number in random.permutation(len(self._space.views))]
@@ -44,20 +44,28 @@ class Walks:
                     math.atan2(view.back[0], view.back[2]),
                     -math.asin(np.clip(view.back[1], -1, 1)),
                 )
-                yield self._walk(camera, np.array(view.eye), heading, pitch, turn)
+                yield self._walk(camera, np.array(view.eye), heading, pitch, turn, frames)
             else:
                 headings = random.uniform(0, math.tau, _HEADINGS_TRIED)
                 runs = [self._space.clear_run(eye, _ahead(each)) for each in headings]
-                yield self._walk(camera, eye, headings[np.argmax(runs)], random.uniform(-0.2, 0.1), turn)
+                yield self._walk(
+                    camera, eye, headings[np.argmax(runs)], random.uniform(-0.2, 0.1), turn, frames
+                )
 
     def _walk(
-        self, camera: Camera3D, eye: NDArray[np.float64], heading: float, pitch: float, turn: float
+        self,
+        camera: Camera3D,
+        eye: NDArray[np.float64],
+        heading: float,
+        pitch: float,
+        turn: float,
+        frames: int,
     ) -> Iterator[Camera3D]:
         way = _ahead(heading)
         run = max(0.0, self._space.clear_run(eye, way) - ELBOW_ROOM)
         camera.ortho_height, camera.far = None, math.inf
         camera.fov_y, camera.near = _FOV_Y, _NEAR
-        for frame in range(FRAMES_A_WALK):
+        for frame in range(frames):
             camera.position = eye + way * min(run, frame * _METRES_A_FRAME)
             camera.rotation = Quat.from_euler(x=pitch, y=heading + frame * turn)
             yield camera
