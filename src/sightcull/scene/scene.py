@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar
 from numpy.typing import ArrayLike
 
 from sightcull._kernels import compiler
-from sightcull._kernels.node_layout import NONE, ROOT, ROW_MASK
+from sightcull._kernels.node_layout import NONE, ROOT
 from sightcull._store import fields, store
 from sightcull.assets.document import Document
 from sightcull.cull import box_tree
@@ -23,17 +23,16 @@ from sightcull.scene import batching, columns, picking
 from sightcull.scene.animation.checking import validate_poses
 from sightcull.scene.attaching import attach
 from sightcull.scene.camera import Camera3D
-from sightcull.scene.copying import blueprint_of_document, blueprint_of_node
 from sightcull.scene.culling import Culling
 from sightcull.scene.draft import Draft
-from sightcull.scene.flat import bulk, inspection
+from sightcull.scene.flat import inspection
 from sightcull.scene.flat.camera import Camera2D
-from sightcull.scene.flat.properties import sheet_of
 from sightcull.scene.frame import Frame
 from sightcull.scene.home import label, read
 from sightcull.scene.node import Node
 from sightcull.scene.node3d import Node3D
 from sightcull.scene.nodes import Nodes
+from sightcull.scene.planting import plant_copies, plant_document
 from sightcull.scene.setters import load_position_setters
 from sightcull.scene.sights import Setup, Sights
 from sightcull.scene.stepping import staging
@@ -233,34 +232,17 @@ class Scene:
         """
         tree = self._open_tree()
         tree.guard.require_main_thread()
-        blueprint = blueprint_of_node(checks.instance(prototype, "prototype", Node))
+        checks.instance(prototype, "prototype", Node)
         arrays = {"positions": positions, "rotations": rotations, "scales": scales, "colors": colors}
         arrays |= {"visible": visible, "layers": layers, "tints": tints, "z_indexes": z_indexes}
         arrays |= {"sizes": sizes, "frames": frames}
-        kind = prototype._sc_kind
-        given = [(columns.named(name, kind), value) for name, value in arrays.items() if value is not None]
-        count = columns.count_rows(given) if count is None else checks.integer(count, "count", low=0)
-        for column, _ in given:
-            if not kind & column.needs:
-                raise BadTypeError(f"a {type(prototype).__name__} has no {column.name}")
-        checked = {column: column.check(value, count) for column, value in given}
-        if frames is not None:
-            bulk.check_frames(sheet_of(prototype), checked[columns.FRAMES])
-        with tree.lock:
-            ids = tree.plant(blueprint, self._parent_row(parent), count)
-            nodes = Nodes._of(tree, ids[:, 0].copy(), kind)
-            nodes._checked_at = tree.removals
-            for column, values in checked.items():
-                nodes._write(column, values)
-            tree.copy_skins(blueprint, ids)
-        tree.hooks.announce()
-        return nodes
+        return plant_copies(tree, prototype, self._parent_row(parent), count, arrays)
 
     def load(self, path: str | os.PathLike[str], *, parent: Node | None = None) -> Any:
         """Add the contents of a file, and return the node that holds them.
 
-        That is a `Node3D` for glTF or GLB, and a `Node2D` for a Tiled map or world. What the file has and
-        sightcull passes over is told in a `SightcullWarning`.
+        That is a `Node3D` for glTF, GLB or a Quake map (whose path may run through an archive), and a
+        `Node2D` for a Tiled map or world. What sightcull passes over is told in a `SightcullWarning`.
         """
         # Here, because generated scenes need no reader.
         from sightcull.assets.document2d import Document2D
@@ -279,11 +261,7 @@ class Scene:
         return self._plant(document, parent)
 
     def _plant(self, document: Document, parent: Node | None = None) -> Node3D:
-        with self._tree.lock:
-            top = int(self._tree.plant(blueprint_of_document(document), self._parent_row(parent), 1)[0, 0])
-            if document.partition is not None and self._tree.occlusion is not None:
-                self._tree.occlusion.layout.add_partition(top, document.partition)
-            return checks.instance(self._tree.node_at(top & ROW_MASK), "a file's root", Node3D)
+        return plant_document(self._tree, document, self._parent_row(parent))
 
     def step(self, dt: float) -> None:
         """Let `dt` seconds pass: physics ticks, then animators, then `process`, then queued removals.
