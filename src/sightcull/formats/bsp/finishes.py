@@ -35,7 +35,8 @@ class Finishes:
         finish = self._painted(name, stages)
         if "portal" in shader.general:  # the game draws another view there, so what is behind never shows
             finish = finish._replace(alpha_mode="opaque", color=(0.3, 0.3, 0.3, 1.0))
-        return finish._replace(double_sided=sprite or not cull.startswith("front"))
+        double_sided = sprite or not cull.startswith("front")
+        return finish._replace(double_sided=double_sided, is_decal="polygonoffset" in shader.general)
 
     def _unscripted(self, name: str, flags: int, contents: int) -> Finish:
         """An image of that name is all of it. Without one, the compiler's flags tell what the script said."""

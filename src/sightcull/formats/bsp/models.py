@@ -15,6 +15,7 @@ from sightcull.formats.bsp.surfaces import Finish, Surfaces
 
 _BYTES_PER_MESH = 4000
 _ANTICLOCKWISE = [0, 2, 1]
+_DECAL_LIFT = 0.25  # units, or it would flicker with the surface under it
 
 
 class Part(NamedTuple):
@@ -41,7 +42,7 @@ class Models:
         for alike in np.split(order, cuts):
             page, number, model = keys[:, alike[0]].tolist()
             finish, triangles = surfaces.finishes[number], surfaces.triangles[alike]
-            mesh = self._sky(finish, triangles) if finish.sky else self._mesh(triangles, page)
+            mesh = self._sky(finish, triangles) if finish.sky else self._mesh(finish, triangles, page)
             self.parts.setdefault(model, []).append(Part(mesh, finish, page))
 
     def material(self, finish: Finish, page: int) -> Material:
@@ -61,11 +62,14 @@ class Models:
             )
         return self._materials[finish, page]
 
-    def _mesh(self, triangles: NDArray[np.intp], page: int) -> Mesh:
+    def _mesh(self, finish: Finish, triangles: NDArray[np.intp], page: int) -> Mesh:
         surfaces = self._surfaces
         used, indices = np.unique(triangles[:, _ANTICLOCKWISE], return_inverse=True)
+        positions = surfaces.positions[used]
+        if finish.is_decal and surfaces.normals is not None:
+            positions = positions + _DECAL_LIFT * np.clip(surfaces.normals[used], -1, 1)
         return Mesh(
-            turned(surfaces.positions[used]) * METRES,
+            turned(positions) * METRES,
             indices.reshape(-1, 3),
             normals=None if surfaces.normals is None else turned(surfaces.normals[used]),
             uvs=np.clip(surfaces.uvs[used], -FARTHEST, FARTHEST),

@@ -24,7 +24,7 @@ _TEAM_SPAWN = re.compile(r"team_ctf_(red|blue)(player|spawn)|info_player_team[12
 _EYE_HEIGHTS = {1: 22, 2: 22, 3: 26}  # units above a spawn point, by game
 _LENS = Lens(fov_y=2 * math.atan(3 / 4), ortho_height=None, near=0.1, far=4096.0)  # 90 degrees wide at 4:3
 _INVISIBLE = ("trigger_", "func_areaportal", "func_ladder")
-_UP, _DOWN = -1, -2  # as an "angle"
+_UP, _DOWN = -1, -2  # as an "angle", except that of a player
 _UNTURNED = (0.0, 0.0, 0.0, 1.0)
 _BYTES_PER_NODE = 1000
 
@@ -71,7 +71,7 @@ class Nodes:
         if is_spawn:
             origin[2] += _EYE_HEIGHTS[self._lumps.version.game]
         # The "angle" of a door is the way that it slides.
-        rotation = self._rotation(entity) if model is None else _UNTURNED
+        rotation = self._rotation(entity, is_spawn) if model is None else _UNTURNED
         node = self._add(entity.get("targetname") or kind, 0, origin, rotation)
         self._describe(node, entity)
         if is_spawn:
@@ -93,11 +93,13 @@ class Nodes:
             )
         return int(name[1:]) or None
 
-    def _rotation(self, entity: Entity) -> tuple[float, ...]:
+    def _rotation(self, entity: Entity, is_spawn: bool) -> tuple[float, ...]:
         if angles := numbers_in(entity, "angles", 3, self._game):
             return facing(*angles)
         (yaw,) = numbers_in(entity, "angle", 1, self._game) or [0.0]
-        return facing(-90 if yaw == _UP else 90, 0, 0) if yaw in (_UP, _DOWN) else facing(0, yaw, 0)
+        if yaw in (_UP, _DOWN) and not is_spawn:
+            return facing(-90 if yaw == _UP else 90, 0, 0)
+        return facing(0, yaw, 0)
 
     def _add_parts(self, parent: int, model: int, opacity: float, *, is_drawn: bool) -> None:
         for mesh, finish, page in self._models.parts.get(model, []):

@@ -20,7 +20,6 @@ _FIRST_FULL_BRIGHT = 224
 _UNLIT = 1  # a mapping's flag
 _LIT_HEADER = b"QLIT\1\0\0\0"
 _HIDDEN = ("clip", "skip", "hint", "hintskip", "trigger", "*waterskip", "*slimeskip", "*lavaskip")
-_WATER_OPACITY = 0.75
 
 
 def quake1_surfaces(lumps: Lumps, entities: list[Entity], lit_file: str, game: Game) -> Surfaces:
@@ -51,7 +50,7 @@ class _Textures:
         check_runs(np.ones_like(words[:1]), words[:1], len(words), "the list of textures", "offsets")
         self._offsets = words[1 : 1 + int(words[:1].sum())]
         given = (numbers_in(world, key, 1, images.game) for key in ("wateralpha", "_wateralpha"))
-        self._water_opacity = next((each[0] for each in given if each and each[0] > 0), _WATER_OPACITY)
+        self._water_opacity = next((each[0] for each in given if each and each[0] > 0), 1.0)
 
     def paint(self, key: int) -> Painted:
         number, unlit = divmod(key, 2)

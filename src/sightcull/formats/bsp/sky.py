@@ -13,7 +13,7 @@ _SIDES = ("rt", "lf", "bk", "ft", "up", "dn")
 _RIGHT = np.array([(0, -1, 0), (0, 1, 0), (1, 0, 0), (-1, 0, 0), (0, -1, 0), (0, -1, 0)])
 _DOWN = np.array([(0, 0, -1), (0, 0, -1), (0, 0, -1), (0, 0, -1), (1, 0, 0), (-1, 0, 0)])
 _LARGEST_SIDE = 1024
-_CLOUD_UNITS = 1024  # across one repeat
+_CLOUD_UNITS, _MOST_CLOUD_REPEATS = 1024, 2  # across one repeat, and across the world
 
 
 def plain_sky(name: str) -> Finish:
@@ -43,7 +43,9 @@ def sky_uvs(finish: Finish, corners: NDArray[Any], bounds: NDArray[Any]) -> NDAr
     side = 2 * axis + (outward[np.arange(len(axis)), axis] < 0)
     ways = np.stack([_RIGHT[side], _DOWN[side]], axis=2)
     if finish.sky != "box" or finish.texture is None:
-        return np.asarray(corners @ ways / _CLOUD_UNITS)
+        return np.asarray(
+            corners @ ways / max(_CLOUD_UNITS, np.ptp(bounds, axis=0).max() / _MOST_CLOUD_REPEATS)
+        )
     across = (corners - bounds.mean(axis=0)) / np.maximum(bounds[1] - bounds[0], 1) @ ways
     # Half a texel stays unread at each edge, so that no side shows its neighbour in the image.
     inside = 0.5 + np.clip(across, -0.5, 0.5) * (1 - 3 / finish.texture.size[0])

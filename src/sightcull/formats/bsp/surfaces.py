@@ -27,6 +27,7 @@ class Finish(NamedTuple):
     double_sided: bool = False
     lit: bool = True
     hidden: bool = False
+    is_decal: bool = False  # it lies in the plane of another surface
     sky: Literal["box", "clouds"] | None = None
 
     def faded(self, opacity: float) -> "Finish":
