@@ -1,7 +1,14 @@
 """What every document promises, whatever file it came from."""
 
+import os
+
 import numpy as np
 
+from sightcull.assets.summary import summarize
+from sightcull.errors import FormatError
+from sightcull.formats.reading import read_document
+
+ROUNDS = int(os.environ.get("SIGHTCULL_MUTATIONS", "500"))
 WIDTHS = {"position": 3, "rotation": 4, "scale": 3}
 
 
@@ -12,6 +19,20 @@ def read(gltf, *warnings):
     assert len(document.warnings) == len(warnings), document.warnings
     assert all(words in line for words, line in zip(warnings, document.warnings, strict=True))
     return document
+
+
+def loads(path):
+    """False if it is refused in one line that names it."""
+    try:
+        document = read_document(path)
+    except FormatError as error:
+        assert str(error).startswith(f"{path}: ")
+        assert str(error).replace("\N{NO-BREAK SPACE}", "").isprintable()
+        return False
+    assert_sound(document)
+    bounds = summarize(document).bounds
+    assert bounds is None or np.isfinite(bounds).all()
+    return True
 
 
 def assert_sound(document):

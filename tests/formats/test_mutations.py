@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import random
 from importlib.util import find_spec
 
@@ -10,13 +9,8 @@ import numpy as np
 import pytest
 from formats.builder import SQUARE, image_bytes
 from formats.compressing import SQUARE_FACES, draco_bytes, draco_model, meshopt_view
-from formats.soundness import assert_sound
+from formats.soundness import ROUNDS, loads
 
-from sightcull.assets.summary import summarize
-from sightcull.errors import FormatError
-from sightcull.formats.reading import read_document
-
-ROUNDS = int(os.environ.get("SIGHTCULL_MUTATIONS", "500"))
 ODD_VALUES = [
     *(None, True, "", "VEC4", "SCALAR", "MAT4", "COLOR", "TRIANGLES", "a\nb", [], {}, [0], [[]]),
     *("weights", "rotation", "CUBICSPLINE", "spot", "directional"),
@@ -138,19 +132,6 @@ def lit(gltf):
 @pytest.fixture(params=["rich", "animated", "lit"])
 def sample(request):
     return request.getfixturevalue(request.param)
-
-
-def loads(path):
-    try:
-        document = read_document(path)
-    except FormatError as error:
-        assert str(error).startswith(f"{path}: ")
-        assert str(error).isprintable()
-        return False
-    assert_sound(document)
-    bounds = summarize(document).bounds
-    assert bounds is None or np.isfinite(bounds).all()
-    return True
 
 
 def slots(value):
