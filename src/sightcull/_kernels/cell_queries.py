@@ -42,11 +42,15 @@ def _is_too_near(box: Any, frustum: Any, window: Any) -> Any:
 def receive(
     cells: Cells, verdicts: Verdicts, number: int, nodes: Int32s, boxes: Table64, visible: Bools
 ) -> None:
+    """A visible node overrules older answers that would hide it, or a part of it."""
     for i in range(len(nodes)):
         node = nodes[i]
         if number > verdicts[node].answered_at:
             verdicts[node].answered_at, verdicts[node].answer_hidden = number, not visible[i]
             write_box(verdicts[node].answer_box, box_at(boxes[i]))
+            for below in range(node + 1, cells[node].end if visible[i] else 0):
+                if verdicts[below].answer_hidden and number > verdicts[below].answered_at:
+                    verdicts[below].answer_hidden, verdicts[below].asked_at = False, 0
             while visible[i] and node > 0:
                 node = cells[node].parent
                 if number >= verdicts[node].answered_at:
@@ -117,8 +121,10 @@ def plan(
                 and _shows_nothing(verdicts[node + 1])
                 and _shows_nothing(verdicts[cells[node + 1].end])
             )
+        # Even if its answer is stale: late answers would otherwise leave gaps for ever.
+        wanted = wanted or verdict.answer_hidden
         box = _grown(box_at(verdict.box), eye, growth)
-        if (wanted or verdict.hidden) and not _is_too_near(box, frustum, window) and box[3] - box[0] < 1e18:
+        if wanted and not _is_too_near(box, frustum, window) and box[3] - box[0] < 1e18:
             nodes[count], verdict.asked_at = node, now
             write_box(boxes[count], box_at(verdict.box))
             write_box(grown[count], box)

@@ -1,5 +1,7 @@
 """The scene's side of hardware queries, with answers that the tests make up."""
 
+from collections import deque
+
 import numpy as np
 import pytest
 from scene.occlusion.maze import BOX, Maze, answer
@@ -46,6 +48,43 @@ def test_answers_may_come_late_twice_and_out_of_order(scene, camera, crates):
         answer(frame, lambda _: True)
     answer(frames[0], before_the_wall)
     assert scene.cull(camera).stats.culled_occlusion == 0
+
+
+@pytest.mark.parametrize("lateness", [1, 2, 3])
+def test_late_answers_come_to_hide_as_much_in_every_frame(scene, camera, crates, lateness):
+    waiting, counts = deque(), []
+    for _ in range(50):
+        waiting.append(scene.cull(camera))
+        counts.append(waiting[-1].stats.culled_occlusion)
+        if len(waiting) > lateness:
+            answer(waiting.popleft(), before_the_wall)
+    assert min(counts[12:]) > 700
+
+
+@pytest.mark.parametrize("frames", range(2, 9))
+def test_a_visible_branch_overrules_older_answers_about_its_cells(scene, camera, crates, frames):
+    assert settled(scene, camera, frames).stats.culled_occlusion > 700
+    assert settled(scene, camera, 2, lambda _: True).stats.culled_occlusion == 0
+
+
+@pytest.mark.parametrize(
+    ("start", "slight", "sharp"),
+    [
+        ({}, {"rotation": sc.Quat.from_euler(z=0.1)}, {"rotation": sc.Quat.from_euler(z=1.5)}),
+        ({"fov_y": 0.2}, {"rotation": sc.Quat.from_euler(y=0.02)}, {"rotation": sc.Quat.from_euler(y=0.15)}),
+        ({"near": 1}, {"near": 1.1}, {"near": 3}),
+        ({"far": 30}, {"far": 33}, {"far": np.inf}),
+        ({"fov_y": 1, "far": 99}, {"fov_y": 1.1}, {"ortho_height": 2 * np.tan(0.55)}),
+        ({"ortho_height": 6, "near": 1}, {"position": (0.3, 0, 10)}, {"position": (2, 0, 10)}),
+    ],
+)
+def test_a_sharp_change_of_the_view_is_a_jump_and_a_slight_one_is_not(scene, crates, start, slight, sharp):
+    camera = sc.Camera3D(position=(0, 0, 10), **start)
+    for changes in (slight, sharp):
+        assert settled(scene, camera, 3).stats.culled_occlusion > 0
+        for name, value in changes.items():
+            setattr(camera, name, value)
+        assert (scene.cull(camera).stats.culled_occlusion == 0) == (changes is sharp)
 
 
 def test_a_jump_forgets_all_answers_even_those_on_their_way(scene, camera, crates):

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from sightcull._drawlist.questions import MOST_QUESTIONS, Answers, Questions
 from sightcull._kernels import cell_queries, compiler
 from sightcull._kernels.cell_layout import VERDICT
-from sightcull.geometry.viewpoint import GPU_ROUNDING, Viewpoint
+from sightcull.geometry.viewpoint import GPU_ROUNDING, Lens, Viewpoint
 from sightcull.scene.occlusion.layout import NO_CELLS, NO_VERDICTS
 
-# A jump is a sharp turn or zoom, a sudden step, or one that is long beside the distance to what is in view.
-_JUMP_COSINE, _JUMP_ZOOM = math.cos(0.35), 1.25
-_SUDDEN, _SHARE_OF_DISTANCE = 8, 0.1
+# A jump is a sharp turn or change of lens, a sudden step, or one that is long beside what is in view.
+_JUMP_ANGLE, _SHARE_OF_LENS = 0.35, 0.2
+_SUDDEN, _SHARE_OF_VIEW = 8, 0.1
 _SHORTEST_REST, _LONGEST_REST = 2, 64
 _MORE_TO_SEE = 1.5  # so many times the objects end a rest
 _GROWN_PIXELS = 2
@@ -48,14 +48,18 @@ class History:
         return count > 0
 
     def _has_jumped(self, last: Viewpoint, new: Viewpoint) -> bool:
-        (x, y, z), (u, v, w), before = last.back, new.back, self._step
+        lens, before = new.lens, self._step
         step = self._step = math.dist(last.eye, new.eye)
-        if last.lens != new.lens:
-            zoom = new.lens.half_extents((1, 1))[1] / last.lens.half_extents((1, 1))[1]
-            if not 1 / _JUMP_ZOOM < zoom < _JUMP_ZOOM:
-                return True
-        is_sudden = step > _SUDDEN * before and step > _SUDDEN * abs(new.lens.near)
-        return is_sudden or step > _SHARE_OF_DISTANCE * self.distance or x * u + y * v + z * w < _JUMP_COSINE
+        # It takes less to move a narrow view off what it showed.
+        narrowing = min(lens.fov_y, 1) if lens.ortho_height is None else 1
+        span = min(narrowing * self.distance, lens.ortho_height or math.inf)
+        return (
+            (last.lens != lens and not _are_alike(last.lens, lens))
+            or step > _SUDDEN * max(before, abs(lens.near))
+            or step > _SHARE_OF_VIEW * span
+            or math.dist(last.back, new.back) > _JUMP_ANGLE * narrowing
+            or math.dist(last.up, new.up) > _JUMP_ANGLE
+        )
 
     def judge(self, paid: bool, grace: int) -> None:
         """After `grace` poor culls in a row it rests, for twice as long each time."""
@@ -113,3 +117,10 @@ class History:
         centre = np.subtract(eye, np.multiply(back, lens.near))
         reach = (np.abs(right) * half_width + np.abs(up) * half_height) * scale * 1.01 + abs(lens.near) * 0.01
         return np.array(eye, np.float64), np.array(growth), np.concatenate([centre - reach, centre + reach])
+
+
+def _are_alike(old: Lens, new: Lens) -> bool:
+    sizes = ((each.half_extents((1, 1))[1], each.near, each.far) for each in (old, new))
+    return (old.ortho_height is None) == (new.ortho_height is None) and all(
+        math.isclose(a, b, rel_tol=_SHARE_OF_LENS) for a, b in zip(*sizes, strict=True)
+    )
