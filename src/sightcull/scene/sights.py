@@ -38,18 +38,24 @@ class Viewer(NamedTuple):
 
 class _Sight(NamedTuple):
     camera: weakref.ref[Handle]
+    identity: int
     ids: NDArray[np.int64]
     size: tuple[int, int]
     step: int
 
 
 class Sights:
-    """Keyed by identity, because a subclass may redefine `hash`. An entry goes when its camera does."""
+    """Keyed by `id`, because a subclass may redefine `hash`. An entry goes when its camera does."""
 
     def __init__(self) -> None:
         self._seen: dict[int, _Sight] = {}
         self.steps = 0  # that have begun
-        self.any_yet = False
+        self.cameras = 0  # that have ever culled
+
+    def identity(self, camera: Handle) -> int:
+        """From 1. Unlike an `id`, it never passes to a later camera, with what was kept for this one."""
+        entry = self._seen.get(id(camera))
+        return self.cameras + 1 if entry is None else entry.identity
 
     def last(self, camera: Handle) -> NDArray[np.int64]:
         entry = self._seen.get(id(camera))
@@ -57,15 +63,19 @@ class Sights:
 
     def remember(self, camera: Handle, ids: NDArray[np.int64], size: tuple[int, int]) -> None:
         seen, key = self._seen, id(camera)
-        watcher = seen[key].camera if key in seen else weakref.ref(camera, lambda _: seen.pop(key, None))
-        seen[key], self.any_yet = tuple.__new__(_Sight, (watcher, ids, size, self.steps)), True
+        if key in seen:
+            watcher, identity = seen[key][:2]
+        else:
+            self.cameras += 1
+            watcher, identity = weakref.ref(camera, lambda _: seen.pop(key, None)), self.cameras
+        seen[key] = tuple.__new__(_Sight, (watcher, identity, ids, size, self.steps))
 
     def identities(self, home: Home) -> set[int]:
-        return {id(camera) for camera, _ in self.active(home)}
+        return {self.identity(camera) for camera, _ in self.active(home)}
 
     def active(self, home: Home) -> Iterator[tuple[Handle, tuple[int, int]]]:
         """Each camera that has culled lately and is in this home or free, with its picture's size."""
-        for watcher, _, size, step in list(self._seen.values()):
+        for watcher, _, _, size, step in list(self._seen.values()):
             camera = watcher() if self.steps - step <= _ACTIVE_STEPS else None
             if camera is not None and (camera._sc_home is home or isinstance(camera._sc_home, Draft)):
                 yield camera, size

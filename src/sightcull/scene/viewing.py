@@ -64,7 +64,7 @@ def solid_frame(tree: Tree, camera: Camera3D, setup: Setup, sights: Sights, requ
         overlay = sight.draw_list if len(sight.haul.ids) else None
     culled = perf_counter()
 
-    viewer = tuple.__new__(Viewer, (id(camera), sights, viewpoint, layers, culling, passive))
+    viewer = tuple.__new__(Viewer, (sights.identity(camera), sights, viewpoint, layers, culling, passive))
     occlusion, stage, parts = tree.occlusion, None, WHOLE
     if occlusion is not None and (stage := occlusion.begin(viewer, setup.cell_size, len(rows))):
         rows = stage.sift(rows, all_on_layers=solids == len(tree.index))

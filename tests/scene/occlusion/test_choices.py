@@ -169,6 +169,12 @@ def test_it_backs_off_in_the_open_and_is_at_full_strength_after_a_jump_or_a_chan
     assert runs(70)[-5:] == [True] * 5
 
 
+def test_a_new_camera_never_takes_over_the_rest_of_a_dead_one(scene, crate):
+    for _ in range(50):
+        gc.collect(0)
+        assert scene.cull(sc.Camera3D(), size=(64, 36))._occlusion is not None
+
+
 def test_one_hidden_statue_among_many_small_things_is_worth_it(scene, camera):
     scene.add_many(sc.Model(BOX, position=(0, 0, 5), scale=0.01), count=50)
     statue = scene.add(sc.Model(sc.sphere(), position=(0, 0, -5)))

@@ -67,7 +67,7 @@ class Stepper:
         self._sights.steps += 1
         if not tree.zones.paused:
             tree.clock += dt
-        if tree.zones.watching and self._sights.any_yet:
+        if tree.zones.watching and self._sights.cameras:
             self._timed("off-screen", off_screen.review, tree, self._sights)
         for _ in range(self._ticks(dt)):
             if not self._tick():
