@@ -64,9 +64,10 @@ def _fill(camera: Any, blocks: Any, desk: Any, lane: int, key: int, positions: A
             block, x = blocks[unsigned(strip * camera.columns + column)], column * at.BLOCK_WIDTH
             plane = vec.multiply_add(vec.tile_lefts() + x, table[at.DEPTH_BY_X, lane], depths)
             depth = vec.greater(plane, table[at.FARTHEST, lane]) - slack
-            cover = vec.tile_masks(starts - x, stops - x)
-            counts = (depth > lanes.load(block.far, 0)) & (cover != 0) & (plane < table[at.CUT, lane])
-            _merge(block, cover, depth, counts)
+            is_nearer = depth > lanes.load(block.far, 0)
+            if vec.bits(is_nearer):
+                cover = vec.tile_masks(starts - x, stops - x)
+                _merge(block, cover, depth, is_nearer & (cover != 0) & (plane < table[at.CUT, lane]))
 
 
 @kernel
@@ -111,9 +112,8 @@ def draw_bands(
             positions = words_at(shape.positions, shape.positions_length)
             indices = words_at(shape.indices, shape.indices_length)
             for start in range(cluster.first, cluster.stop, raster_lanes.WIDTH):
-                numbers = vec.lesser(vec.triangle_numbers() + start, cluster.stop - 1)
+                numbers = int64(start), int64(cluster.stop)
                 waiting = set_up(camera, occluder, positions, indices, numbers, top, bottom, desk.table)
-                waiting &= (1 << min(cluster.stop - start, raster_lanes.WIDTH)) - 1
                 while waiting:
                     lane = lanes.first(waiting)
                     waiting &= waiting - 1

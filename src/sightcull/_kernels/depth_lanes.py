@@ -14,21 +14,20 @@ from numba.extending import intrinsic, lower_builtin
 
 from sightcull._kernels import raster_lanes
 from sightcull._kernels.lanes import WIDTH
-from sightcull._kernels.raster_lanes import REALS, WORDS
+from sightcull._kernels.raster_lanes import REALS
 from sightcull._kernels.simd import Vector, call, operation, pointer, repeated, shuffle
 
 _FLAG = types.Integer("uint1", 1, False)
 FLOATS, INTS = Vector(types.float32, WIDTH), Vector(types.int32, WIDTH)
 
 
-def _widest(kinds: Any) -> Any:
-    """The type of the last vector among these."""
+def _last_vector(kinds: Any) -> Any:
     return next((kind for kind in reversed(kinds) if isinstance(kind, Vector)), None)
 
 
 def _lowering(function: Callable[..., Any]) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector = _widest(signature.args)
+        vector = _last_vector(signature.args)
         values = [
             value
             if isinstance(kind, Vector)
@@ -47,7 +46,7 @@ def _are_ints(value: Any) -> bool:
 def _define(symbol: Any, function: Callable[..., Any], *, gives_flags: bool = False) -> None:
     class Typing(AbstractTemplate):  # type: ignore[misc]
         def generic(self, args: Any, _: Any) -> Any:
-            vector = _widest(args)
+            vector = _last_vector(args)
             if vector is None or not all(kind == vector or isinstance(kind, types.Number) for kind in args):
                 return None
             return (Vector(_FLAG, vector.llvm.count) if gives_flags else vector)(*args)
@@ -77,11 +76,11 @@ def _picking(sign: str) -> Callable[..., Any]:
 
 
 def _of_two(function: Callable[..., Any]) -> Any:
-    return intrinsic(lambda _, a, b: (_widest((a, b))(a, b), _lowering(function)))
+    return intrinsic(lambda _, a, b: (_last_vector((a, b))(a, b), _lowering(function)))
 
 
 def _of_three(function: Callable[..., Any]) -> Any:
-    return intrinsic(lambda _, a, b, c: (_widest((a, b, c))(a, b, c), _lowering(function)))
+    return intrinsic(lambda _, a, b, c: (_last_vector((a, b, c))(a, b, c), _lowering(function)))
 
 
 def _across(function: Callable[..., Any]) -> Any:
@@ -114,14 +113,13 @@ def bits(_: Any, flags: Any) -> Any:
     return types.int64(flags), _lowering(pack)
 
 
-def _constant(kind: Vector, values: list[int]) -> Any:
-    return intrinsic(lambda _: (kind(), lambda *_: kind.llvm(values)))
+def _constant(values: list[int]) -> Any:
+    return intrinsic(lambda _: (FLOATS(), lambda *_: FLOATS.llvm(values)))
 
 
-counting = _constant(FLOATS, list(range(WIDTH)))
-triangle_numbers = _constant(WORDS, list(range(raster_lanes.WIDTH)))
-tile_lefts = _constant(FLOATS, [lane % 4 * 8 for lane in range(WIDTH)])
-tile_tops = _constant(FLOATS, [lane // 4 * 4 for lane in range(WIDTH)])
+counting = _constant(list(range(WIDTH)))
+tile_lefts = _constant([lane % 4 * 8 for lane in range(WIDTH)])
+tile_tops = _constant([lane // 4 * 4 for lane in range(WIDTH)])
 
 
 def _corners(axis: int) -> Any:
@@ -131,14 +129,33 @@ def _corners(axis: int) -> Any:
 
 
 corner_xs, corner_ys, corner_zs = map(_corners, range(3))
-as_ints = operation(INTS, FLOATS)(lambda builder, floats: builder.bitcast(floats, INTS.llvm))
-as_floats = operation(FLOATS, INTS)(lambda builder, ints: builder.bitcast(ints, FLOATS.llvm))
 ints = operation(INTS, INTS)(lambda builder, value: value)
 ceiling = operation(REALS, REALS)(lambda builder, reals: call(builder, "ceil", reals))
 _SINGLES = ir.VectorType(ir.FloatType(), raster_lanes.WIDTH)
-widened = operation(REALS, WORDS)(
-    lambda builder, words: builder.fpext(builder.bitcast(words, _SINGLES), REALS.llvm)
-)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def vertices(_: Any, positions: Any, indices: Any, first: Any, last: Any) -> Any:
+    """X, Y and Z of the vertices at every third of `indices` from `first`. That at `last` fills the rest."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        def point(lane: int) -> Any:
+            at = builder.add(args[2], args[2].type(3 * lane))
+            at = builder.select(builder.icmp_signed("<", at, args[3]), at, args[3])
+            index = builder.load(pointer(context, builder, indices, args[1], at, 1), align=4)
+            start = builder.mul(builder.zext(builder.bitcast(index, ir.IntType(32)), at.type), at.type(3))
+            words = builder.load(pointer(context, builder, positions, args[0], start, 3), align=4)
+            return shuffle(builder, words, words, [0, 1, 2, 2])
+
+        points = [point(lane) for lane in range(raster_lanes.WIDTH)]
+        while len(points) > 2:
+            places = list(range(2 * points[0].type.count))
+            points = [shuffle(builder, a, b, places) for a, b in zip(points[::2], points[1::2], strict=True)]
+        axes = (shuffle(builder, points[0], points[1], list(range(axis, 32, 4))) for axis in range(3))
+        reals = [builder.fpext(builder.bitcast(axis, _SINGLES), REALS.llvm) for axis in axes]
+        return context.make_tuple(builder, signature.return_type, reals)
+
+    return types.UniTuple(REALS, 3)(positions, indices, types.intp, types.intp), build
 
 
 @intrinsic  # type: ignore[untyped-decorator]

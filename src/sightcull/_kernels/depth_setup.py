@@ -13,7 +13,7 @@ from sightcull._kernels import depth_layout as at
 from sightcull._kernels.compiler import helper
 from sightcull._kernels.depth_test import transformed
 from sightcull._kernels.lanes import absolute
-from sightcull._kernels.raster_lanes import gather
+from sightcull._kernels.raster_lanes import WIDTH
 
 _SNAP = 1 / 512  # a GPU moves each vertex to the nearest 1/256 of a pixel
 # For each pixel of the picture's width and height: the GPU's float32, from clip space on, and ours.
@@ -22,12 +22,9 @@ _FLATTEST = 1e-9  # a level edge is tilted by this much, so that it crosses each
 
 
 @helper
-def _vertex(placed: Any, positions: Any, indices: Any) -> Any:
+def _vertex(placed: Any, positions: Any, indices: Any, first: int, last: int) -> Any:
     """Clip coordinates, and the metres by which the GPU may miss them."""
-    places = indices * 3
-    x = vec.widened(gather(positions, 0, places))
-    y = vec.widened(gather(positions, 1, places))
-    z = vec.widened(gather(positions, 2, places))
+    x, y, z = vec.vertices(positions, indices, first, last)
     drift = vec.multiply_add(absolute(x) + absolute(y) + absolute(z), placed.drift_rate, placed.drift)
     x, y, z, w = transformed(placed.matrix, x, y, z)
     return x, y, z, w, drift
@@ -85,10 +82,14 @@ def _greatest(a: Any, b: Any, c: Any) -> Any:
 def set_up(
     camera: Any, placed: Any, positions: Any, indices: Any, numbers: Any, top: int, bottom: int, table: Any
 ) -> Any:
-    """Fill `table`, and give a bit for each triangle that may cover a pixel between `top` and `bottom`."""
-    p = _vertex(placed, positions, gather(indices, 0, numbers * 3))
-    q = _vertex(placed, positions, gather(indices, 1, numbers * 3))
-    r = _vertex(placed, positions, gather(indices, 2, numbers * 3))
+    """Fill `table` with the first triangles of a range of `numbers`.
+
+    Returns a bit for each that may cover a pixel in the rows from `top` to before `bottom`.
+    """
+    first, last = 3 * numbers[0], 3 * numbers[1] - 3
+    p = _vertex(placed, positions, indices, first, last)
+    q = _vertex(placed, positions, indices, first + 1, last + 1)
+    r = _vertex(placed, positions, indices, first + 2, last + 2)
     half_width, half_height = 0.5 * camera.width, 0.5 * camera.height
     pq, qr, rp = _line(p, q), _line(q, r), _line(r, p)
     volume = pq[0] * r[0] + pq[1] * r[1] + pq[2] * r[3]
@@ -109,7 +110,8 @@ def set_up(
     side = p[3] * half_width, q[3] * half_width, r[3] * half_width
     shows = shows & (_greatest(p[0] + side[0], q[0] + side[1], r[0] + side[2]) > 0.0)
     shows = shows & (_least(p[0] - side[0], q[0] - side[1], r[0] - side[2]) < 0.0)
-    if not vec.bits(shows):
+    present = (1 << min(numbers[1] - numbers[0], WIDTH)) - 1
+    if not vec.bits(shows) & present:
         return 0
 
     sign = vec.where(volume > 0.0, vec.corner_xs(1.0, 1.0), -1.0)
@@ -122,13 +124,13 @@ def set_up(
     shows = shows & (doubts[0] + doubts[1] + doubts[2] < np.inf)  # an edge of no length gives NaN
     left = vec.ceiling(vec.where(is_ahead, _least(*xs) - doubt, -np.inf) + (half_width - 0.5))
     right = vec.ceiling(vec.where(is_ahead, _greatest(*xs) + doubt, np.inf) + (half_width - 0.5))
-    first = vec.ceiling(vec.where(is_ahead, _least(*ys) - doubt, -np.inf) + (half_height - 0.5))
+    start = vec.ceiling(vec.where(is_ahead, _least(*ys) - doubt, -np.inf) + (half_height - 0.5))
     stop = vec.ceiling(vec.where(is_ahead, _greatest(*ys) + doubt, np.inf) + (half_height - 0.5))
     left, right = vec.greater(left, 0.0), vec.lesser(right, camera.width)
-    first, stop = vec.greater(first, top), vec.lesser(stop, bottom)
+    start, stop = vec.greater(start, top), vec.lesser(stop, bottom)
     vec.store_narrowed(table, at.LEFT, left)
     vec.store_narrowed(table, at.RIGHT, right)
-    vec.store_narrowed(table, at.TOP, first)
+    vec.store_narrowed(table, at.TOP, start)
     vec.store_narrowed(table, at.BOTTOM, stop)
 
     # Each vertex is pushed back by what the GPU may move it. The sum of the three lines is `volume / w`.
@@ -155,11 +157,17 @@ def set_up(
         vec.where(q[3] > 0.0, depths[1], np.inf),
         vec.where(r[3] > 0.0, depths[2], np.inf),
     )
-    vec.store_narrowed(table, at.FARTHEST, farthest)
+    # Under an oblique near plane, depth may fall toward a vertex that is behind the eye.
+    behind = _least(
+        vec.where(p[3] > 0.0, 0.0, p_z - farthest * p[3]),
+        vec.where(q[3] > 0.0, 0.0, q_z - farthest * q[3]),
+        vec.where(r[3] > 0.0, 0.0, r_z - farthest * r[3]),
+    )
+    vec.store_narrowed(table, at.FARTHEST, vec.where(behind >= 0.0, farthest, -np.inf))
     # The near plane is not an edge here: a tile in which it may cut the triangle is left out.
     limit = 1.0 - (shrink + shift * steepest + slack) * 2.0
     is_whole = is_ahead & (_greatest(*depths) < limit)
     vec.store_narrowed(
         table, at.CUT, vec.where(is_whole, np.inf, limit - absolute(tile_x) - absolute(tile_y))
     )
-    return vec.bits(shows & (left < right) & (first < stop) & (shrink < 0.5) & (slack < 1.0))
+    return present & vec.bits(shows & (left < right) & (start < stop) & (shrink < 0.5) & (slack < 1.0))
