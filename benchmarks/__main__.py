@@ -3,7 +3,10 @@
 import importlib
 import sys
 
-NAMES = ("frames", "sprites", "groups", "characters", "lights", "occlusion", "building", "arrays", "startup")
+NAMES = (
+    "frames", "sprites", "groups", "characters", "lights", "occlusion", "rasteriser", "building", "arrays",
+    "startup",
+)  # fmt: skip
 
 rows = []
 for argument in sys.argv[1:] or NAMES:
