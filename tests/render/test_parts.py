@@ -8,6 +8,12 @@ import sightcull as sc
 VIEW = head_on((48, 48), height=2)
 
 
+@pytest.fixture
+def exact_ranges(monkeypatch):
+    """As a GPU gets them."""
+    monkeypatch.setattr("sightcull.render.parts._SOFTWARE_SEGMENT", 1)
+
+
 def confetti(count, seed=0):
     """Triangles of many colours that overlap in one plane, so that their order shows."""
     random = np.random.default_rng(seed)
@@ -24,7 +30,7 @@ def one_by_one(mesh, triangles, instance, blended=False):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_parts_draw_their_triangles_and_instances_keep_their_order(renderer, seed):
+def test_parts_draw_their_triangles_and_instances_keep_their_order(renderer, exact_ranges, seed):
     random = np.random.default_rng(seed)
     meshes = [confetti(701, seed), confetti(900, seed + 9)]
     groups, expected, parts = [], [], {}
@@ -44,10 +50,23 @@ def test_parts_draw_their_triangles_and_instances_keep_their_order(renderer, see
     assert (pixels == renderer.render(frame(*expected, view=VIEW))).all()
 
 
-def test_each_range_is_a_draw_call_and_whole_neighbours_share_one(renderer):
+def test_each_range_is_a_draw_call_and_whole_neighbours_share_one(renderer, exact_ranges):
     five = group(None, records(np.zeros((5, 3))), mesh=confetti(600))
     renderer.render(frame(five, parts={2: np.array([(0, 9), (20, 30), (500, 600)])}))
     assert renderer.stats.draw_calls == 1 + 3 + 1
+
+
+def test_slivers_have_the_same_pixels_in_a_part_as_in_the_whole(renderer):
+    random = np.random.default_rng(0)
+    starts, ways = random.uniform(-3, 3, (20_000, 1, 3)), random.normal(0, 0.2, (20_000, 1, 3))
+    corners = starts + ways * random.uniform(-1, 1, (20_000, 3, 1)) + random.normal(0, 1e-6, (20_000, 3, 3))
+    with sc.Scene() as scene:
+        scene.add(sc.Model(sc.Mesh(corners.reshape(-1, 3)), sc.Material(unlit=True)))
+        for x in (-2, 0, 2):
+            camera = sc.Camera3D(position=(x, 1, 4))
+            part, whole = (scene.cull(camera, size=(640, 360), culling=c) for c in (None, sc.Culling.OFF))
+            assert part.stats.triangles < 0.9 * whole.stats.triangles
+            np.testing.assert_array_equal(renderer.render(part), renderer.render(whole))
 
 
 def test_an_instance_with_no_ranges_is_not_drawn(renderer):

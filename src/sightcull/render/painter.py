@@ -127,7 +127,7 @@ class Painter:
         """The draw calls, and the batches of those that are posed."""
         draws: list[Draw] = []
         posed, posed_count = [], 0
-        parts = Parts(draw_list.parts) if draw_list.parts else None
+        parts = Parts(draw_list.parts, software=self._gpu.programs.software) if draw_list.parts else None
         # Blended objects that alternate in depth make thousands of batches with the same few states.
         states: dict[tuple[object, ...], DrawState] = {}
         for batch in draw_list.batches:
@@ -138,7 +138,7 @@ class Painter:
                 if state is None:
                     state = states[key] = self._state(batch, target_format)
                 if parts and not blended and mesh._is_split:
-                    draws += parts.draws(state, start, stop)
+                    draws += parts.draws(state, start, stop, len(mesh.indices))
                 elif posing is None or state.deformation is None:
                     draws.append((state, start, stop - start))
                 else:
