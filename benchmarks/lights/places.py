@@ -83,7 +83,7 @@ class Street(Place):
         return self._round(self.camera.lane, self.camera.position.y, frames)
 
     def second_lap(self, frames: int) -> Cameras:
-        return self._round(plan.Lane(-plan.FOOTPATHS[0], rounding=1.5, backward=True), 1.7, frames)
+        return self._round(plan.lane(-plan.FOOTPATHS[0], rounding=1.5, backward=True), 1.7, frames)
 
     def _round(self, lane: plan.Lane, height: float, frames: int) -> Cameras:
         distances = np.arange(frames) * lane.length / frames

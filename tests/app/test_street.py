@@ -50,7 +50,7 @@ def test_the_camera_goes_round_and_meets_nothing(street):
     start, places = camera.position, []
     for _ in range(100):
         before = camera.position
-        street.step(plan.Lane(0, rounding=9).length / 4 / 100)
+        street.step(plan.lane(0, rounding=9).length / 4 / 100)
         assert street.pick(before, camera.position - before, max_distance=5) is None
         places.append(camera.position)
     assert camera.position == pytest.approx(start)

@@ -56,8 +56,9 @@ from sightcull.render.renderer import Renderer
 
 app = typer.Typer(
     help="View, draw, check and profile scenes. A SOURCE is a glTF file (.gltf, .glb), a Tiled map "
-    "(.tmx, .tmj, .json) or world (.world), or one of the generated scenes demo:field, demo:sprites, "
-    "demo:crowd and demo:lights.",
+    "(.tmx, .tmj, .json) or world (.world), a Quake map (.bsp, or ARCHIVE.pk3/maps/NAME.bsp), or one of the "
+    "generated scenes demo:field, demo:sprites, "
+    "demo:crowd, demo:lights and demo:dungeon.",
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from sightcull.app.demos import field
 from sightcull.app.demos.crowd import park
+from sightcull.app.demos.dungeon import vaults
 from sightcull.app.demos.lights import town
 from sightcull.app.demos.sprites import island
 from sightcull.scene.scene import Scene
@@ -14,4 +15,5 @@ DEMOS: dict[str, Callable[[int | None], Scene]] = {
     "sprites": island.build,
     "crowd": park.build,
     "lights": town.build,
+    "dungeon": vaults.build,
 }

@@ -1,4 +1,4 @@
-"""The shapes that the town is built from. Most fill a cube of edge 1 that stands on the origin."""
+"""What the town and the dungeon are built from. Most fill a cube of edge 1 that stands on the origin."""
 
 import math
 

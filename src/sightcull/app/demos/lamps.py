@@ -2,7 +2,7 @@
 
 import math
 
-from sightcull.app.demos.lights.site import Site
+from sightcull.app.demos.site import Site
 from sightcull.geometry.vectors import Quat
 from sightcull.scene.lights import PointLight, SpotLight
 

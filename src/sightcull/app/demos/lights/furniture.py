@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from sightcull.app.demos.lights.lamps import IRON
-from sightcull.app.demos.lights.site import Site, pick
+from sightcull.app.demos.lamps import IRON
+from sightcull.app.demos.site import Site, pick
 
 _WOOD, _BARK = "#9a6a42", "#6b5442"
 _GREENS = "#5f9440", "#74a547", "#4f8a45", "#8fae4a"

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from sightcull.app.demos.lights import plan
-from sightcull.app.demos.lights.site import Site, pick
+from sightcull.app.demos.site import Site, pick
 from sightcull.assets.material import Material
 from sightcull.assets.mesh import Mesh
 from sightcull.assets.texture import Texture

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull.app.demos.lamps import wall_lantern
 from sightcull.app.demos.lights import furniture, plan
 from sightcull.app.demos.lights.ground import along
-from sightcull.app.demos.lights.lamps import wall_lantern
-from sightcull.app.demos.lights.site import Site, pick
+from sightcull.app.demos.site import Site, pick
 from sightcull.scene.lights import PointLight
 
 _SHOPS, _DOOR_LANTERNS = 11, 7

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull.app.demos.lamps import post_lantern, street_lamp
 from sightcull.app.demos.lights import furniture, plan
-from sightcull.app.demos.lights.lamps import post_lantern, street_lamp
-from sightcull.app.demos.lights.site import Site
+from sightcull.app.demos.site import Site
+from sightcull.app.demos.touring import Lane
 from sightcull.scene.lights import PointLight, SpotLight
 
 _LAMPS_A_SIDE = 15
@@ -20,7 +21,7 @@ _STONE = "#c4bdb0"
 
 def furnish_kerbs(town: Site, random: np.random.Generator) -> Iterator[SpotLight]:
     for side, first in ((1, 1), (-1, 5)):
-        kerb = plan.Lane(side * plan.FURNITURE, rounding=0.3, backward=side < 0)
+        kerb = plan.lane(side * plan.FURNITURE, rounding=0.3, backward=side < 0)
         things = _ALONG_THE_KERB * _LAMPS_A_SIDE
         distances = (np.arange(len(things)) + first) * kerb.length / len(things)
         for thing, site in zip(things, _sites(town, kerb, distances, math.pi / 2), strict=True):
@@ -39,7 +40,7 @@ def furnish_kerbs(town: Site, random: np.random.Generator) -> Iterator[SpotLight
 def park_cars(town: Site, random: np.random.Generator) -> None:
     corners = plan.outline(0)
     for side in (1, -1):
-        lane = plan.Lane(side * plan.PARKING, rounding=0.3, backward=side < 0)
+        lane = plan.lane(side * plan.PARKING, rounding=0.3, backward=side < 0)
         for site in _sites(town, lane, np.arange(0, lane.length, _PARKING_SPACE), 0):
             clear = np.linalg.norm(corners - site.place[::2], axis=1).min() > _CLEAR_OF_CORNERS
             if clear and random.random() < 0.3:
@@ -63,6 +64,6 @@ def furnish_square(town: Site, random: np.random.Generator) -> Iterator[PointLig
         yield post_lantern(diagonal.at(0, 0, 6.2))
 
 
-def _sites(town: Site, lane: plan.Lane, distances: NDArray[np.float64], turn: float) -> Iterator[Site]:
+def _sites(town: Site, lane: Lane, distances: NDArray[np.float64], turn: float) -> Iterator[Site]:
     for (x, y, z), heading in zip(lane.places(distances).tolist(), lane.headings(distances), strict=True):
         yield town.at(x, y, z, float(heading) + turn)

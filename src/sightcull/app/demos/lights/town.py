@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from sightcull.app.demos.lights import street, traffic
+from sightcull.app.demos.kit import shapes
+from sightcull.app.demos.lights import plan, street, traffic
 from sightcull.app.demos.lights.ground import lay_ground
 from sightcull.app.demos.lights.houses import build_houses
-from sightcull.app.demos.lights.shapes import shapes
-from sightcull.app.demos.lights.site import Site
+from sightcull.app.demos.site import Site
+from sightcull.app.demos.touring import TouringCamera
 from sightcull.scene.scene import Scene
 
 
@@ -22,5 +23,5 @@ def build(threads: int | None = None) -> Scene:
     town.build(scene, kit)
     traffic.add_cars(scene, kit, random)
     traffic.add_walkers(scene, random)
-    scene.add(traffic.TouringCamera())
+    scene.add(TouringCamera(plan.lane(0, rounding=9), first=30, speed=4, height=4.6, pitch=-0.17))
     return scene
