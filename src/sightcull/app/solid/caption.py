@@ -6,8 +6,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from sightcull._drawlist.drawlist import DrawList
-from sightcull._drawlist.flatlist import CLIP, NO_CLIP, PATCH, PIECE, FlatList, PaintVersion
-from sightcull.assets.figure import PLAIN
+from sightcull.app.solid.overlays import with_image
 from sightcull.assets.texture import Texture
 
 _FONT_SIZE, _PADDING = 16, 6
@@ -28,12 +27,6 @@ class Caption:
             ImageDraw.Draw(strip).text((_PADDING, size[1] / 2), text, font=self._font, anchor="lm")
             self._texture.update(np.asarray(strip))
             self._text = text
-        size, image = draw_list.viewpoint.size, self._texture._image
-        flat = draw_list.overlay or FlatList(size, (0.0,) * 4, np.zeros(0, PIECE), (), np.zeros(0, CLIP))
-        corners = np.array([(0, 0), (1, 0), (0, 1), (1, 1)]) * self._texture.size
-        placed = (corners - corners[2]) * max(1, size[1] // _HEIGHT_A_ZOOM) + (0, size[1])
-        piece = np.array([(placed, corners[:3], 0xFFFFFFFF, len(flat.paints), NO_CLIP, PATCH)], PIECE)
-        paints = *flat.paints, PaintVersion(image, image.current, PLAIN.sampling)
-        return draw_list._replace(
-            overlay=flat._replace(pieces=np.concatenate([flat.pieces, piece]), paints=paints)
-        )
+        height = draw_list.viewpoint.size[1]
+        shown = np.multiply(self._texture.size, max(1, height // _HEIGHT_A_ZOOM))
+        return with_image(draw_list, self._texture, (0, height - shown[1]), shown)

@@ -1,14 +1,17 @@
-"""Lines that the viewer draws over a 3D frame, without adding anything to the user's scene."""
+"""Lines and images that the viewer draws over a 3D frame, without adding anything to the user's scene."""
 
 import itertools
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from sightcull._drawlist.drawlist import INSTANCE, Batch, DrawList, Facing, split_position
+from sightcull._drawlist.flatlist import CLIP, NO_CLIP, PATCH, PIECE, FlatList, PaintVersion
 from sightcull.app.rig import BOUNDS_COLOR, VIEW_COLOR
+from sightcull.assets.figure import PLAIN
 from sightcull.assets.material import Material
 from sightcull.assets.mesh import Mesh
+from sightcull.assets.texture import Texture
 from sightcull.geometry.viewpoint import Viewpoint
 
 # Corners are numbered by three bits, and an edge joins two that differ in one.
@@ -17,11 +20,23 @@ _UNIT_BOX = Mesh(list(itertools.product((0, 1), repeat=3)), _EDGES, mode="lines"
 _BOX_LINES = Material(color=BOUNDS_COLOR, unlit=True)
 _VIEW_LINES = Material(color=VIEW_COLOR, unlit=True)
 _HIDDEN_ALPHA = 0.2
+_SQUARE = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
 
 
-def with_boxes(draw_list: DrawList, boxes: NDArray[np.float32], lines: Material = _BOX_LINES) -> DrawList:
+def with_boxes(draw_list: DrawList, boxes: NDArray[np.floating], lines: Material = _BOX_LINES) -> DrawList:
     low, high = boxes.astype(np.float64).clip(-1e30, 1e30).transpose(1, 0, 2)
     return _with_lines(draw_list, _UNIT_BOX, lines, low, high - low)
+
+
+def with_image(draw_list: DrawList, texture: Texture, top_left: ArrayLike, size: ArrayLike) -> DrawList:
+    """The place and the size are in the picture's pixels."""
+    empty = FlatList(draw_list.viewpoint.size, (0.0,) * 4, np.zeros(0, PIECE), (), np.zeros(0, CLIP))
+    flat, image = draw_list.overlay or empty, texture._image
+    corners = _SQUARE * np.asarray(size) + np.asarray(top_left), _SQUARE[:3] * texture.size
+    piece = np.array([(*corners, 0xFFFFFFFF, len(flat.paints), NO_CLIP, PATCH)], PIECE)
+    paints = *flat.paints, PaintVersion(image, image.current, PLAIN.sampling)
+    overlay = flat._replace(pieces=np.concatenate([flat.pieces, piece]), paints=paints)
+    return draw_list._replace(overlay=overlay)
 
 
 def with_segments(

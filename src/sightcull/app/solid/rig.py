@@ -25,6 +25,7 @@ class SolidRig:
     HELP: ClassVar[str] = (
         "drag: orbit     right-drag: look     middle- or Shift-drag: pan     wheel: zoom     W A S D Q E: fly"
         "\nL, K: show the next or previous light     N: show no light     3: light and caster culling"
+        "\n4: occlusion by CPU, GPU or off     C: cells     O: occlusion buffer"
     )
 
     _outline: overlays.ViewOutline  # from the last `freeze`
@@ -81,7 +82,10 @@ class SolidRig:
                 viewpoint = viewpoint._replace(lens=viewpoint.lens._replace(far=math.inf))
             overlay = draw_list.overlay and draw_list.overlay._replace(size=self._size)
             lighting = self._lighting_from_here(draw_list.lighting)
-            draw_list = draw_list._replace(viewpoint=viewpoint, overlay=overlay, lighting=lighting)
+            # This picture's depth cannot answer the frozen camera's queries.
+            draw_list = draw_list._replace(
+                viewpoint=viewpoint, overlay=overlay, lighting=lighting, questions=None
+            )
             draw_list = self._outline.over(draw_list)
         return draw_list
 

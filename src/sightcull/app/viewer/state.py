@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 from sightcull._drawlist.drawlist import DrawList
 from sightcull._drawlist.flatlist import FlatList
@@ -10,6 +10,7 @@ from sightcull.app.cameras import Camera, default_camera
 from sightcull.app.flat.rig import FlatRig
 from sightcull.app.rig import Drag, Rig
 from sightcull.app.solid.chosen_light import ChosenLight
+from sightcull.app.solid.occlusion_view import OcclusionView
 from sightcull.app.solid.rig import SolidRig
 from sightcull.app.viewer.devices import Devices
 from sightcull.render.stats import RenderStats
@@ -23,6 +24,7 @@ _SWITCHES = """\
 R: back to the start     Esc: close"""
 
 _HURRY = 4
+_NEXT_OCCLUSION: dict[str, Literal["cpu", "gpu", "off"]] = {"cpu": "gpu", "gpu": "off", "off": "cpu"}
 
 
 class Picture:
@@ -51,7 +53,7 @@ class Viewer:
         self._culling: Culling | None = None  # the scene's own, until a key changes it
         self._frozen: tuple[Camera, tuple[int, int]] | None = None
         self._shows_bounds = False
-        self.chosen = ChosenLight()
+        self.chosen, self._occlusion = ChosenLight(), OcclusionView()
         self._devices, self._obeyed = Devices(), Input()
         self.wants_to_close = False
 
@@ -82,6 +84,12 @@ class Viewer:
             self._culling = replace(culling, hierarchy=not culling.hierarchy)
         elif key == "3":
             self._culling = replace(culling, casters=not culling.casters)
+        elif key == "4":
+            self._culling = replace(culling, occlusion=_NEXT_OCCLUSION[culling.occlusion])
+        elif key == "c":
+            self._occlusion.shows_cells ^= True
+        elif key == "o":
+            self._occlusion.shows_buffer ^= True
         elif key in ("l", "k"):
             self.chosen.move(1 if key == "l" else -1)
         elif key == "n":
@@ -104,7 +112,9 @@ class Viewer:
         with self.scene._tree.lock:
             self.frame = self.scene.cull(camera, size=culled_size, culling=self._culling)
             shown = self._rig.shown(self.frame, bounds=self._shows_bounds, frozen=bool(self._frozen))
-            return Picture(self.chosen.over(shown, self.frame) if isinstance(shown, DrawList) else shown)
+            if isinstance(shown, DrawList):
+                shown = self.chosen.over(self._occlusion.over(shown, self.frame), self.frame)
+            return Picture(shown)
 
     def counters(self, drawing: RenderStats | None = None) -> str:
         """Those of lights are left out while the scene has none."""
@@ -115,6 +125,9 @@ class Viewer:
             f"{stats.tested:,} tested",
             f"scene {sum(stats.ms.values()):.2f} ms",
         ]
+        if stats.culled_occlusion:
+            parts.insert(2, f"{stats.culled_occlusion:,} occluded")
+        is_solid, inspected = isinstance(self._rig, SolidRig), self._occlusion
         has_lights = stats.lights + stats.lights_skipped > 0
         if has_lights:
             parts.append(f"{stats.lights:,} lights, {stats.lights_skipped:,} skipped")
@@ -125,6 +138,9 @@ class Viewer:
             "frustum off": not culling.frustum,
             "hierarchy off": not culling.hierarchy,
             "casters off": has_lights and not culling.casters,
+            f"occlusion {culling.occlusion}": is_solid and culling.frustum and culling.occlusion != "cpu",
+            "cells": is_solid and inspected.shows_cells,
+            "occlusion buffer": is_solid and inspected.shows_buffer,
             "frozen": self._frozen,
             "bounds": self._shows_bounds,
         }
