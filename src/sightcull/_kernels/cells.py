@@ -12,6 +12,8 @@ from sightcull._kernels.node_layout import Resolved
 from sightcull._kernels.resolve import box_at
 from sightcull._kernels.shadow_hull import touches, widened
 
+_VISIBLE_FOR = 4  # culls
+
 
 @helper
 def write_box(at: Any, box: Any) -> None:
@@ -84,10 +86,13 @@ def longest_side(box: Any) -> Any:
 
 
 @kernel
-def survey(cells: Cells, verdicts: Verdicts, frustum: Table64In, depth: DepthState) -> tuple[int, int]:
+def survey(
+    cells: Cells, verdicts: Verdicts, frustum: Table64In, depth: DepthState, now: int
+) -> tuple[int, int]:
     """Ask a depth buffer about the tight bounds. Returns the numbers of queries and of cells in view.
 
-    A hidden node answers for all below it. One that had a visible cell in the last frame is not asked.
+    A hidden node answers for all below it. One that had a visible cell in the last frame is not asked, and
+    that cell only now and then. Its objects are tested anyway, so that keeps nothing more.
     """
     queries = in_view = 0
     for node in range(len(cells)):
@@ -96,7 +101,8 @@ def survey(cells: Cells, verdicts: Verdicts, frustum: Table64In, depth: DepthSta
         write_box(verdict.cover, box)
         verdict.in_view = (node == 0 or above.in_view) and meets_view(box, frustum)
         verdict.hidden = node > 0 and above.hidden
-        if verdict.in_view and not verdict.hidden and (is_leaf(cells, node) or not verdict.was_visible):
+        is_due = not verdict.was_visible or (is_leaf(cells, node) and (node + now) % _VISIBLE_FOR == 0)
+        if verdict.in_view and not verdict.hidden and is_due:
             verdict.hidden, queries = is_hidden(depth, box), queries + 1
         verdict.was_visible = verdict.in_view and not verdict.hidden and is_leaf(cells, node)
         in_view += verdict.in_view and is_leaf(cells, node)

@@ -166,7 +166,7 @@ def test_it_backs_off_in_the_open_and_is_at_full_strength_after_a_jump_or_a_chan
         wake()
         assert runs(2) == [True, False]
     wall.visible, wall.scale = True, 1e3 * sc.Vec3(1, 1, 1e-3)
-    assert runs(70)[-5:] == [True] * 5
+    assert runs(134)[-5:] == [True] * 5
 
 
 def test_a_new_camera_never_takes_over_the_rest_of_a_dead_one(scene, crate):

@@ -118,7 +118,7 @@ class Stage:
             pool = None if tree.guard.parallel else tree.pool
             self._triangles = self.buffer.draw(*view, owner.chooser.shapes, occluders, pool=pool)
             self._queries, self._in_view = cell_kernels.survey(
-                self._cells, self._verdicts, self._frustum, self.buffer.state
+                self._cells, self._verdicts, self._frustum, self.buffer.state, history.now if history else 0
             )
         hidden = np.empty(len(rows), np.int32)
         objects = tree.resolved, 0 if all_on_layers else layers, rows, boxes, still, layout.homes
