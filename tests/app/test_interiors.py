@@ -60,6 +60,13 @@ def test_a_tour_of_an_interior_walks_at_eye_height_and_jumps():
     assert steps[~jumps].max() < 0.1 and np.median(steps[jumps]) > 4
 
 
+def test_a_room_far_from_all_cameras_is_left_empty():
+    scene = rooms.build()
+    for y in (-90, -40):
+        scene.add(sc.Model(sc.box((60, 1, 60)), position=(0, y, 0)))
+    assert rooms.in_the_air(scattered(scene, 500)).all()
+
+
 def test_a_tour_starts_some_walks_at_the_scenes_cameras():
     tour = Tour(rooms.build(), (16, 9))
     assert (1, 1.6, 3) in [tuple(camera.position) for camera in islice(tour, 1, tour.round)]

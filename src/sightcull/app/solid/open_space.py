@@ -20,6 +20,7 @@ _UNDER_THE_SKY = 4.0  # how high the space reaches where there is no ceiling
 _LEAST_UP = 0.7  # of the normal of a floor that one can stand on
 # With this share under a ceiling, a stretch of floor is indoors, and not the top of a wall or a roof.
 _INDOOR_SHARE = 0.2
+_SURROUNDINGS = 0.25  # of the inhabited part's length, on every side of it
 # The underside of a crate is level with the floor, and has to come after it.
 _TOUCHING = 1e-3
 _AROUND = np.array([(x, 0, z) for x in (-1, 0, 1) for z in (-1, 0, 1)]) * ELBOW_ROOM
@@ -69,7 +70,11 @@ class OpenSpace:
                 return False
             inhabited = indoors
         gaps["stands"] = inhabited
-        self._keep(gaps[gaps["roofed"] | indoors | bool(self._air)])
+        # Some maps have a vast room apart, for a view of the sky, which would take all the props.
+        floors = self._points(np.arange(len(gaps)), 0)
+        low, high = floors[inhabited].min(axis=0), floors[inhabited].max(axis=0)
+        is_near = (abs(floors - floors.clip(low, high)) <= _SURROUNDINGS * (high - low).max()).all(axis=1)
+        self._keep(gaps[(gaps["roofed"] | indoors | bool(self._air)) & is_near])
         return True
 
     def _stretches(self) -> NDArray[np.int64]:
