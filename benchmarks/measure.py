@@ -41,7 +41,7 @@ class Row(NamedTuple):
             )
         else:
             result = f"{ratio:.{1 if ratio >= 2 else 2}f}x less" if self.ours else "none"
-            if ratio < 0.5:
+            if ratio < 0.9:
                 result = f"{1 / ratio:.1f}x as much"
             target, met = (f"at least {self.faster:g}x", ratio >= self.faster) if self.faster else ("", True)
         ours, theirs = (

@@ -1,11 +1,12 @@
-"""Occlusion culling, in ten OpenArena maps, in Godot's zdm2 and in an open field.
+"""Occlusion culling, in ten OpenArena maps, in Godot's zdm2, in `demo:dungeon` and in an open field.
 
 The maps are every fifth by name of the 50 in pak1-maps.pk3. Each level holds the 20,000 props that
 `--scatter 20000` gives it: crates, balls, cans and gems in equal numbers, 12 to 45 cm across, with 12 to 80
-triangles, spread evenly through the air above its floors. Pictures are 640x360. A walk is 40 frames at a run
-and at eye height, turning as it goes, and starts with a jump.
+triangles, spread evenly through the air above its floors. Pictures are 640x360 unless a row says, and each
+level's whole frame is at 320x180. A walk is 40 frames at a run and at eye height, turning as it goes. It
+starts with a jump.
 
-`python -m benchmarks occlusion:NAME` measures one level, or the `field`.
+`python -m benchmarks occlusion:NAME` measures one level, the `dungeon` or the `field`.
 """
 
 from collections import Counter
@@ -13,20 +14,24 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import sightcull as sc
+from benchmarks import world
 from benchmarks.measure import Row
-from benchmarks.occlusion import levels, open_field, pixels, walking
+from benchmarks.occlusion import dungeon, levels, open_field, pixels, walking
 from benchmarks.occlusion.id_buffer import IdBuffer
 from sightcull.formats.bsp.visibility import read_visibility
 
 Tallies = dict[str, Counter[str]]  # by level
+_SIZES = world.SIZE, levels.SIZE
 
 
 def measure(only: str | None = None) -> Iterator[Row]:
-    files = [] if only == "field" else levels.files(only)
+    files = [] if only in ("dungeon", "field") else levels.files(only)
     if tallies := {file.stem: _tally(file) for file in files}:
         _print_each(tallies)
         for rows in (_pixels, _culled, _frames, _queries):
             yield from rows(tallies, sum(tallies.values(), Counter[str]()))
+    if only in (None, "dungeon"):
+        yield from dungeon.measure()
     if only in (None, "field"):
         yield from open_field.measure()
 
@@ -34,7 +39,9 @@ def measure(only: str | None = None) -> Iterator[Row]:
 def _tally(file: Path) -> Counter[str]:
     level = levels.Level(file)
     with level.scene, sc.Renderer() as renderer:
-        tally, samples = walking.by_cpu(level, renderer)
+        tally, samples = walking.by_cpu(level)
+        for size in _SIZES:
+            tally.update(walking.whole_frames(level, size))
         tally.update(walking.by_gpu(level, renderer) + pixels.differing(level, renderer))
         if file.suffix == ".bsp" and (visibility := read_visibility(file)):
             boxes = level.boxes_of_props()
@@ -52,8 +59,8 @@ def _scene_ms(tally: Counter[str], side: str) -> float:
     return tally[f"{side} scene ms"] / tally["cpu culls"]
 
 
-def _whole_ms(tally: Counter[str], side: str) -> float:
-    return _scene_ms(tally, side) + tally[f"{side} drawing ms"] / tally["views"]
+def _whole_ms(tally: Counter[str], side: str, size: tuple[int, int] = world.SIZE) -> float:
+    return tally[f"{side} {size} ms"] / tally["views"]
 
 
 def _speed_up(tally: Counter[str]) -> float:
@@ -99,14 +106,14 @@ def _culled(tallies: Tallies, total: Counter[str]) -> Iterator[Row]:
             yield Row(f"props drawn, {where}", drawn, "PVS and frustum", by_map, "a frame", faster=1)
 
 
-def _frames(tallies: Tallies, total: Counter[str]) -> Iterator[Row]:
-    worst = min(tallies, key=lambda name: _speed_up(tallies[name]))
-    for name, cost, tally, target in (
-        ("whole frame, all levels", _whole_ms, total, 4),
-        (f"whole frame, the worst, {worst}", _whole_ms, tallies[worst], None),
-        ("scene time, all levels", _scene_ms, total, None),
-    ):
-        yield Row(name, cost(tally, "cpu"), "frustum alone", cost(tally, "frustum"), "ms", faster=target)
+def _frames(_: Tallies, total: Counter[str]) -> Iterator[Row]:
+    for size in _SIZES:
+        name, theirs = f"whole frame, {size[0]}x{size[1]}", _whole_ms(total, "frustum", size)
+        yield Row(name, _whole_ms(total, "cpu", size), "frustum alone", theirs, "ms", faster=4)
+        yield Row(
+            "the same with no prop at all", _whole_ms(total, "bare", size), "frustum alone", theirs, "ms"
+        )
+    yield Row("scene time", _scene_ms(total, "cpu"), "frustum alone", _scene_ms(total, "frustum"), "ms")
 
 
 def _queries(_: Tallies, total: Counter[str]) -> Iterator[Row]:

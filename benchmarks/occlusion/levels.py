@@ -19,6 +19,7 @@ from sightcull.app.solid.scatter import scatter
 from sightcull.app.solid.walks import Walks
 
 PROPS, SIZE = 20_000, (640, 360)
+LEVEL_LAYER, _PROP_LAYER = 1, 2
 CPU, GPU, FRUSTUM = (sc.Culling(occlusion=each) for each in ("cpu", "gpu", "off"))
 
 _GAME = Path(os.environ.get("SIGHTCULL_OPENARENA", "/usr/share/games/openarena/baseoa"))
@@ -43,7 +44,7 @@ def files(name: str | None) -> list[Path]:
     if not found:
         print(f"no test data at {DATA}: the levels are left out", file=sys.stderr)
     if name and name not in (stems := [each.stem for each in found]):
-        sys.exit(f"no level {name!r}; there are {', '.join(['field', *stems])}")
+        sys.exit(f"no level {name!r}; there are {', '.join(['dungeon', 'field', *stems])}")
     return [each for each in found if name in (None, each.stem)]
 
 
@@ -54,6 +55,7 @@ class Level:
             self.models = self.scene.load(file).find_all(sc.Model)
         self._walks = Walks(OpenSpace(self.scene))
         self.props = scatter(self.scene, PROPS).children
+        self.props.layers = _PROP_LAYER
 
     def walks(self, count: int) -> Iterator[sc.Camera3D]:
         """A new camera, which jumps from the end of one walk to the start of the next."""
