@@ -7,6 +7,7 @@ from app.hands import RIGHT, SIZE, drag, press
 import sightcull as sc
 from sightcull.app.demos import DEMOS
 from sightcull.app.demos.lights import plan
+from sightcull.app.solid.open_space import OpenSpace
 from sightcull.app.viewer.state import Viewer
 from sightcull.scene.extents import extents
 from sightcull.scene.lights import LightNode
@@ -68,6 +69,10 @@ def test_the_camera_stops_for_the_user_and_r_sets_it_off_again(street):
     press(viewer, "r")
     viewer.advance(0.5, SIZE)
     assert viewer.camera.position == pytest.approx(taken_at)
+
+
+def test_its_hollow_houses_do_not_make_it_an_interior(street):
+    assert not OpenSpace(street).is_interior
 
 
 def test_it_verifies(sightcull):

@@ -19,7 +19,7 @@ _LOWEST_ROOM = 0.6
 _UNDER_THE_SKY = 4.0  # how high the space reaches where there is no ceiling
 _LEAST_UP = 0.7  # of the normal of a floor that one can stand on
 # With this share under a ceiling, a stretch of floor is indoors, and not the top of a wall or a roof.
-_INDOOR_SHARE = 0.2
+_INDOOR_SHARE = 1 / 3
 _SURROUNDINGS = 0.25  # of the inhabited part's length, on every side of it
 # The underside of a crate is level with the floor, and has to come after it.
 _TOUCHING = 1e-3
