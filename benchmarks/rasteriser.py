@@ -38,7 +38,7 @@ def _ours(
 ) -> Callable[[np.ndarray], int]:
     """Draws with a matrix. The triangles are forced, so none is left out for being small."""
     shapes, buffer, pool = Shapes(), DepthBuffer(), Pool(threads)
-    occluders = np.array([(np.eye(3, 4), shapes.add(positions, clusters), False, True)], OCCLUDER)
+    occluders = np.array([(np.eye(3, 4), shapes.add(positions, clusters), False, True, False)], OCCLUDER)
     return lambda matrix: buffer.draw(matrix, (0, 0, 0), size, shapes, occluders, pool=pool)
 
 

@@ -52,6 +52,8 @@ def records(numbers, matrices=None, two_sided=False, forced=True):
     occluders = np.zeros(len(numbers), OCCLUDER)
     occluders["shape"], occluders["matrix"] = numbers, np.eye(3, 4) if matrices is None else matrices
     occluders["two_sided"], occluders["forced"] = two_sided, forced
+    with np.errstate(all="ignore"):
+        occluders["mirrored"] = np.linalg.det(occluders["matrix"][..., :3]) < 0
     return occluders
 
 

@@ -53,10 +53,10 @@ def summarise(shapes: ShapeRecords, number: int, summaries: Table32) -> None:
 @helper
 def _place(camera: Any, occluder: Any, placed: Any) -> Any:
     """Returns about the most that the matrix multiplies an area by, or NaN if it is of no use."""
-    world, key, stretch, distance, determinant, growth = occluder.matrix, 0, 0.0, 0.0, 0.0, 0.0
+    world, key, stretch, distance, total, growth = occluder.matrix, 0, 0.0, 0.0, 0.0, 0.0
     for column in range(4):
         x, y, z = world[0, column], world[1, column], world[2, column]
-        key = mixed(mixed(mixed(key, x), y), z)
+        key, total = mixed(mixed(mixed(key, x), y), z), total + x + y + z
         if column == 3:
             x, y, z = x - camera.origin[0], y - camera.origin[1], z - camera.origin[2]
             distance = abs(x) + abs(y) + abs(z)
@@ -66,16 +66,15 @@ def _place(camera: Any, occluder: Any, placed: Any) -> Any:
             u, v, w = world[0, after], world[1, after], world[2, after]
             nx, ny, nz = y * w - z * v, z * u - x * w, x * v - y * u
             growth = max(growth, nx * nx + ny * ny + nz * nz)
-            determinant = nx * world[0, 1] + ny * world[1, 1] + nz * world[2, 1]  # right in the last turn
         for row in range(4):
             line = camera.matrix[row]
             placed.matrix[row, column] = line[0] * x + line[1] * y + line[2] * z + line[3] * (column == 3)
     placed.drift, placed.drift_rate = _ROUNDING * (distance + CELL_METRES / 2), _ROUNDING * stretch
     placed.facing = (
-        0.0 if occluder.two_sided else -camera.handedness if determinant < 0 else camera.handedness
+        0.0 if occluder.two_sided else -camera.handedness if occluder.mirrored else camera.handedness
     )
     placed.key, placed.shape = key, occluder.shape
-    return math.sqrt(growth) if abs(determinant) < np.inf and stretch + distance < _LARGEST_SCALE else np.nan
+    return math.sqrt(growth) if abs(total) < np.inf and stretch + distance < _LARGEST_SCALE else np.nan
 
 
 @helper

@@ -15,8 +15,13 @@ from numpy.typing import NDArray
 from sightcull._kernels import lanes, raster_lanes
 from sightcull._kernels.arrays import array_type
 
+# `mirrored` is as the renderer has it, since rounding decides that for a matrix that flattens.
 OCCLUDER = np.dtype(
-    [("matrix", np.float64, (3, 4)), ("shape", np.int32), ("two_sided", np.bool_), ("forced", np.bool_)],
+    [
+        ("matrix", np.float64, (3, 4)),
+        ("shape", np.int32),
+        *[(name, np.bool_) for name in ("two_sided", "forced", "mirrored")],
+    ],
     align=True,
 )
 

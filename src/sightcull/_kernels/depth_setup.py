@@ -79,6 +79,11 @@ def _greatest(a: Any, b: Any, c: Any) -> Any:
 
 
 @helper
+def _reach(vertex: Any) -> Any:
+    return absolute(vertex[0]) + absolute(vertex[1]) + absolute(vertex[3])
+
+
+@helper
 def set_up(
     camera: Any, placed: Any, positions: Any, indices: Any, numbers: Any, top: int, bottom: int, table: Any
 ) -> Any:
@@ -139,6 +144,8 @@ def set_up(
     steepest = (steepest + absolute(pq[2] + qr[2] + rp[2])) * absolute(scale)
     steepest = vec.lesser(vec.where(is_ahead, _greatest(p_scale, q_scale, r_scale), np.inf), steepest)
     shrink, shift = drift * steepest * camera.w_rate + 4 * _ROUNDING, drift * camera.z_rate
+    # Clipping makes near vertices out of far ones, and leaves them with the rounding of those.
+    shift = vec.multiply_add(_greatest(absolute(p[3]), absolute(q[3]), absolute(r[3])), _ROUNDING, shift)
     keep = 1.0 - shrink
     p_z, q_z, r_z = p[2] * keep - shift, q[2] * keep - shift, r[2] * keep - shift
     by_x = (qr[0] * p_z + rp[0] * q_z + pq[0] * r_z) * scale
@@ -170,4 +177,7 @@ def set_up(
     vec.store_narrowed(
         table, at.CUT, vec.where(is_whole, np.inf, limit - absolute(tile_x) - absolute(tile_y))
     )
+    # A vast triangle may be clipped so roughly that it misses the picture's outer pixels.
+    reach = _greatest(_reach(p), _reach(q), _reach(r))
+    shows = shows & (reach * steepest * _ROUNDING < 0.5)
     return present & vec.bits(shows & (left < right) & (start < stop) & (shrink < 0.5) & (slack < 1.0))

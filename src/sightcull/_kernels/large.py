@@ -57,9 +57,9 @@ def find_occluders(
         if share >= least or some_are_forced:
             flags = authored[row].flags
             found[count], shares[count] = row, math.inf if flags & OCCLUDES else share
-            count += (
-                shares[count] >= least and not flags & NEVER_OCCLUDES and resolved[row].layers & layers != 0
-            )
+            # Its own faces could hide bounds that are a little too small.
+            may = flags & OCCLUDES != 0 or not (flags & NEVER_OCCLUDES or authored[row].has_custom_bounds)
+            count += shares[count] >= least and may and resolved[row].layers & layers != 0
     return count
 
 

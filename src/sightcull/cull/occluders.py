@@ -38,7 +38,7 @@ class Occluders:
                 raise BadValueError("vertices must lie within 3.4e38 of their middle")
             positions = (points - middle).astype(np.float32)
             shape = self._shapes.add(positions, split(positions, indices))
-            self._records[0] = np.column_stack([np.eye(3), middle]), shape, two_sided, True
+            self._records[0] = np.column_stack([np.eye(3), middle]), shape, two_sided, True, False
 
     def __repr__(self) -> str:
         return f"<Occluders of {self._count} triangles>"

@@ -155,3 +155,33 @@ def test_an_occluded_object_still_casts_its_shadow(scene, checked):
     assert frame.why(box) == "occluded"
     box.casts_shadow = False
     assert (checked(scene, camera)[1] > shaded).any()
+
+
+def test_a_flattened_wall_faces_the_same_way_for_the_cpu_and_the_gpu(scene, camera, checked):
+    random, flat = np.random.default_rng(0), scene.add(sc.Node3D(scale=(1, 1, 0)))
+    wall = flat.add(sc.Model(sc.Mesh([(-9, -9, 0), (9, -9, 0), (9, 9, 0), (-9, 9, 0)], [0, 1, 2, 0, 2, 3])))
+    scene.add(sc.Model(BOX, RED, position=(0, 0, -4)))
+    occluded = 0
+    for _ in range(30):
+        flat.rotation, wall.rotation = random.normal(0, 0.1, (2, 4)) + np.array([0, 0, 0, 1])
+        occluded += checked(scene, sc.Camera3D(position=camera.position), (32, 18))[0].stats.culled_occlusion
+    assert 0 < occluded < 30
+
+
+@pytest.mark.parametrize("side", [1e2, 1e4, 1e5])
+def test_a_vast_ground_hides_no_more_than_the_gpus_clipping_leaves_it(scene, checked, side):
+    scene.add(sc.Model(sc.plane(), scale=side))
+    places = [(x, -1, z) for x in range(-20, 20) for z in range(-20, 20)]
+    scene.add_many(sc.Model(sc.plane(), RED, occluder=False), positions=places)
+    camera = sc.Camera3D(near=0.01, position=(-0.41, 10, -10.83))
+    camera.look_at((0, 0, 0))
+    assert checked(scene, camera, (96, 54))[0].stats.culled_occlusion > 0 or side > 1e2
+
+
+def test_a_vast_ground_may_miss_the_pictures_outer_pixels(scene, checked):
+    scene.add(sc.Model(sc.plane(), scale=1e5))
+    scene.add(sc.Model(sc.plane(), RED, position=(0, -1, 0), scale=6))
+    for x, z in np.random.default_rng(0).normal(0, 0.1, (40, 2)):
+        camera = sc.Camera3D(position=(x, 0.3, z))
+        camera.look_at((0, 0, 0))
+        checked(scene, camera, (192, 108))

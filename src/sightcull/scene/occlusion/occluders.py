@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sightcull._drawlist.batches import Facing
 from sightcull._kernels import large
 from sightcull._kernels.depth_layout import OCCLUDER
-from sightcull._kernels.node_layout import LOOK_SHIFT, NONE
+from sightcull._kernels.node_layout import LOOK_SHIFT, MIRRORED, NONE
 from sightcull.assets.mesh import Mesh
 from sightcull.cull.depth_shapes import Shapes
 from sightcull.geometry.viewpoint import Viewpoint
@@ -66,6 +66,7 @@ class Chooser:
         occluders = np.zeros(len(kept), OCCLUDER)
         occluders["matrix"], occluders["forced"] = tree.resolved["world"][found[kept]], shares[kept] == np.inf
         occluders["shape"], occluders["two_sided"] = forms[kept].T
+        occluders["mirrored"] = codes[code_of[kept]] & MIRRORED
         return occluders
 
     def _form(self, code: int, pixels: float) -> tuple[int, bool]:
