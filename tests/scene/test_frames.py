@@ -1,4 +1,5 @@
 import dataclasses
+import gc
 import json
 import math
 import pickle
@@ -138,6 +139,7 @@ def test_a_frame_runs_no_python_for_each_node(scene, camera, occlusion, most):
         for _ in range(2):
             scene.cull(camera)
         calls = []
+        gc.collect()  # or the finalisers of other tests' garbage are counted
         sys.setprofile(lambda *event: calls.append(event))
         nodes.positions += 0.1
         scene.cull(camera)

@@ -165,14 +165,18 @@ class Frame:
 
     @property
     def entered(self) -> Nodes:
-        """The visible nodes that the camera's frame before this one lacked."""
-        return self._difference(self._ids, self._moment.seen_before)
+        """The nodes that have come into view since the camera's last frame, even if they are occluded."""
+        return self._difference(self._in_view(), self._moment.seen_before)
 
     @property
     def exited(self) -> Nodes:
-        """The nodes of the camera's frame before this one that this one lacks, apart from removed ones."""
-        left = self._difference(self._moment.seen_before, self._ids)
+        """The nodes that have left the view since the camera's last frame, apart from removed ones."""
+        left = self._difference(self._moment.seen_before, self._in_view())
         return left[~left.is_removed]
+
+    def _in_view(self) -> NDArray[np.int64]:
+        """Occlusion rests and wakes by itself, which must not make anything enter or exit."""
+        return self._ids if self._occlusion is None else np.concatenate([self._ids, self._occlusion.ids])
 
     def _difference(self, ids: NDArray[np.int64], without: NDArray[np.int64]) -> Nodes:
         return self._nodes(ids[~_among(ids, np.sort(without))])
@@ -234,7 +238,7 @@ class Frame:
                 return Reason.HIDDEN
             if self._solid is None:
                 return Reason.OTHER_LAYER
-            if self._occlusion is not None and row in self._occlusion.rows:
+            if self._occlusion is not None and tree.id_of(row) in self._occlusion.ids:
                 return Reason.OCCLUDED
             return Reason.OUTSIDE if state["layers"] & self._moment.layers else Reason.OTHER_LAYER
 

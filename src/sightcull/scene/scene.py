@@ -297,7 +297,7 @@ class Scene:
         size, passive = checks.pixel_size(size), checks.flag(passive, "passive")
         culling = self._culling if culling is None else checks.instance(culling, "culling", Culling)
         request = tuple.__new__(
-            Request, (size, layers, culling, passive, self._background, self._sights.last(camera), started)
+            Request, (size, layers, culling, passive, self._background, *self._sights.last(camera), started)
         )
         with tree.lock:
             tree.commit()
@@ -309,7 +309,7 @@ class Scene:
                 )
                 frame = solid_frame(tree, camera, setup, self._sights, request)
         if not passive:
-            self._sights.remember(camera, frame._ids, size)
+            self._sights.remember(camera, frame._in_view(), size)
         return frame
 
     def pick(

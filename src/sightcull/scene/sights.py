@@ -52,14 +52,10 @@ class Sights:
         self.steps = 0  # that have begun
         self.cameras = 0  # that have ever culled
 
-    def identity(self, camera: Handle) -> int:
-        """From 1. Unlike an `id`, it never passes to a later camera, with what was kept for this one."""
+    def last(self, camera: Handle) -> tuple[int, NDArray[np.int64]]:
+        """Its identity, from 1, and what it saw. Unlike an `id`, that number passes to no later camera."""
         entry = self._seen.get(id(camera))
-        return self.cameras + 1 if entry is None else entry.identity
-
-    def last(self, camera: Handle) -> NDArray[np.int64]:
-        entry = self._seen.get(id(camera))
-        return _NOTHING if entry is None else entry.ids
+        return (self.cameras + 1, _NOTHING) if entry is None else (entry.identity, entry.ids)
 
     def remember(self, camera: Handle, ids: NDArray[np.int64], size: tuple[int, int]) -> None:
         seen, key = self._seen, id(camera)
@@ -71,7 +67,7 @@ class Sights:
         seen[key] = tuple.__new__(_Sight, (watcher, identity, ids, size, self.steps))
 
     def identities(self, home: Home) -> set[int]:
-        return {self.identity(camera) for camera, _ in self.active(home)}
+        return {self.last(camera)[0] for camera, _ in self.active(home)}
 
     def active(self, home: Home) -> Iterator[tuple[Handle, tuple[int, int]]]:
         """Each camera that has culled lately and is in this home or free, with its picture's size."""

@@ -29,12 +29,13 @@ class Request(NamedTuple):
     culling: Culling
     passive: bool
     background: Vector
+    camera: int  # its identity
     seen_before: NDArray[np.int64]
     started: float
 
 
 def flat_frame(tree: Tree, camera: Camera2D, request: Request) -> Frame:
-    size, layers, culling, passive, background, seen_before, started = request
+    size, layers, culling, passive, background, _, seen_before, started = request
     view = tuple.__new__(FlatView, (world_to_picture(camera, size), size, layers, True))
     sight = tree.flatland().see(view, culling, background, passive=passive)
     _, _, _, _, commit, in_tree, _ = tree.counters.tolist()
@@ -45,7 +46,7 @@ def flat_frame(tree: Tree, camera: Camera2D, request: Request) -> Frame:
 
 
 def solid_frame(tree: Tree, camera: Camera3D, setup: Setup, sights: Sights, request: Request) -> Frame:
-    size, layers, culling, passive, background, seen_before, started = request
+    size, layers, culling, passive, background, identity, seen_before, started = request
     viewpoint = viewpoint_of(camera, size)
     if culling.frustum and culling.hierarchy and not passive:
         tree.index.tend()
@@ -64,7 +65,7 @@ def solid_frame(tree: Tree, camera: Camera3D, setup: Setup, sights: Sights, requ
         overlay = sight.draw_list if len(sight.haul.ids) else None
     culled = perf_counter()
 
-    viewer = tuple.__new__(Viewer, (sights.identity(camera), sights, viewpoint, layers, culling, passive))
+    viewer = tuple.__new__(Viewer, (identity, sights, viewpoint, layers, culling, passive))
     occlusion, stage, parts = tree.occlusion, None, WHOLE
     if occlusion is not None and (stage := occlusion.begin(viewer, setup.cell_size, len(rows))):
         rows = stage.sift(rows, all_on_layers=solids == len(tree.index))

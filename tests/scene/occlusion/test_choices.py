@@ -41,7 +41,7 @@ def test_a_frame_explains_and_counts_what_is_occluded(scene, camera, crate):
     assert stats.occluder_triangles >= 2
     for culling in (FRUSTUM_ONLY, sc.Culling(frustum=False), sc.Culling.OFF):
         assert scene.cull(camera, culling=culling).why(crate) == "drawn"
-    assert scene.cull(camera).exited == [crate, others[0]]
+    assert scene.cull(camera).exited == [others[0]]
 
 
 @pytest.mark.parametrize(
@@ -167,6 +167,19 @@ def test_it_backs_off_in_the_open_and_is_at_full_strength_after_a_jump_or_a_chan
         assert runs(2) == [True, False]
     wall.visible, wall.scale = True, 1e3 * sc.Vec3(1, 1, 1e-3)
     assert runs(134)[-5:] == [True] * 5
+
+
+def test_resting_and_waking_make_nothing_enter_or_exit(scene, camera, crate):
+    add_wall(scene)
+    scene.add_many(sc.Model(BOX, scale=0.01), positions=[(x / 10, 0, 3) for x in range(20)])
+    first, *frames = (scene.cull(camera) for _ in range(20))
+    assert len(first.entered) == 22 and {frame.why(crate) for frame in frames} == {"drawn", "occluded"}
+    assert not any(len(frame.entered) + len(frame.exited) for frame in frames)
+
+
+def test_a_model_does_not_hide_its_own_custom_bounds(scene, camera):
+    model = scene.add(sc.Model(sc.box(), scale=4, custom_bounds=[(-0.4,) * 3, (0.4,) * 3]))
+    assert why(scene, camera, model) == "drawn"
 
 
 def test_a_new_camera_never_takes_over_the_rest_of_a_dead_one(scene, crate):

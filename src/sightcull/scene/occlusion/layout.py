@@ -25,7 +25,7 @@ class Layout:
         self._tree = tree
         self._partitions: dict[int, Partition] = {}  # by the id of the node whose space it is in
         self._made_for: tuple[float | None, int] | None = None  # the size that was asked for, and the objects
-        self._age = 0
+        self.age = self._uses = 0  # in culls since the cut; the first counts those of a resting stage too
         self.cells, self.homes = NO_CELLS, aligned_zeros(0, np.int32)
         self.largest = 0.0  # a longer object would spoil the tight bounds of too many cells
 
@@ -40,17 +40,17 @@ class Layout:
 
     def note_strays(self, strays: int, total: int) -> None:
         """So many of the objects in a view were outside the bounds that the cells were made for."""
-        if 2 * strays > total and self._age > _LEAST_LIFE:
+        if 2 * strays > total and self.age > _LEAST_LIFE:
             self._made_for = None
 
     def tend(self, size: float | None) -> None:
         """Before each cull that uses cells. The scene must have something to draw."""
         count, made_for = len(self._tree.index), self._made_for
-        self._age += 1
+        self._uses += 1
         if made_for is None or made_for[0] != size or not made_for[1] / 3 <= count <= made_for[1] * 3:
             self._cut(size)
-            self._made_for, self._age = (size, count), 0
-        if self._age % _TIGHTEN_EVERY == 0:
+            self._made_for, self.age, self._uses = (size, count), 0, 0
+        if self._uses % _TIGHTEN_EVERY == 0:
             self.homes, self.cells["tight"] = aligned_zeros(0, np.int32), EMPTY
         self.homes = with_room(self.homes, self._tree.counters[ROWS_USED])
 

@@ -32,7 +32,7 @@ _GRACE = {"cpu": 1, "gpu": 16}  # answers take some culls to come, and to climb 
 class Occluded(NamedTuple):
     """What a frame remembers of the stage."""
 
-    rows: NDArray[np.int32]
+    ids: NDArray[np.int64]
     occluder_triangles: int
     cells_in_view: int
     cell_queries: int
@@ -43,7 +43,7 @@ class Occluded(NamedTuple):
     def counts(self) -> dict[str, int]:
         """For `FrameStats`."""
         cells = {"cells": self.cells_in_view, "cell_queries": self.cell_queries}
-        return {"culled_occlusion": len(self.rows), "occluder_triangles": self.occluder_triangles, **cells}
+        return {"culled_occlusion": len(self.ids), "occluder_triangles": self.occluder_triangles, **cells}
 
     def cells(self) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
         """The (N, 2, 3) boxes of the cells in view, and which are visible."""
@@ -83,6 +83,7 @@ class Occlusion:
             self._histories = {key: each for key, each in self._histories.items() if key in active}
             self._histories[camera] = History()
         history = self._histories[camera]
+        self.layout.age += 1
         is_due = history.is_due(viewpoint, (culling, layers, viewpoint.size), count)
         return Stage(self, viewer, history, cell_size) if is_due else None
 
@@ -147,7 +148,7 @@ class Stage:
             history.judge(
                 shadows_saved or self._has_paid(drawn, parts), _GRACE[self._viewer.culling.occlusion]
             )
-        counts = self._hidden, self._triangles, self._in_view, self._queries
+        counts = self._owner.tree.ids_of(self._hidden), self._triangles, self._in_view, self._queries
         buffer = None if self._by_gpu else self.buffer
         return Occluded(*counts, self._cells, self._verdicts, buffer), questions
 
