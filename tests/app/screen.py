@@ -12,7 +12,12 @@ from contextlib import contextmanager
 import numpy as np
 from PIL import ImageGrab
 
+from sightcull.app.flat.rig import FlatRig
+from sightcull.app.solid.rig import SolidRig
+from sightcull.app.viewer.state import _SWITCHES
+
 PATIENCE = 120
+CONTROLS = re.compile("|".join(re.escape(f"{rig.HELP}\n{_SWITCHES}\n") for rig in (FlatRig, SolidRig)))
 
 
 @contextmanager
@@ -82,8 +87,4 @@ class Program:
     def outcome(self):
         """The exit code, stdout, and what stderr holds besides the list of controls."""
         out, err = self.process.communicate(timeout=PATIENCE)
-        return (
-            self.process.returncode,
-            out,
-            re.sub(r"(?m)^drag.*\n(L, K: .*\n)?1: .*\nR: .*Esc: close\n", "", err),
-        )
+        return self.process.returncode, out, CONTROLS.sub("", err)
