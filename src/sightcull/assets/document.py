@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from sightcull.assets.deformation import Skeleton
 from sightcull.assets.keyframes import Animation
+from sightcull.assets.levels import Ladder
 from sightcull.assets.light import Light
 from sightcull.assets.material import Material
 from sightcull.assets.mesh import Mesh
@@ -46,3 +47,4 @@ class Document:
     attributes: dict[int, dict[str, object]] = field(default_factory=dict)  # by node, to be set on its object
     hidden: list[int] = field(default_factory=list)  # nodes that start invisible
     shadowless: list[int] = field(default_factory=list)  # nodes that cast no shadow
+    ladders: dict[int, Ladder] = field(default_factory=dict)  # by node; it has no model, camera or light

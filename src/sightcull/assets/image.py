@@ -3,14 +3,16 @@
 import io
 import threading
 import warnings
-from collections.abc import Hashable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from typing import Any, Protocol
 from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull.assets.cancelling import stop_if_cancelled
 from sightcull.assets.changes import Changes
 from sightcull.assets.patchwork import Patchwork, Region
 from sightcull.errors import BadTypeError, BadValueError, FormatError
@@ -20,24 +22,53 @@ from sightcull.geometry import checks
 _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TGA")
 # One for all images, because a lock in each would stop textures from being pickled. Reading needs none.
 _updating = threading.Lock()
+_PIXELS_AT_ONCE = 2**17
 
 
 class ImageVersion:
     """An image at one moment. A frame holds these, so later updates do not reach it."""
 
-    __slots__ = ("_changes", "_encoded", "_patchwork", "_translucent_count", "number", "size")
+    __slots__ = ("_changes", "_make", "_patchwork", "_translucent_count", "encoded", "number", "size")
 
     def __init__(self, pixels: NDArray[np.uint8], *, encoded: bytes | None = None) -> None:
         self._patchwork: Patchwork | None = Patchwork(pixels, {})
-        self._encoded = encoded
-        self._translucent_count = _count_translucent(pixels)
+        self.encoded = encoded  # the file that it came from
+        self._make: Callable[[], NDArray[np.uint8]] | None = partial(decode, encoded) if encoded else None
+        self._translucent_count: int | None = _count_translucent(pixels)
         self._changes: Changes | None = None  # shared by the versions that patches make of one another
         self.size = (pixels.shape[1], pixels.shape[0])
         self.number = 0
 
+    @staticmethod
+    def made_by(make: Callable[[], NDArray[np.uint8]], size: tuple[int, int]) -> "ImageVersion":
+        """One whose pixels are made when they are needed. `make` must give the same each time."""
+        new = ImageVersion.__new__(ImageVersion)
+        new._patchwork = new._translucent_count = new._changes = new.encoded = None
+        new._make, new.size, new.number = make, size, 0
+        return new
+
+    @staticmethod
+    def packed(encoded: bytes) -> "ImageVersion":
+        """One of whose file only the header has been read."""
+        new = ImageVersion.made_by(partial(decode, encoded), declared_size(encoded))
+        new.encoded = encoded
+        return new
+
+    def unpack(self) -> int:
+        """Make the pixels, unless that has been done before, and count those that are not opaque."""
+        if self._translucent_count is None:
+            patchwork = self._patchwork = self._decoded()
+            self._translucent_count = _count_translucent(patchwork.base)
+        return self._translucent_count
+
+    @property
+    def kept_bytes(self) -> int:
+        """What it holds once a renderer has its own copy."""
+        return 4 * self.size[0] * self.size[1] if self._make is None else len(self.encoded or b"")
+
     @property
     def translucent(self) -> bool:
-        return self._translucent_count > 0
+        return self.unpack() > 0
 
     def pixels(self) -> NDArray[np.uint8]:
         """Read-only (height, width, 4) RGBA, top row first. After a patch, the first call copies them all."""
@@ -53,13 +84,13 @@ class ImageVersion:
     def _decoded(self) -> Patchwork:
         patchwork = self._patchwork
         if patchwork is None:
-            assert self._encoded is not None
-            return Patchwork(decode(self._encoded), {})
+            assert self._make is not None
+            return Patchwork(self._make(), {})
         return patchwork
 
     def drop_decoded(self) -> None:
         """Free the pixels, if they can be decoded again."""
-        if self._encoded is not None:
+        if self._make is not None:
             self._patchwork = None
 
     def differences(self, number: int) -> list[Region] | None:
@@ -73,11 +104,11 @@ class ImageVersion:
             raise BadValueError(
                 f"{width}x{height} pixels at ({x}, {y}) do not fit in a {self.size[0]}x{self.size[1]} texture"
             )
-        region, patchwork = Region(x, y, width, height), self._decoded()
-        covered = _count_translucent(patchwork.read(region)) if self.translucent else 0
+        region, translucent, patchwork = Region(x, y, width, height), self.unpack(), self._decoded()
+        covered = _count_translucent(patchwork.read(region)) if translucent else 0
         new = ImageVersion.__new__(ImageVersion)
-        new._patchwork, new._encoded = patchwork.patched(pixels, x, y), None
-        new._translucent_count = self._translucent_count - covered + _count_translucent(pixels)
+        new._patchwork, new._make, new.encoded = patchwork.patched(pixels, x, y), None, None
+        new._translucent_count = translucent - covered + _count_translucent(pixels)
         new.size, new.number = self.size, self.number + 1
         new._changes = self._changes = self._changes or Changes(self.size, self.number)
         new._changes.record(region, new.number)
@@ -140,7 +171,22 @@ def decode(encoded: bytes) -> NDArray[np.uint8]:
             if "transparency" in picture.info:
                 pixels[grey == picture.info["transparency"], 3] = 0
             return pixels
-        return np.asarray(picture.convert("RGBA"))
+        # In bands: that saves two whole copies, and never keeps the GIL from a frame for long.
+        width, height = picture.size
+        pixels, band = np.empty((height, width, 4), np.uint8), max(_PIXELS_AT_ONCE // width, 1)
+        for top in range(0, height, band):
+            stop_if_cancelled()
+            pixels[top : top + band] = picture.crop((0, top, width, min(top + band, height))).convert("RGBA")
+        return pixels
+
+
+def _pillow_silenced() -> AbstractContextManager[object]:
+    """Its warnings are about metadata that is not used, and about sizes that scans do reach.
+
+    The filters belong to the whole process, so a loading thread must leave them alone.
+    """
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    return warnings.catch_warnings(action="ignore") if on_main_thread else nullcontext()
 
 
 @contextmanager
@@ -149,11 +195,7 @@ def _opened(encoded: bytes) -> Iterator[Any]:
     from PIL import UnidentifiedImageError
 
     try:
-        with warnings.catch_warnings():
-            # Pillow warns from 89 million pixels, which scans reach, and refuses twice that.
-            warnings.simplefilter("ignore", Pillow.DecompressionBombWarning)
-            opened = Pillow.open(io.BytesIO(encoded), formats=_FORMATS)
-        with opened as picture:
+        with _pillow_silenced(), Pillow.open(io.BytesIO(encoded), formats=_FORMATS) as picture:
             yield picture
     except UnidentifiedImageError:
         raise FormatError(f"the image is damaged or is none of {', '.join(_FORMATS)}") from None

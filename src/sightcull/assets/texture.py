@@ -4,7 +4,7 @@ import copy
 import math
 import os
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -137,6 +137,10 @@ class Texture:
         # Two rows that multiply (u, v, 1).
         self._uv_matrix = (cos * scale_u, sin * scale_v, offset_u, -sin * scale_u, cos * scale_v, offset_v)
 
+    @classmethod
+    def _of(cls, version: ImageVersion) -> Self:
+        return cls(cast(Any, version))
+
     def _sampled(self, sampling: Sampling) -> Self:
         """A texture that shares this image and filters or wraps it another way."""
         other = copy.copy(self)
@@ -161,6 +165,8 @@ def texel_at(coordinate: float, size: int, wrap: str) -> int:
 
 
 def _first_version(source: Any) -> ImageVersion:
+    if isinstance(source, ImageVersion):
+        return source
     if isinstance(source, bytes | bytearray):
         return ImageVersion(decode(bytes(source)), encoded=bytes(source))
     if isinstance(source, str | os.PathLike):

@@ -34,7 +34,7 @@ def is_gltf(content: bytes, suffix: str) -> bool:
     return bool(_JSON_OBJECT.match(content)) and b'"accessors"' in content
 
 
-def read_gltf(content: bytes, root_name: str, resources: Resources) -> Document:
+def read_gltf(content: bytes, root_name: str, resources: Resources, *, as_level: bool = False) -> Document:
     is_binary = content.startswith(MAGIC)
     if not is_binary and not _JSON_OBJECT.match(content):
         found = f"starts with {content[:24]!r}" if content else "is empty"
@@ -45,7 +45,7 @@ def read_gltf(content: bytes, root_name: str, resources: Resources) -> Document:
     check_references(gltf)
     warn_of_unsupported(gltf, warnings)
 
-    source = Source(gltf, binary_chunk, resources, Allowance(len(content), resources), warnings)
+    source = Source(gltf, binary_chunk, resources, Allowance(len(content), resources), warnings, as_level)
     buffers = Buffers(source)
     accessors = Accessors(source, buffers)
     models = Models(source, Meshes(source, buffers, accessors), Materials(source, Textures(source, buffers)))

@@ -20,6 +20,7 @@ class Source:
     resources: Resources
     allowance: Allowance
     warnings: Warnings
+    as_level: bool = False  # the file is one level of detail, and its images stay packed
 
     def fetch(self, uri: str, place: str) -> bytes:
         try:

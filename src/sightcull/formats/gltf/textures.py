@@ -1,9 +1,8 @@
 """Images, each checked by decoding it, and the samplers and transforms that lay them on a surface."""
 
-import warnings
 from typing import TypeVar
 
-from sightcull.assets.image import declared_size
+from sightcull.assets.image import ImageVersion, declared_size
 from sightcull.assets.texture import Filter, Sampling, Texture, Wrap
 from sightcull.errors import FormatError
 from sightcull.formats.gltf.buffers import Buffers
@@ -86,16 +85,21 @@ class Textures:
             self._source.warnings.add(place, "KTX2 is not decoded, so the image is left out")
             return None
         try:
-            with warnings.catch_warnings(action="ignore"):  # Pillow's, about metadata that is not used
-                return self._decoded(encoded)
+            return self._packed(encoded) if self._source.as_level else self._decoded(encoded)
         except FormatError as error:
             raise FormatError(f"{place}: {error}") from error.__cause__
+
+    def _packed(self, encoded: bytes) -> Texture:
+        version = ImageVersion.packed(encoded)
+        width, height = version.size
+        self._source.allowance.spend(len(encoded), f"{width}x{height} pixels", scratch=8 * width * height)
+        return Texture._of(version)
 
     def _decoded(self, encoded: bytes) -> Texture:
         width, height = declared_size(encoded)
         size = 4 * width * height
         kept = size if self._kept_bytes + size <= KEPT_PIXEL_BYTES else 0
-        # Pillow makes two more copies on the way to an array.
+        # Pillow has a copy of its own on the way to an array.
         self._source.allowance.spend(len(encoded) + kept, f"{width}x{height} pixels", scratch=2 * size)
         texture = Texture(encoded)
         self._kept_bytes += kept

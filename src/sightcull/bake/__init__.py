@@ -1,0 +1,1 @@
+"""Levels of detail from a source model."""

@@ -1,0 +1,1 @@
+"""Choosing levels of detail under a memory budget, and streaming them."""
