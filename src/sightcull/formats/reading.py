@@ -1,6 +1,7 @@
 """From a path to a document, by whichever reader fits the file."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from sightcull.assets.document import Document
@@ -17,11 +18,25 @@ from sightcull.formats.wording import one_line
 from sightcull.geometry import checks
 
 
-def read_document(path: str | os.PathLike[str]) -> Document | Document2D:
+def read_document(
+    path: str | os.PathLike[str],
+    *,
+    allow_network: bool = False,
+    timeout: float = 30.0,
+    max_download: int | str = "2GB",
+    progress: Callable[[str, int, int | None], object] | None = None,
+    check_files: bool = False,
+) -> Document | Document2D:
     """What the file holds. Any fault in it raises a `FormatError` of one line that starts with the path."""
     name = os.fspath(path) if isinstance(path, os.PathLike) else path
     if not isinstance(name, str):
         raise BadTypeError(f"path must be text or a Path, not {checks.describe(path)}")
+    checks.flag(allow_network, "allow_network")
+    checks.number(timeout, "timeout", above=0)
+    checks.byte_size(max_download, "max_download")
+    checks.flag(check_files, "check_files")
+    if progress is not None:
+        checks.callback(progress, "progress")
     try:
         if "://" in name:
             refuse_address(name)

@@ -36,12 +36,15 @@ class Resources(Metered, Protocol):
     def neighbours(self) -> list[str]:
         """The names of the files beside the document, sorted."""
 
+    def fresh(self) -> "Resources":
+        """The same place and rules, with nothing fetched yet. Any thread may ask, at any later time."""
+
 
 class Folder:
     """Resources on this computer."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self._path = path.absolute()  # levels are read long after, perhaps from another working folder
         self._contents: dict[Path, bytes] = {}
         self._listings: dict[Path, dict[str, list[str]]] = {}
         self.bytes_fetched = 0
@@ -71,6 +74,9 @@ class Folder:
             return sorted(path.name for path in self._path.iterdir() if path.is_file())
         except OSError as error:
             raise FormatError(f"the folder cannot be listed: {error.strerror}") from error
+
+    def fresh(self) -> "Folder":
+        return Folder(self._path)
 
     def _respelled(self, name: str) -> Path:
         """The path as Windows or macOS would find it, to which case and the form of accents mean nothing."""
