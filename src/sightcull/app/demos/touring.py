@@ -1,11 +1,12 @@
 """Closed routes, and a camera that goes round one."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sightcull.geometry.vectors import Quat
+from sightcull.geometry.vectors import Quat, VectorLike
 from sightcull.scene.camera import Camera3D
 
 
@@ -31,12 +32,17 @@ class Lane:
         return np.asarray(np.arctan2(way[..., 0], way[..., 2]))
 
 
-class TouringCamera(Camera3D):
-    """It follows a lane until something else moves it, and sets off anew if put back at its start."""
+class GuidedCamera(Camera3D):
+    """It follows a route until something else moves it, and sets off anew if put back at its start.
 
-    def __init__(self, lane: Lane, *, first: float, speed: float, height: float, pitch: float) -> None:
+    `pose_at` gives its position and rotation at each distance along the route.
+    """
+
+    def __init__(
+        self, pose_at: Callable[[float], tuple[VectorLike, Quat]], *, first: float = 0.0, speed: float = 1.0
+    ) -> None:
         super().__init__(name="camera", fov_y=0.9, near=0.3, far=200)
-        self.lane, self.first, self.speed, self.height, self.pitch = lane, first, speed, height, pitch
+        self.pose_at, self.first, self.speed = pose_at, first, speed
         self._go_to(self.first)
         self.start = self.left_at
 
@@ -48,8 +54,19 @@ class TouringCamera(Camera3D):
             self._go_to(self.first)
 
     def _go_to(self, distance: float) -> None:
-        self.distance, self.position = distance, self.lane.places(distance, self.height)
-        # It looks a second ahead, and so into a corner before it turns.
-        heading = float(self.lane.headings(distance + self.speed, span=1.5 * self.speed))
-        self.rotation = Quat.from_euler(x=self.pitch, y=heading + math.pi)
+        self.distance = distance
+        self.position, self.rotation = self.pose_at(distance)
         self.left_at = np.array([*self.position, *self.rotation])
+
+
+class TouringCamera(GuidedCamera):
+    """Its route is a lane."""
+
+    def __init__(self, lane: Lane, *, first: float, speed: float, height: float, pitch: float) -> None:
+        def pose_at(distance: float) -> tuple[VectorLike, Quat]:
+            # It looks a second ahead, and so into a corner before it turns.
+            heading = float(lane.headings(distance + self.speed, span=1.5 * self.speed))
+            return lane.places(distance, height), Quat.from_euler(x=pitch, y=heading + math.pi)
+
+        super().__init__(pose_at, first=first, speed=speed)
+        self.lane = lane
