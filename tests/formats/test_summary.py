@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from sightcull.assets.content import NOTHING, content_of
 from sightcull.assets.deformation import Influences, Morphs, Skeleton
 from sightcull.assets.document import Document
+from sightcull.assets.levels import Ladder, Level
 from sightcull.assets.material import Material
 from sightcull.assets.mesh import Mesh
 from sightcull.assets.shapes import box
@@ -29,7 +31,42 @@ def test_counts_are_over_instances_and_distinct_assets():
     plain, textured = Material(), Material(texture=texture, normal_texture=texture.mapped(scale=(2, 2)))
     models = [(cube, plain), (cube, textured), (line, plain)]
     summary = summarize(document_of(models, [-1, 0, 0, 1, 2, -1], cameras={5: Lens(1, None, 1, 2)}))
-    assert summary._replace(bounds=None) == (6, 4, 36, None, 2, 2, 1, 1, 0, 0, 0, ())
+    assert summary._replace(bounds=None) == (6, 4, 36, None, 2, 2, 1, 1, 0, 0, 0, (), 0, 0, 0, 0)
+
+
+def levels_of(*triangles_and_costs):
+    levels = tuple(Level(box, cost=cost) for _, cost in triangles_and_costs)
+    for level, (triangles, _) in zip(levels, triangles_and_costs, strict=True):
+        level._triangles = triangles
+    return levels
+
+
+def test_a_ladder_is_a_model_with_its_finest_triangles_and_its_base_for_the_rest():
+    cube, textured = box(), Material(texture=Texture(np.ones((1, 1))))
+    base = content_of([(cube, textured), Mesh([(0, 0, 0), (0, 5, 0), (0, 0, 1)])])
+    known = Ladder(levels_of((13, 1), (50, 7000), (900, 80_000)), base, 0, base.bounds)
+    unknown = Ladder(levels_of((None, None), (None, None)), base, 0, base.bounds)
+    positions = np.array([(0, 0, 0), (0, 0, 0), (10, 0, 0), (0, 0, -20), (0, 0, 0)], float)
+    ladders = {2: known, 3: known, 4: unknown}
+    summary = summarize(
+        document_of([(cube, Material())], [-1, 0, -1, -1, -1], ladders=ladders, positions=positions)
+    )
+    assert (summary.models, summary.streamed_models, summary.levels) == (4, 3, 5)
+    assert summary.triangles == 12 + 2 * 900 + 13
+    assert (summary.meshes, summary.materials, summary.textures) == (2, 2, 1)
+    assert (summary.coarsest_bytes, summary.finest_bytes) == (2 * base.cost, 80_000 + base.cost)
+    assert_allclose(summary.bounds, [(-0.5, -0.5, -20.5), (10.5, 5, 1)])
+
+
+def test_a_ladder_with_nothing_loaded_has_its_declared_box_unless_that_is_a_point():
+    def summary_with(bounds):
+        ladder = Ladder(levels_of((7, 100)), NOTHING, -1, np.array(bounds, float))
+        return summarize(document_of([], [-1, -1], ladders={1: ladder}, scales=np.full((2, 3), -2.0)))
+
+    summary = summary_with([(0, 1, 2), (3, 4, 5)])
+    assert_allclose(summary.bounds, [(0, 4, 8), (12, 16, 20)])
+    assert (summary.models, summary.triangles, summary.meshes, summary.finest_bytes) == (1, 7, 0, 100)
+    assert summary_with([(1, 1, 1)] * 2).bounds is None
 
 
 @pytest.mark.parametrize("model_of", [[-1], [-1, 0]])

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
 from typing import NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull.assets.content import NOTHING, Part
 from sightcull.assets.deformation import Skeleton
 from sightcull.assets.document import Document
+from sightcull.assets.levels import Ladder, Level
 from sightcull.assets.mesh import Mesh
 from sightcull.geometry.transforms import compose
 
@@ -23,6 +26,8 @@ class ClipSummary(TypedDict):
 
 
 class Summary(NamedTuple):
+    """Of a model with levels of detail, `triangles` counts the finest, and the rest what is loaded."""
+
     nodes: int
     models: int  # nodes that draw something
     triangles: int  # over all of those
@@ -35,19 +40,39 @@ class Summary(NamedTuple):
     skins: int = 0  # distinct skeletons
     morph_targets: int = 0  # over distinct meshes
     clips: tuple[ClipSummary, ...] = ()
+    streamed_models: int = 0  # those of `models` that have levels of detail
+    levels: int = 0  # this and the next two count once what several models share
+    coarsest_bytes: int = 0
+    finest_bytes: int = 0  # as expected before loading
 
 
 def summarize(document: Document) -> Summary:
     drawn = np.flatnonzero(document.model_of >= 0)
     used, model_of, uses = np.unique(document.model_of[drawn], return_inverse=True, return_counts=True)
-    meshes = [document.models[model][0] for model in used]
-    materials = {document.models[model][1] for model in used}
+    parts: list[Part] = [document.models[model] for model in used]
+    models = len(drawn) + len(document.ladders)
+    triangles = sum(mesh.triangle_count * int(count) for (mesh, _), count in zip(parts, uses, strict=True))
+
+    users: dict[Ladder, list[int]] = {}
+    for node, ladder in document.ladders.items():
+        users.setdefault(ladder, []).append(node)
+    nodes_of_parts, part_numbers = [drawn], [model_of]
+    for ladder, nodes in users.items():
+        triangles += _finest_triangles(ladder) * len(nodes)
+        for part in () if ladder.base is NOTHING else ladder.base.parts:
+            nodes_of_parts.append(np.array(nodes))
+            part_numbers.append(np.full(len(nodes), len(parts)))
+            parts.append(part)
+
+    meshes = [mesh for mesh, _ in parts]
+    materials = {material for _, material in parts if material is not None}
     textures = [texture for material in materials for texture in material._values.textures if texture]
+    boxes = [(ladder.bounds, nodes) for ladder, nodes in users.items() if _is_only_a_box(ladder)]
     return Summary(
         nodes=len(document.parents),
-        models=len(drawn),
-        triangles=sum(mesh.triangle_count * int(count) for mesh, count in zip(meshes, uses, strict=True)),
-        bounds=_bounds(document, drawn, meshes, model_of),
+        models=models,
+        triangles=triangles,
+        bounds=_bounds(document, np.concatenate(nodes_of_parts), meshes, np.concatenate(part_numbers), boxes),
         meshes=len(set(meshes)),
         materials=len(materials),
         textures=len({texture._image for texture in textures}),
@@ -61,7 +86,30 @@ def summarize(document: Document) -> Summary:
             )
             for clip in document.animations
         ),
+        streamed_models=len(document.ladders),
+        levels=sum(len(ladder.levels) for ladder in users),
+        coarsest_bytes=sum(ladder.base.cost for ladder in users),
+        finest_bytes=sum(map(_finest_bytes, users)),
     )
+
+
+def _unloaded_levels(ladder: Ladder) -> tuple[Level, ...]:
+    """The finest first."""
+    return ladder.levels[ladder.first + 1 :][::-1]
+
+
+def _finest_triangles(ladder: Ladder) -> int:
+    known = (level._triangles for level in _unloaded_levels(ladder) if level._triangles is not None)
+    return next(known, ladder.base.triangles)
+
+
+def _finest_bytes(ladder: Ladder) -> int:
+    known = (level.cost for level in _unloaded_levels(ladder) if level.cost is not None)
+    return next(known, ladder.base.cost)
+
+
+def _is_only_a_box(ladder: Ladder) -> bool:
+    return ladder.base is NOTHING and bool((ladder.bounds[1] > ladder.bounds[0]).any())
 
 
 def world_matrices(document: Document) -> Floats:
@@ -75,15 +123,23 @@ def world_matrices(document: Document) -> Floats:
 
 
 def _bounds(
-    document: Document, drawn: NDArray[np.intp], meshes: list[Mesh], mesh_of: NDArray[np.intp]
+    document: Document,
+    drawn: NDArray[np.intp],
+    meshes: list[Mesh],
+    mesh_of: NDArray[np.intp],
+    declared: list[tuple[Floats, list[int]]],
 ) -> Floats | None:
+    """`declared` has boxes that stand in for vertices, each with its nodes."""
     has_vertices = np.array([len(mesh.indices) > 0 for mesh in meshes], bool)[mesh_of]
-    if not has_vertices.any():
+    if not has_vertices.any() and not declared:
         return None
     worlds = world_matrices(document)
     bent = document.skins.keys() | {node for node, weights in document.morph_weights.items() if weights.any()}
     is_bent = np.isin(drawn, list(bent))
     reaches = list(_bent_reaches(document, drawn[has_vertices & is_bent].tolist(), worlds))
+    for box, nodes in declared:
+        points = np.array(list(product(*box.T)))
+        reaches.append([_farthest_of_mesh(planes, points) for planes in _sides(worlds[nodes])])
     if (rigid := has_vertices & ~is_bent).any():
         mesh_of, matrices = mesh_of[rigid], worlds[drawn[rigid]]
         boxes, vertices = np.array([mesh.bounds for mesh in meshes])[mesh_of], _UsedVertices(meshes)
