@@ -176,7 +176,8 @@ def _shell(random: Generator) -> Design:
 
 
 def _stele(random: Generator) -> Design:
-    body = shapes.slab(*random.uniform((0.42, 0.1, 0.1), (0.62, 0.15, 0.26)), random)
+    width, depth, arch = random.uniform((0.42, 0.1, 0.1), (0.62, 0.15, 0.26))
+    body = shapes.slab(width, depth, arch, random)
     friezes = ("bare", 8), ("palmette", 4), ("script", 16), ("meander laurel", 2), ("bare", 2)
     return Design(body, _paint(random, _SLABS, "grit", 0.9, *friezes), 0.85, 0.6)
 

@@ -14,12 +14,12 @@ MOST_INK, MOST_GRAIN = 31, 160
 @cache
 def motif(name: str, shrink: int) -> NDArray[np.uint16]:
     """Ink, in the high byte. A tile is drawn for the finest texture, and averaged for the others."""
-    return np.rint(np.asarray(_tile(name).reduce(shrink)) * np.float32(MOST_INK / 255)).astype(np.uint16) << 8
+    return np.asarray(_averaged(name, shrink, MOST_INK).astype(np.uint16) << 8)
 
 
 @cache
 def grain(name: str, shrink: int) -> NDArray[np.uint8]:
-    return np.rint(np.asarray(_tile(name).reduce(shrink)) * np.float32(MOST_GRAIN / 255)).astype(np.uint8)
+    return _averaged(name, shrink, MOST_GRAIN)
 
 
 def clouds(random: np.random.Generator, side: int, *counts: int, fade: float = 0.6) -> NDArray[np.float32]:
@@ -33,6 +33,10 @@ def clouds(random: np.random.Generator, side: int, *counts: int, fade: float = 0
             picture.resize((side, side), Image.Resampling.BICUBIC, (2, 2, count + 2, count + 2))
         )
     return total
+
+
+def _averaged(name: str, shrink: int, most: int) -> NDArray[np.uint8]:
+    return np.asarray(_tile(name).reduce(shrink).point([round(grey * most / 255) for grey in range(256)]))
 
 
 @cache

@@ -77,7 +77,7 @@ def _add_plinths(scene: Scene) -> None:
     mounted = np.array([exhibit(number).design.is_mounted for number in range(len(tops))])
     mount = Model(turned(_MOUNT, 16), Material(roughness=0.4), name="mount")
     scene.add_many(mount, positions=tops[mounted], scales=extents[mounted, 1:2].repeat(3, axis=1))
-    for power, spots, scales in ((4, floor, sizes * 2.1), (2, tops, np.minimum(sizes, extents))):
+    for power, spots, scales in ((4, floor, sizes * 2.6), (2, tops, np.minimum(sizes, extents))):
         shade = Material(texture=_shade(power), unlit=True, alpha_mode="blend")
         patch = Model(plane(), shade, name="shade", casts_shadow=False)
         scene.add_many(patch, positions=spots + np.array([0, 0.003, 0]), scales=scales)

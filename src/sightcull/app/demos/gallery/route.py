@@ -12,7 +12,7 @@ from sightcull.geometry.vectors import Quat, Vec3
 FOV_Y, NEAR = 0.9, 0.05
 
 _EYE_HEIGHT, _SPEED = 1.6, 1.4
-_VISITED = (2, 7, 12, 17, 22)  # along an aisle, on its two sides in turn
+_VISITED = (2, 6, 13, 18, 22)  # along an aisle, on its two sides in turn
 _CLOSEST, _SECONDS_A_VISIT = 0.5, 4.0
 _TURN_A_SECOND = 0.8
 _TICK, _SMOOTHING_TICKS = 0.05, 41

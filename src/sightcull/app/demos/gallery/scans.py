@@ -53,7 +53,8 @@ def scan(number: int, level: int) -> tuple[Mesh, Material]:
         normals.append(_normals(points).reshape(-1, 3))
         layout = np.empty((sheet.rows + 1, sheet.columns + 1, 2))
         layout[..., 0] = np.linspace(0, 1, sheet.columns + 1)
-        layout[..., 1] = np.linspace(*(_FITTING_STRIP if place else (0, 1)), sheet.rows + 1)[:, None]
+        top, bottom = _FITTING_STRIP if place else (0, 1)
+        layout[..., 1] = np.linspace(top, bottom, sheet.rows + 1)[:, None]
         uvs.append(layout.reshape(-1, 2))
         triangles.append(start + _triangles(sheet.columns, sheet.rows))
         start += len(uvs[-1])
@@ -126,9 +127,8 @@ def _normals(points: Floats) -> Floats:
 
 def _triangles(columns: int, rows: int) -> NDArray[np.int64]:
     corners = np.arange(rows)[:, None] * (columns + 1) + np.arange(columns)
-    return (corners.reshape(-1, 1) + np.array([0, columns + 1, 1, 1, columns + 1, columns + 2])).reshape(
-        -1, 3
-    )
+    steps = [(0, columns + 1, 1), (1, columns + 1, columns + 2)]
+    return np.asarray(corners.reshape(-1, 1, 1) + np.array(steps)).reshape(-1, 3)
 
 
 def _measured(design: Design) -> tuple[Floats, float]:

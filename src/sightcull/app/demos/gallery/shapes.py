@@ -106,7 +106,7 @@ def slab(width: float, depth: float, arch: float, random: np.random.Generator) -
 
 
 def _ripple(along: Floats, count: int, steps: ArrayLike) -> Floats:
-    return np.sin(math.tau * count * along) * _resolved(max(count, 1), steps)
+    return np.asarray(np.sin(math.tau * count * along) * _resolved(max(count, 1), steps))
 
 
 def _resolved(count: ArrayLike, steps: ArrayLike) -> Floats:
