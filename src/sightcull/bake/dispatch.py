@@ -40,19 +40,24 @@ def outcomes(
             return True
         return len(running) < cores and job.memory + sum(other.memory for other in others) <= memory
 
+    def go_local() -> None:
+        nonlocal is_local
+        if not is_local:
+            warn("the executor broke, as when a worker dies, so the rest was baked in local processes")
+        is_local = True
+
     with ExitStack() as stack:
         local = stack.enter_context(Processes(cores))
         stack.callback(lambda: [future.cancel() for future in running])
         while waiting or running:
             while waiting and has_room(waiting[0]):
                 job = waiting[0]
-                abreast = max(min(len(waiting) + len(running), memory // job.memory), 1)
-                task = job.task._replace(threads=math.ceil(cores / abreast) if is_local else 1)
+                abreast = 1 if job.is_retry else min(len(waiting) + len(running), memory // job.memory)
+                task = job.task._replace(threads=math.ceil(cores / max(abreast, 1)) if is_local else 1)
                 try:
                     future = (local if is_local or executor is None else executor).submit(run_task, task)
                 except BrokenExecutor:
-                    warn("a worker died and broke the executor, so the rest was baked in local processes")
-                    is_local = True
+                    go_local()
                     continue
                 except Exception as error:
                     raise BadValueError(f"the executor takes no work: {error}") from error
@@ -62,6 +67,9 @@ def outcomes(
             job = running.pop(future)
             if not future.cancelled() and future.exception() is None:
                 yield job.task, future.result()
+            elif not future.cancelled() and isinstance(future.exception(), BrokenExecutor):
+                go_local()
+                waiting.append(job)
             elif job.is_retry:
                 yield job.task, _cause(future)
             else:

@@ -13,7 +13,7 @@ from sightcull.formats.gltf.meshopt import is_installed
 
 Indices = NDArray[np.uint32]
 
-_LOCK_BORDER, _PRUNE = 1, 8
+_LOCK_BORDER, _SPARSE, _PRUNE = 1, 2, 8
 _ARRAY, _SIZE = c_void_p, c_size_t
 _ARGUMENTS: dict[str, tuple[Any, ...]] = {
     "generateVertexRemap": (_ARRAY, _ARRAY, _SIZE, _ARRAY, _SIZE, _SIZE),
@@ -80,12 +80,14 @@ def simplify(
     """
     triangles, attributes = np.ascontiguousarray(triangles, np.uint32), _floats(attributes)
     result, width = np.empty_like(triangles), attributes.shape[1]
+    # Unless it is told that some are unused, vertices that were welded away would count as seams.
+    options = _SPARSE | _LOCK_BORDER * lock_borders | _PRUNE * prune
     left = _call(
         "simplifyWithAttributes",
         *(result, triangles, triangles.size),
         *(_floats(positions), len(positions), 12),
         *(attributes, 4 * width, np.ones(width, np.float32), width),
-        *(None, 3 * min(count, len(triangles)), error, _LOCK_BORDER * lock_borders | _PRUNE * prune, None),
+        *(None, 3 * min(count, len(triangles)), error, options, None),
     )
     return result[: left // 3].copy()
 

@@ -25,6 +25,7 @@ class Role(NamedTuple):
 
     color: bool = False  # as sRGB
     alpha: bool = False
+    solid: bool = False  # with no regard to alpha, so that the colour of clear texels shows
     normal: bool = False
     data: bool = False
     crisp: bool = False  # with the nearest filter, as pixel art is
@@ -49,7 +50,8 @@ def image_roles(parts: Iterable[Part]) -> dict[Image, Role]:
             (material.emissive_texture, Role(color=True)),
         ):
             if texture is not None:
-                both = roles.get(texture._image, role), role._replace(crisp=texture.filter == "nearest")
+                role = role._replace(solid=not role.alpha, crisp=texture.filter == "nearest")
+                both = roles.get(texture._image, role), role
                 roles[texture._image] = Role(*map(any, zip(*both, strict=True)))
     return roles
 

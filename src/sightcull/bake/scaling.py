@@ -46,13 +46,14 @@ def scaled(
     has_alpha = role.alpha and pixels[..., 3].min() < 255
     table = _LINEAR if role.color else _PLAIN
     weights = np.ones(pixels.shape[:2], np.float32) if covered is None else covered.astype(np.float32)
+    totals = _shrunk(weights, sizes)
     alphas: list[Plane | None] = [None] * len(sizes)
     if has_alpha:
-        areas = _shrunk(weights, sizes)
-        weights *= _PLAIN[pixels[..., 3]]
-    totals = _shrunk(weights, sizes)
-    if has_alpha:
-        alphas = [_means([total], area)[0] for total, area in zip(totals, areas, strict=True)]
+        opacity = _weighted(_PLAIN, pixels[..., 3], weights)
+        opacities = _shrunk(opacity, sizes)
+        alphas = [_means([each], total)[0] for each, total in zip(opacities, totals, strict=True)]
+        if not role.solid:
+            weights, totals = opacity, opacities
     channels = [_shrunk(_weighted(table, pixels[..., channel], weights), sizes) for channel in range(3)]
     return [
         _as_bytes(_means(sums, total), alpha, role)

@@ -15,13 +15,15 @@ from sightcull.bake.settings import stepped
 
 _WIDTHS = {"positions": 3, "normals": 3, "tangents": 4, "uvs": 2, "uvs2": 2, "colors": 4}
 # What a change of 1 counts for, beside a move by the model's whole size. More for normals costs scans shape.
-_WEIGHTS = {"normals": 0.1, "uvs": 1.0, "uvs2": 1.0, "colors": 0.1}
+_WEIGHTS = {"normals": 0.15, "uvs": 2.0, "uvs2": 2.0, "colors": 0.1}
 # Shares of the model's size that a level may lose: to meet its limit, and only to be smaller than the next.
-_FORCED_ERROR, _WILLING_ERRORS = 0.05, (0.02, 0.006, 0.002, 0.0)
-_STEP, _FEWEST = 3, 128
+_FORCED_ERROR, _WILLING_ERRORS = 0.05, (0.012, 0.004, 0.0015, 0.0)
+_STEP, _FEWEST = 3, 256
 # Seams that are given up, in turn, while they hold the simplifier back. Those of textures never are.
 _LOOSENED = ((), ("normals", "tangents"), ("normals", "tangents", "colors"))
 _MOST_CHOICES = 24
+_WORTH_THE_ERROR, _WORTH_A_SEAM = 1.25, 0.9  # ratios of triangle counts
+_SAME_WAY = 0.96  # the cosine of 16 degrees
 _LEAST_AREA_KEPT = 0.9  # when loose bits are dropped; a tree's leaves are not specks
 
 
@@ -55,7 +57,7 @@ class _Whole:
         self._starts = np.cumsum([0, *counts]).astype(np.uint32)
         self._owners = np.arange(len(parts), dtype=np.float32).repeat(counts)
         self._columns = {name: column for name in _WIDTHS if (column := _joined(parts, name)) is not None}
-        self._positions = self._columns["positions"]
+        self._positions = self._columns["positions"] + np.float32(0)  # -0.0 would be another place
         self._attributes = np.hstack(
             [np.zeros((sum(counts), 1), np.float32)]  # since it asks for one at least
             + [self._weighted(name) for name in _WEIGHTS if name in self._columns]
@@ -83,9 +85,17 @@ class _Whole:
             start = levels[-1] if levels else self._source
             level = self._reduced(start, count, error) if count < limit else start
             if len(level) > limit:
-                level = self._reduced(start, limit, _FORCED_ERROR, prune=True)
+                level = self._forced(start, limit)
             levels.insert(0, min([level, *levels[:1]], key=len))
         return levels
+
+    def _forced(self, start: Indices, limit: int) -> Indices:
+        fewest = self._reduced(start, limit, _FORCED_ERROR, prune=True)
+        if len(fewest) <= limit:
+            return fewest
+        # Seams hold it. The simplifier has then spent all the error that it may, perhaps for little.
+        gentler = self._reduced(start, limit, _FORCED_ERROR / 8, prune=True)
+        return gentler if len(gentler) < _WORTH_THE_ERROR * len(fewest) else fewest
 
     def _reduced(self, start: Indices, count: int, error: float, *, prune: bool = False) -> Indices:
         kinds = dict.fromkeys(tuple(name for name in names if name in self._columns) for names in _LOOSENED)
@@ -110,7 +120,8 @@ class _Whole:
             )
             if prunes and self._area(found) < _LEAST_AREA_KEPT * self._area(best):
                 continue
-            if 0 < len(found) < len(best):
+            is_worth_it = len(found) <= count or not loosened or len(found) < _WORTH_A_SEAM * len(best)
+            if 0 < len(found) < len(best) and is_worth_it:
                 best = self._best_corners(found, weld) if loosened else found
         return best
 
@@ -119,9 +130,7 @@ class _Whole:
 
     def _best_corners(self, triangles: Indices, weld: Indices) -> Indices:
         """Of the vertices that were welded into each corner, the one that faced most as its triangle does."""
-        facings = np.zeros((len(weld), 3))
-        np.add.at(facings, self._source, self._facings(self._source)[:, None])
-        facings = _unit(facings)
+        facings = self._around(self._source, self._weld(()))
         used = np.unique(self._source)
         members = used[np.argsort(weld[used], kind="stable")]
         first, end = (np.searchsorted(weld[members], triangles, side) for side in ("left", "right"))
@@ -133,18 +142,39 @@ class _Whole:
         return chosen
 
     def _facings(self, triangles: Indices) -> NDArray[Any]:
+        """As long as twice their areas."""
         first, second, third = self._positions[triangles.T].astype(np.float64)
-        return _unit(np.cross(second - first, third - first))
+        return np.cross(second - first, third - first)
+
+    def _normals(self, triangles: Indices) -> NDArray[np.float32] | None:
+        """Where the surface has turned, they turn with it. Else that of a crease would shade a wide patch."""
+        normals = self._columns.get("normals")
+        if normals is None or len(triangles) == len(self._source):
+            return normals
+        smooth = meshopt.first_equal(np.hstack([self._positions, normals]))
+        before, after = (self._around(each, smooth) for each in (self._source, triangles))
+        has_turned = np.einsum("ij,ij->i", before, after) < _SAME_WAY
+        # Those that never followed the surface, as on a tree's leaves, are the artist's.
+        did_follow = np.einsum("ij,ij->i", before, normals) > 0.5
+        return np.where((has_turned & did_follow & after.any(axis=1))[:, None], after, normals)
+
+    def _around(self, triangles: Indices, groups: Indices) -> NDArray[np.float32]:
+        """For each vertex, the way that the triangles around its group face."""
+        corners, weighted = groups[triangles].ravel(), self._facings(triangles)
+        sums = [np.bincount(corners, column.repeat(3), len(groups)) for column in weighted.T]
+        return _unit(np.column_stack(sums)).astype(np.float32)[groups]
 
     def parts(self, triangles: Indices) -> list[Part]:
         owners = self._owners[triangles[:, 0]]
         order = np.argsort(owners, kind="stable")
         groups = np.split(triangles[order], np.searchsorted(owners[order], np.arange(1, len(self._parts))))
-        return [
-            (_compact(mesh, meshopt.in_cache_order(group - start, len(mesh.positions))), material)
-            for (mesh, material), group, start in zip(self._parts, groups, self._starts[:-1], strict=True)
-            if len(group)
-        ]
+        normals, parts = self._normals(triangles), list[Part]()
+        for (mesh, material), group, start in zip(self._parts, groups, self._starts[:-1], strict=True):
+            if len(group):
+                own = None if normals is None or mesh.normals is None else normals[start:]
+                ordered = meshopt.in_cache_order(group - start, len(mesh.positions))
+                parts.append((_compact(mesh, ordered, own), material))
+        return parts
 
 
 def _joined(parts: Sequence[Part], name: str) -> NDArray[np.float32] | None:
@@ -169,7 +199,9 @@ def _unit(vectors: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(vectors / np.where(lengths > 0, lengths, 1))
 
 
-def _compact(mesh: Mesh, elements: Indices) -> Mesh:
+def _compact(mesh: Mesh, elements: Indices, normals: NDArray[np.float32] | None = None) -> Mesh:
     indices, used = meshopt.in_fetch_order(elements, len(mesh.positions))
     columns = {name: column[used] for name in _WIDTHS if (column := getattr(mesh, name)) is not None}
+    if normals is not None:
+        columns["normals"] = normals[used]
     return Mesh(indices=indices, mode=mesh.mode, **columns)
