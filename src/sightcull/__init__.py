@@ -5,11 +5,13 @@ The public API is what this module exports, and nothing else.
 
 from sightcull.app.show import show
 from sightcull.assets.clip import Clip
+from sightcull.assets.levels import Level
 from sightcull.assets.material import Material
 from sightcull.assets.mesh import Mesh
 from sightcull.assets.shapes import box, plane, sphere
 from sightcull.assets.texture import Texture
 from sightcull.assets.tiles.tileset import Tileset
+from sightcull.bake.collection import bake_levels
 from sightcull.cull.boxes import cull_boxes
 from sightcull.cull.index import Index2D, Index3D
 from sightcull.cull.occluders import Occluders
@@ -25,6 +27,8 @@ from sightcull.errors import (
 )
 from sightcull.geometry.vectors import Quat, Vec2, Vec3
 from sightcull.geometry.view import View
+from sightcull.lod.importance import importance
+from sightcull.lod.planner import plan_levels
 from sightcull.render.renderer import Renderer
 from sightcull.scene.animation.animator import Animator
 from sightcull.scene.batch_processor import BatchProcessor
@@ -67,6 +71,7 @@ __all__ = [
     "Index3D",
     "Input",
     "Label",
+    "Level",
     "Material",
     "Mesh",
     "Model",
@@ -98,8 +103,11 @@ __all__ = [
     "Vec2",
     "Vec3",
     "View",
+    "bake_levels",
     "box",
     "cull_boxes",
+    "importance",
+    "plan_levels",
     "plane",
     "shadow_volume",
     "show",

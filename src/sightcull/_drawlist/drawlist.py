@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sightcull._drawlist.arrivals import Arrivals
 from sightcull._drawlist.batches import Batch, Facing, Posing
 from sightcull._drawlist.flatlist import FlatList
 from sightcull._drawlist.lighting import Lighting, Sun
@@ -45,6 +46,7 @@ class DrawList(NamedTuple):
     # (N, 2) ranges of its clusters' triangles are drawn, each a start and a stop. They ascend; N may be 0.
     parts: Mapping[int, NDArray[np.int64]] = MappingProxyType({})
     questions: Questions | None = None
+    arrivals: Arrivals | None = None
 
 
 class Drawable(Protocol):

@@ -1,7 +1,8 @@
 """What one level of detail holds once it is loaded, and what that costs in memory."""
 
 from collections.abc import Collection, Iterator
-from typing import Any, NamedTuple, TypeAlias
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +23,8 @@ _COLOR_MAPS = (0, 4, 5)  # among `MaterialValues.textures`; the others are data
 _NO_MESH = Mesh(np.zeros((0, 3)))
 
 
-class Content(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Content:
     parts: tuple[Part, ...]  # one at least
     cost: int
     bounds: NDArray[np.float64]  # min and max corners

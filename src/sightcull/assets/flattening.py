@@ -1,10 +1,13 @@
 """All that a document draws, as a few rigid meshes in one space."""
 
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull.assets.cancelling import stop_if_cancelled
 from sightcull.assets.content import Part
 from sightcull.assets.document import Document
 from sightcull.assets.material import Material
@@ -13,61 +16,103 @@ from sightcull.assets.summary import world_matrices
 from sightcull.errors import FormatError
 
 # Instances cost a file almost nothing, and each becomes a copy here.
-_MOST_COPIED_VERTICES = 2**24
+MOST_COPIED_VERTICES = 2**24
+_MOST_COPIED_INDICES = 6 * MOST_COPIED_VERTICES  # what a smooth surface of that many has
 _COLUMNS = ("positions", "normals", "tangents", "uvs", "uvs2", "colors")
+_IDENTITY = np.eye(4)
 
-_Placed = tuple[Mesh, NDArray[np.float64]]
+Matrices = NDArray[np.float64]
+
+
+class Placed(NamedTuple):
+    mesh: Mesh
+    material: Material
+    matrices: Matrices  # (copies, 4, 4)
 
 
 def flatten(document: Document) -> list[Part]:
-    """One part for each material and kind of vertex. Skins keep their bind pose, and morphs are left out."""
-    worlds, groups = world_matrices(document), dict[tuple[Material, tuple[Any, ...]], list[_Placed]]()
-    seen, copied = set[Mesh](), 0
-    for node in np.flatnonzero(document.model_of >= 0).tolist():
-        (mesh, material), matrix = document.models[document.model_of[node]], worlds[node]
-        if (skin := document.skins.get(node)) is not None:
-            matrix = worlds[skin.joints[0]] @ np.vstack([skin.inverse_binds[0], (0, 0, 0, 1)])
-        copied += len(mesh.positions) * (mesh in seen)
-        if copied > _MOST_COPIED_VERTICES:
-            raise FormatError(f"its instances come to over {_MOST_COPIED_VERTICES:,} vertices as one model")
-        seen.add(mesh)
-        layout = mesh.mode, *(getattr(mesh, name) is None for name in _COLUMNS)
-        groups.setdefault((material, layout), []).append((mesh, matrix))
-    return [(_joined(placed), material) for (material, _), placed in groups.items()]
+    """Skins keep their bind pose, and morphs are left out."""
+    worlds = world_matrices(document)
+    placements = worlds.copy()
+    for node, skin in document.skins.items():
+        placements[node] = worlds[skin.joints[0]] @ np.vstack([skin.inverse_binds[0], (0, 0, 0, 1)])
+    nodes: dict[int, list[int]] = {}
+    for node, model in enumerate(document.model_of.tolist()):
+        if model >= 0:
+            nodes.setdefault(model, []).append(node)
+    return merge(Placed(*document.models[model], placements[rows]) for model, rows in nodes.items())
 
 
-def _joined(placed: list[_Placed]) -> Mesh:
-    first, matrix = placed[0]
+def merge(placed: Iterable[Placed]) -> list[Part]:
+    """One part for each material and kind of vertex."""
+    groups: dict[tuple[Material, tuple[Any, ...]], dict[Mesh, list[Matrices]]] = {}
+    copies = Counter[Mesh]()
+    for mesh, material, matrices in placed:
+        if len(matrices):
+            layout = mesh.mode, *(getattr(mesh, name) is None for name in _COLUMNS)
+            groups.setdefault((material, layout), {}).setdefault(mesh, []).append(matrices)
+            copies[mesh] += len(matrices)
+    if sum((count - 1) * len(mesh.positions) for mesh, count in copies.items()) > MOST_COPIED_VERTICES:
+        raise FormatError(f"its instances come to over {MOST_COPIED_VERTICES:,} vertices as one model")
+    if sum((count - 1) * mesh.indices.size for mesh, count in copies.items()) > _MOST_COPIED_INDICES:
+        raise FormatError(f"its instances come to over {_MOST_COPIED_INDICES:,} indices as one model")
+    return [
+        (_joined([(mesh, np.concatenate(blocks)) for mesh, blocks in group.items()]), material)
+        for (material, _), group in groups.items()
+    ]
+
+
+def _joined(placed: list[tuple[Mesh, Matrices]]) -> Mesh:
+    first, matrices = placed[0]
     is_rigid = first._influences is None and first._morphs is None
-    if len(placed) == 1 and is_rigid and np.array_equal(matrix, np.eye(4)):
+    if len(placed) == len(matrices) == 1 and is_rigid and (matrices == _IDENTITY).all():
         return first
+    moved, start = [], 0
     with np.errstate(all="ignore"):
-        moved = [_moved(mesh, matrix) for mesh, matrix in placed]
-        starts = np.cumsum([0, *(len(mesh.positions) for mesh, _ in placed[:-1])])
-        indices = np.concatenate([each.pop("indices") + at for each, at in zip(moved, starts, strict=True)])
-        columns = {
-            name: np.concatenate([each[name] for each in moved], dtype=np.float32) for name in moved[0]
-        }
-    if not all(np.isfinite(column).all() for column in columns.values()):
+        for mesh, matrices in placed:
+            stop_if_cancelled()
+            moved.append(_moved(mesh, matrices, start))
+            start += len(matrices) * len(mesh.positions)
+    columns: dict[str, Any] = moved[0]
+    if len(moved) > 1:
+        columns = {name: np.concatenate([each[name] for each in moved]) for name in columns}
+    if not np.isfinite(columns["positions"]).all():
         raise FormatError("its nodes move a vertex beyond the range of 32-bit numbers")
-    return Mesh(indices=indices, mode=first.mode, **columns)
+    return Mesh(mode=first.mode, **columns)
 
 
-def _moved(mesh: Mesh, matrix: NDArray[np.float64]) -> dict[str, NDArray[Any]]:
-    columns = {name: column for name in _COLUMNS if (column := getattr(mesh, name)) is not None}
-    linear = matrix[:3, :3]
+def _moved(mesh: Mesh, matrices: Matrices, start: int) -> dict[str, NDArray[Any]]:
+    """The columns and indices of its copies, whose first vertex gets the number `start`."""
+    count, linear = len(matrices), matrices[:, :3, :3]
+    # Directions do not depend on a matrix's size, and at size 1 its products fit any type.
+    turns = linear / np.abs(linear).max(axis=(1, 2), keepdims=True).clip(min=np.finfo(np.float64).tiny)
     # The cofactors turn normals as the inverse transpose does, and exist for a flat matrix too.
-    cofactors = np.cross(linear[[1, 2, 0]], linear[[2, 0, 1]])
-    sign = -1 if linear[0] @ cofactors[0] < 0 else 1
-    columns["positions"] = mesh.positions @ linear.T + matrix[:3, 3]
+    cofactors = np.cross(turns[:, [1, 2, 0]], turns[:, [2, 0, 1]])
+    mirrored = (turns[:, 0] * cofactors[:, 0]).sum(axis=1) < 0
+    signs = np.where(mirrored, -1.0, 1.0)[:, None, None]
+
+    columns = {name: column for name in _COLUMNS if (column := getattr(mesh, name)) is not None}
+    columns["positions"] = _times(linear, mesh.positions) + matrices[:, None, :3, 3]
     if mesh.normals is not None:
-        columns["normals"] = _unit(mesh.normals @ cofactors.T * sign)
+        columns["normals"] = _unit(_times(cofactors * signs, mesh.normals))
     if mesh.tangents is not None:
-        along = _unit(mesh.tangents[:, :3] @ linear.T)
-        columns["tangents"] = np.column_stack([along, mesh.tangents[:, 3] * sign])
-    return columns | {"indices": mesh.indices[:, ::sign]}
+        along = _unit(_times(turns, mesh.tangents[:, :3]))
+        columns["tangents"] = np.concatenate([along, mesh.tangents[:, 3:] * signs], axis=2)
+    for name, column in columns.items():
+        each_copy = np.broadcast_to(column.astype(np.float32, copy=False), (count, *column.shape[-2:]))
+        columns[name] = each_copy.reshape(-1, column.shape[-1])
+    starts = (start + len(mesh.positions) * np.arange(count)).astype(np.uint32)
+    indices = mesh.indices + starts[:, None, None]
+    indices[mirrored] = indices[mirrored, :, ::-1]
+    return columns | {"indices": indices.reshape(-1, indices.shape[2])}
 
 
-def _unit(vectors: NDArray[Any]) -> NDArray[Any]:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1))
+def _times(matrices: Matrices, vectors: NDArray[np.float32]) -> NDArray[np.float64]:
+    """Each vector under each matrix."""
+    return vectors.astype(np.float64) @ np.ascontiguousarray(matrices.transpose(0, 2, 1))
+
+
+def _unit(vectors: NDArray[np.float64]) -> NDArray[np.float64]:
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
+    vectors /= np.where(lengths > 0, lengths, 1)
+    return vectors

@@ -14,8 +14,10 @@ from numpy.typing import NDArray
 from sightcull.assets.content import Content, Part, content_of
 from sightcull.assets.image import Image
 from sightcull.assets.mesh import Mesh
-from sightcull.errors import BadTypeError
+from sightcull.errors import BadTypeError, FormatError
 from sightcull.geometry import checks
+
+MOST_LEVELS = 32
 
 Loader: TypeAlias = Callable[[], Mesh | Part | Sequence[Mesh | Part]]
 
@@ -122,6 +124,10 @@ class Ladder:
     bounds: NDArray[np.float64]  # those of `base`, or else as declared
 
     def __post_init__(self) -> None:
+        if len(self.levels) > MOST_LEVELS:
+            raise FormatError(
+                f"a model has {len(self.levels)} levels of detail, past the limit of {MOST_LEVELS}"
+            )
         if self.levels:
             self.levels[0]._ladders[tuple(map(id, self.levels))] = self
 

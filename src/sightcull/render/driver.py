@@ -120,6 +120,7 @@ class Driver:
                 return _Plan(size, background, None, flat_draws, flat_format, painter.shadows.prepare(None))
             (draws, shadows), overlay = painter.prepare(draw_list, background), draw_list.overlay
             flat_draws = [] if overlay is None else painter.flat.prepare(overlay, flat_format)
+            painter.send_ahead(draw_list)
             asked = painter.queries.prepare(draw_list, background.target_format, wait=not on_canvas)
             return _Plan(size, background, draws, flat_draws, flat_format, shadows, asked)
 

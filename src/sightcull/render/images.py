@@ -16,7 +16,7 @@ from sightcull.render.device import Gpu
 from sightcull.render.flat.sheets import Cell, Sheets
 from sightcull.render.mipmaps import update_mipmaps
 from sightcull.render.texels import premultiply, shrink
-from sightcull.render.uploader import Uploader
+from sightcull.render.uploader import Ration, Uploader
 
 # A write takes about as long as sending this many texels, so very many small ones lose to one of everything.
 _TEXELS_A_WRITE = 4096
@@ -40,6 +40,9 @@ class ImageCopy(Copy):
     size = (0, 0)
     cell: Cell | None = None  # in 2D: the part of the texture that is its own
     stale: list[Region]  # in 2D: where its mipmaps are out of date
+    unsent: tuple[int, NDArray[np.uint8]] | None = (
+        None  # while it is sent in slices: a version, its last rows
+    )
 
     @property
     def corner(self) -> tuple[int, int]:
@@ -47,7 +50,7 @@ class ImageCopy(Copy):
 
     def destroy(self) -> None:
         memory = self.texture if self.cell is None else self.cell
-        self.texture = self.view = self.cell = None
+        self.texture = self.view = self.cell = self.unsent = None
         if memory is not None:
             memory.destroy()
 
@@ -68,7 +71,7 @@ class Images(AssetCache[ImageCopy]):
             if max(version.size) > self._gpu.max_texture_size:
                 self._warn_of_size(image, version)
                 changed = None
-            copy.version = None
+            copy.version = copy.unsent = None
             if changed is None or _too_scattered(changed, version.size):
                 changed = [self._write_whole(copy, version, use)]
             else:
@@ -84,6 +87,29 @@ class Images(AssetCache[ImageCopy]):
             copy.version = version.number
             self._uploaded.append(version)
         return copy
+
+    def send_ahead(self, image: Image, version: ImageVersion, use: ImageUse, ration: Ration) -> bool:
+        """Send the next rows of an image that no picture shows yet. Returns whether the GPU has it all."""
+        copy, (width, height) = self.claim(image, version.number, kind=use), version.size
+        if copy.version is not None or max(width, height) > self._gpu.max_texture_size:
+            return True  # it is there, or only `copy_of` knows how to get it there
+        rows = copy.unsent[1] if copy.unsent is not None and copy.unsent[0] == version.number else None
+        count = ration(height if rows is None else len(rows), 4 * width)
+        if not count:
+            return False
+        if rows is None:
+            rows = version.pixels()
+            copy.destroy()
+            self._make_room(copy, version.size, use)
+        top = height - len(rows)
+        self._uploader.write_texture(copy.texture, _texels(rows[:count], version, use), 0, top)
+        if copy.texture.mip_level_count > 1:
+            update_mipmaps(self._gpu, self._uploader, copy.texture, [Region(0, top, width, count)])
+        if count < len(rows):
+            copy.unsent = version.number, rows[count:]
+        else:
+            copy.unsent, copy.version = None, version.number
+        return copy.version is not None
 
     def end_picture(self) -> None:
         # Not sooner, or an image that serves as colour and as data would be decoded again at once.

@@ -1,19 +1,21 @@
 """Materials as uniform buffers and bind groups."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
+from sightcull.assets.image import ImageVersion
 from sightcull.assets.material import MaterialValues, MaterialVersion
-from sightcull.assets.texture import Sampling
+from sightcull.assets.texture import Sampling, Texture
 from sightcull.geometry.color import to_linear
 from sightcull.render.asset_cache import AssetCache, Copy
 from sightcull.render.device import Gpu
 from sightcull.render.images import Images, ImageUse
 from sightcull.render.programs import bind_group
-from sightcull.render.uploader import Uploader, shader_floats
+from sightcull.render.uploader import Ration, Uploader, shader_floats
 from sightcull.render.variants import MAPS, MaterialStyle
 
 _BASE_MAP = MAPS.index("BASE_MAP")
@@ -57,16 +59,18 @@ class Materials(AssetCache[MaterialCopy]):
             copy.version = version
         return copy
 
+    def send_ahead(self, material: MaterialVersion, ration: Ration) -> bool:
+        """Returns whether the GPU has all of its images."""
+        return all(
+            self._images.send_ahead(texture._image, image, use, ration)
+            for _, texture, image, use in _uses(material)
+        )
+
     def _maps(self, material: MaterialVersion) -> list[_Map]:
         maps = []
-        textures = material.values.textures
-        for place, texture in enumerate(textures[:1] if material.values.unlit else textures):
-            image = material.images[place]
-            if texture is not None and image is not None:
-                premultiplied = place == _BASE_MAP and _hides_clear_texels(material.values)
-                use = ImageUse(place in _COLOR_MAPS, premultiplied, texture.mipmaps)
-                view = self._images.copy_of(texture._image, image, use).view
-                maps.append(_Map(place, view, texture._sampling, texture._uv_matrix, texture._uv_set))
+        for place, texture, image, use in _uses(material):
+            view = self._images.copy_of(texture._image, image, use).view
+            maps.append(_Map(place, view, texture._sampling, texture._uv_matrix, texture._uv_set))
         return maps
 
     def _upload(self, copy: MaterialCopy, values: MaterialValues, maps: list[_Map]) -> None:
@@ -88,6 +92,15 @@ class Materials(AssetCache[MaterialCopy]):
             resources[1 + 2 * used.place] = used.view
             resources[2 + 2 * used.place] = programs.sampler(used.sampling)
         copy.bindings = bind_group(self._gpu.device, programs.material_layout(copy.style.maps), resources)
+
+
+def _uses(material: MaterialVersion) -> Iterator[tuple[int, Texture, ImageVersion, ImageUse]]:
+    textures = material.values.textures
+    for place, texture in enumerate(textures[:1] if material.values.unlit else textures):
+        image = material.images[place]
+        if texture is not None and image is not None:
+            premultiplied = place == _BASE_MAP and _hides_clear_texels(material.values)
+            yield place, texture, image, ImageUse(place in _COLOR_MAPS, premultiplied, texture.mipmaps)
 
 
 def _hides_clear_texels(values: MaterialValues) -> bool:

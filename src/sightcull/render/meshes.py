@@ -6,7 +6,7 @@ import wgpu
 from sightcull.assets.mesh import Mesh
 from sightcull.geometry.color import to_linear
 from sightcull.render.asset_cache import AssetCache, Copy
-from sightcull.render.uploader import Uploader
+from sightcull.render.uploader import Ration, Uploader
 from sightcull.render.variants import ATTRIBUTES, MeshLayout
 
 
@@ -14,6 +14,7 @@ class MeshCopy(Copy):
     layout: MeshLayout
     vertices: wgpu.GPUBuffer = None
     index_format: str
+    sent = 0  # vertices
 
     def __init__(self) -> None:
         self.indices: dict[bool, wgpu.GPUBuffer] = {}  # by whether they are in the order of the clusters
@@ -32,9 +33,19 @@ class Meshes(AssetCache[MeshCopy]):
     def copy_of(self, mesh: Mesh) -> MeshCopy:
         copy = self.claim(mesh, version=0)
         if copy.version is None:
-            self._upload(mesh, copy)
-            copy.version = 0
+            self._upload(mesh, copy, lambda count, _: count)
         return copy
+
+    def send_ahead(self, mesh: Mesh, ration: Ration) -> bool:
+        """Returns whether the GPU has all of it."""
+        if not len(mesh.indices):
+            return True
+        copy = self.claim(mesh, version=0)
+        if copy.version is None:
+            self._upload(mesh, copy, ration)
+        if copy.version is not None and not copy.indices and ration(1, mesh.indices.nbytes):
+            self.geometry(mesh, copy, clustered=None)
+        return bool(copy.indices)
 
     def geometry(
         self, mesh: Mesh, copy: MeshCopy, *, clustered: bool | None
@@ -49,13 +60,20 @@ class Meshes(AssetCache[MeshCopy]):
             copy.indices[clustered] = self._uploader.new_buffer(indices, "INDEX")
         return copy.vertices, copy.indices[clustered], copy.index_format, count
 
-    def _upload(self, mesh: Mesh, copy: MeshCopy) -> None:
+    def _upload(self, mesh: Mesh, copy: MeshCopy, ration: Ration) -> None:
         columns = {name: column for name in ATTRIBUTES if (column := getattr(mesh, name)) is not None}
-        if mesh.colors is not None:
-            columns["colors"] = np.column_stack([to_linear(mesh.colors[:, :3]), mesh.colors[:, 3]])
-        copy.layout = MeshLayout(mesh.mode, tuple(columns))
+        count, stride = len(mesh.positions), 4 * sum(ATTRIBUTES[name] for name in columns)
+        part = slice(copy.sent, copy.sent + ration(count - copy.sent, stride))
+        if part.stop == part.start:
+            return
+        if copy.vertices is None:
+            copy.layout = MeshLayout(mesh.mode, tuple(columns))
+            copy.vertices = self._uploader.empty_buffer(count * stride, "VERTEX")
+            # Index 0xFFFF is avoided, because some back ends always take it for the end of a strip.
+            copy.index_format = "uint16" if count <= 0xFFFF else "uint32"
+        columns = {name: column[part] for name, column in columns.items()}
+        if (colors := columns.get("colors")) is not None:
+            columns["colors"] = np.column_stack([to_linear(colors[:, :3]), colors[:, 3]])
         vertices = np.ascontiguousarray(np.concatenate(list(columns.values()), axis=1, dtype=np.float32))
-        copy.vertices = self._uploader.new_buffer(vertices, "VERTEX")
-
-        # Index 0xFFFF is avoided, because some back ends always take it for the end of a strip.
-        copy.index_format = "uint16" if len(vertices) <= 0xFFFF else "uint32"
+        self._uploader.write_buffer(copy.vertices, vertices, part.start * stride)
+        copy.sent, copy.version = part.stop, 0 if part.stop == count else None

@@ -11,6 +11,7 @@ from sightcull._drawlist.drawlist import Batch, DrawList
 from sightcull._drawlist.flatlist import FlatList
 from sightcull.errors import GpuError
 from sightcull.geometry.color import to_linear
+from sightcull.render.ahead import send_ahead
 from sightcull.render.deformations import Deformations
 from sightcull.render.device import Gpu
 from sightcull.render.images import Images
@@ -122,6 +123,11 @@ class Painter:
                 self._poses.update(posed, draw_list.poses, slots)
         self._has_poses = bool(posed)
         return draws, shadows
+
+    def send_ahead(self, draw_list: DrawList) -> None:
+        """After all that this picture itself needs."""
+        if draw_list.arrivals is not None:
+            send_ahead(draw_list.arrivals, self._meshes, self._materials)
 
     def _draws(self, draw_list: DrawList, target_format: str) -> tuple[list[Draw], list[Batch]]:
         """The draw calls, and the batches of those that are posed."""

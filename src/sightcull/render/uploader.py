@@ -1,6 +1,7 @@
 """Every byte that goes to the GPU passes through here and is counted."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 import numpy as np
 import wgpu
@@ -9,6 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 # Products of a few such numbers with colours stay finite in a shader, where infinity times 0 would be NaN.
 _LARGEST = 1e30
 
+# Given how many rows are left to send and the bytes of one, it says how many go now.
+Ration: TypeAlias = Callable[[int, int], int]
+
 
 class Uploader:
     def __init__(self, device: wgpu.GPUDevice) -> None:
@@ -16,9 +20,12 @@ class Uploader:
         self.byte_count = 0
 
     def new_buffer(self, data: NDArray[Any], usage: str) -> wgpu.GPUBuffer:
-        buffer = self._device.create_buffer(size=data.nbytes, usage=f"{usage}|COPY_DST")
+        buffer = self.empty_buffer(data.nbytes, usage)
         self.write_buffer(buffer, data)
         return buffer
+
+    def empty_buffer(self, size: int, usage: str) -> wgpu.GPUBuffer:
+        return self._device.create_buffer(size=size, usage=f"{usage}|COPY_DST")
 
     def write_buffer(self, buffer: wgpu.GPUBuffer, data: NDArray[Any], offset: int = 0) -> None:
         self._device.queue.write_buffer(buffer, offset, data)

@@ -25,6 +25,12 @@ class Batched(NamedTuple):
     ids: NDArray[np.int64]
     batches: tuple[Batch, ...]
     poses: Poses | None
+    has_repeats: bool = False  # a model of several parts is an instance for each
+
+    @property
+    def nodes(self) -> NDArray[np.int64]:
+        """The ids, each once."""
+        return self.ids[np.sort(np.unique(self.ids, return_index=True)[1])] if self.has_repeats else self.ids
 
     @property
     def triangles(self) -> int:
@@ -36,23 +42,38 @@ def batch(tree: "Tree", rows: NDArray[np.int32], layers: int, viewpoint: Viewpoi
     keys = np.empty(len(rows), np.int64)
     keys = keys[: gather.draw_keys(tree.resolved, rows, layers, keys)]
     keys.sort()
+    if further := tree.looks.further_parts and _further_keys(tree.looks, keys):
+        keys = np.sort(np.concatenate([keys, *further]))
     batches = _batches(tree, keys)
     if viewpoint is not None and any(each.blended for each in batches):
         blended = np.repeat([each.blended for each in batches], [each.stop - each.start for each in batches])
         late = keys[blended]
-        late = late[tree.links["joined"][late & ROW_MASK].argsort()]  # at equal depth, the newer is on top
+        # At equal depth, the newer is on top.
+        late = late[tree.links["joined"][late & ROW_MASK].argsort(kind="stable")]
         depths = _depths(tree, late, viewpoint.world_to_camera())
         keys = np.concatenate([keys[~blended], late[depths.argsort(kind="stable")]])
         batches = _batches(tree, keys)
-    return snapshot(tree, keys, batches)
+    return snapshot(tree, keys, batches, has_repeats=bool(further))
 
 
-def snapshot(tree: "Tree", keys: NDArray[np.int64], batches: list[Batch]) -> Batched:
+def _further_keys(looks: Looks, keys: NDArray[np.int64]) -> list[NDArray[np.int64]]:
+    """For the parts after the first of each model that has several."""
+    found = []
+    for run, following in pairwise(runs_of(keys)):
+        look = run >> 32 + LOOK_SHIFT
+        for part in looks.further_parts.get(look, ()):
+            found.append(keys[run & ROW_MASK : following & ROW_MASK] + (part - look << 32 + LOOK_SHIFT))
+    return found
+
+
+def snapshot(
+    tree: "Tree", keys: NDArray[np.int64], batches: list[Batch], *, has_repeats: bool = False
+) -> Batched:
     """It turns the keys into ids."""
     instances, rows = np.empty(len(keys), INSTANCE), np.empty(len(keys), np.int32)
     gather.fill_instances(tree.authored, tree.resolved, tree.looks.shapes, keys, instances, rows)
     poses = pose(tree, batches, rows, instances)
-    return Batched(instances, rows, keys, tuple(batches), poses)
+    return Batched(instances, rows, keys, tuple(batches), poses, has_repeats)
 
 
 def _depths(tree: "Tree", keys: NDArray[np.int64], camera: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -90,7 +111,7 @@ def batches_of(runs: list[int], styles: dict[int, tuple[Any, ...]]) -> list[Batc
 
 def style_of(looks: Looks, code: int) -> tuple[Any, ...]:
     """A batch's fields apart from its range."""
-    mesh, material, facing, _ = looks.items[code >> LOOK_SHIFT]
+    mesh, material, facing, _, _ = looks.items[code >> LOOK_SHIFT]
     version = (material or looks.default_material)._version()
     values, image = version.values, version.images[0]
     blended = values.alpha_mode == "blend"

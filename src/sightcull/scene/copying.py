@@ -14,7 +14,7 @@ from sightcull.scene.drawables import Model
 from sightcull.scene.flat.looks import FlatLook
 from sightcull.scene.flat.skin import Skin
 from sightcull.scene.lights import LightNode, PointLight, SpotLight, SunLight
-from sightcull.scene.looks import AnyLook, Look
+from sightcull.scene.looks import AnyLook, Look, base_look, portable
 from sightcull.scene.node import Node
 from sightcull.scene.node3d import Node3D
 from sightcull.scene.nodes import Nodes
@@ -33,7 +33,7 @@ def blueprint_of_node(prototype: Node) -> Blueprint:
         home, row = node._sc_home, node._sc_row
         records += home.records[row * RECORD_BYTES : (row + 1) * RECORD_BYTES]
         parents.append(places[id(home.parent_of(row))] if place else NONE)
-        look = home.look_of(row)
+        look = portable(home.look_of(row))
         if isinstance(look, FlatLook) and isinstance(skin := look.content, Skin):
             look = look._replace(content=skin.outline)
             skins[place] = skin, [places.get(id(bone)) for bone in skin.bones]
@@ -67,6 +67,7 @@ def blueprint_of_document(document: Document) -> Blueprint:
     records["position"], records["rotation"] = document.positions, document.rotations
     records["scale"], records["look"] = document.scales, document.model_of
     drawn = document.model_of != NONE
+    drawn[list(document.ladders)] = True
     records["kind"] = np.where(drawn, Model._sc_kind, Node3D._sc_kind)
 
     numbers: dict[tuple[bool, str], int] = {}
@@ -94,6 +95,9 @@ def blueprint_of_document(document: Document) -> Blueprint:
         records["look"][place] = len(looks)
         mesh, material = document.models[document.model_of[place]]
         looks.append(Look(mesh, material, armature=armatures[skin]))
+    for place, ladder in document.ladders.items():
+        records["look"][place] = len(looks)
+        looks.append(base_look(ladder))
     parents = np.array(document.parents, np.int32)
     if document.animations:
         records = np.frombuffer(bytearray(records.tobytes() + DEFAULT_RECORD), AUTHORED)

@@ -1,5 +1,6 @@
 """The 3D nodes that are drawn."""
 
+from collections.abc import Sequence
 from typing import Any, Unpack
 from weakref import WeakValueDictionary
 
@@ -9,16 +10,19 @@ from numpy.typing import ArrayLike, NDArray
 from sightcull._drawlist.drawlist import Facing
 from sightcull._kernels.node_layout import DRAWABLE, NEVER_OCCLUDES, NO_SHADOW, OCCLUDES
 from sightcull._store import fields
+from sightcull.assets.levels import Level
 from sightcull.assets.material import ALPHA_MODES, AlphaMode, Material, optional_texture
 from sightcull.assets.mesh import Mesh
 from sightcull.assets.shapes import unit_quad
 from sightcull.assets.texture import Texture
+from sightcull.errors import BadValueError
 from sightcull.geometry import checks
 from sightcull.geometry.vectors import Vector, VectorLike
 from sightcull.scene.colored import Colored, ColoredOptions
 from sightcull.scene.columns import checked_size
-from sightcull.scene.home import read, read_short, staged_state, write, write_state
-from sightcull.scene.looks import Armature, Look
+from sightcull.scene.detail.opening import ladder_of
+from sightcull.scene.home import admit, read, read_short, staged_state, write, write_state
+from sightcull.scene.looks import Armature, Look, base_look, look_at
 from sightcull.scene.stored import set_given
 from sightcull.scene.tree import Tree, check_ready
 
@@ -80,7 +84,11 @@ class Drawable3D(Colored):
 
 
 class Model(Drawable3D):
-    """A mesh with a material. Models that share both are drawn in one call, whatever their `color`."""
+    """A mesh with a material. Models that share both are drawn in one call, whatever their `color`.
+
+    With `levels` in place of a mesh, the coarsest first, it draws whichever the scene has loaded for it. The
+    coarsest is loaded here. Models with the same levels share their memory.
+    """
 
     __slots__ = ()
 
@@ -89,14 +97,18 @@ class Model(Drawable3D):
 
     def __init__(
         self,
-        mesh: Mesh,
+        mesh: Mesh | None = None,
         material: Material | None = None,
         *,
+        levels: Sequence[Level] | None = None,
         morph_weights: ArrayLike | None = None,
         occluder: bool | None = None,
         **options: Unpack[DrawableOptions],
     ) -> None:
-        self._sc_home.set_look(self._sc_row, _model_look(mesh, material))
+        if levels is not None and mesh is not None:
+            raise BadValueError("a Model takes a mesh or levels, not both")
+        look = _model_look(mesh, material) if levels is None else _streamed_look(levels, material)
+        self._sc_home.set_look(self._sc_row, look)
         if morph_weights is not None:
             _set_morph_weights(self, morph_weights)
         set_given(self, Model, occluder=occluder)
@@ -119,21 +131,44 @@ class Model(Drawable3D):
             tree.occlusion.chooser.some_are_forced = True
 
     @property
+    def levels(self) -> tuple[Level, ...]:
+        """Its levels of detail, the coarsest first. Most models have none, and setting `mesh` ends them."""
+        streamed = _look(self).streamed
+        return () if streamed is None else streamed.ladder.levels
+
+    @levels.setter
+    def levels(self, value: Sequence[Level]) -> None:
+        admit(self)
+        look = _look(self)
+        own = look.material if look.streamed is None else look.streamed.material
+        self._sc_home.set_look(self._sc_row, _streamed_look(value, own))
+
+    @property
+    def level(self) -> int | None:
+        """The place in `levels` of the one that it draws, or None."""
+        streamed = _look(self).streamed
+        return None if streamed is None else streamed.level
+
+    @property
     def mesh(self) -> Mesh:
+        """With `levels`, that of the first part of the level that it draws."""
         return _look(self).mesh
 
     @mesh.setter
     def mesh(self, value: Mesh) -> None:
-        self._sc_home.set_look(self._sc_row, _model_look(value, _look(self).material, _look(self).armature))
+        _, material, _, armature, _ = _look(self)
+        self._sc_home.set_look(self._sc_row, _model_look(value, material, armature))
 
     @property
     def material(self) -> Material | None:
-        """None is a plain white surface."""
+        """None is a plain white surface. With `levels`, one replaces theirs, and None brings them back."""
         return _look(self).material
 
     @material.setter
     def material(self, value: Material | None) -> None:
-        self._sc_home.set_look(self._sc_row, _model_look(_look(self).mesh, value, _look(self).armature))
+        mesh, _, _, armature, streamed = _look(self)
+        look = _model_look(mesh, value, armature)
+        self._sc_home.set_look(self._sc_row, look_at(streamed._replace(material=value)) if streamed else look)
 
     @property
     def morph_weights(self) -> Vector:
@@ -240,6 +275,11 @@ def _model_look(mesh: Any, material: Any, armature: Armature | None = None) -> L
     return Look(checks.instance(mesh, "mesh", Mesh), checked, Facing.FIXED, armature)
 
 
+def _streamed_look(levels: Any, material: Any) -> Look:
+    checked = None if material is None else checks.instance(material, "material", Material)
+    return base_look(ladder_of(levels), checked)
+
+
 def _billboard_look(texture: Any, upright: Any, alpha_mode: Any) -> Look:
     key = id(optional_texture(texture, "texture")), checks.choice(alpha_mode, "alpha_mode", ALPHA_MODES)
     material = _billboard_materials.get(key)
@@ -250,7 +290,7 @@ def _billboard_look(texture: Any, upright: Any, alpha_mode: Any) -> Look:
 
 
 def _billboard_settings(node: Billboard) -> dict[str, Any]:
-    _, material, facing, _ = _look(node)
+    _, material, facing, _, _ = _look(node)
     assert material is not None
     return {
         "texture": material.texture,

@@ -36,9 +36,6 @@ def extents(scene: Scene) -> Extents:
         halves[turning] = np.linalg.norm(edges, axis=(1, 2))[:, None] / 2
         boxes = np.stack([centres - halves, centres + halves], axis=1)
         meshes = [look.mesh if isinstance(look, Look) else None for look in tree.looks.items]
-    counts = np.array(
-        [(mesh.triangle_count, len(mesh.indices)) if mesh else (0, 0) for mesh in meshes], np.int64
-    )
-    triangles, primitives = counts.reshape(-1, 2)[looks].T
-    kept = (primitives > 0) & (abs(boxes) < 1e100).all(axis=(1, 2))
-    return Extents(boxes[kept], triangles[kept])
+    has_geometry = np.array([mesh is not None and len(mesh.indices) > 0 for mesh in meshes], np.bool_)
+    kept = has_geometry[looks] & (abs(boxes) < 1e100).all(axis=(1, 2))
+    return Extents(boxes[kept], shapes["triangles"][kept].astype(np.int64))

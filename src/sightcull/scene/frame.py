@@ -17,6 +17,7 @@ from sightcull.geometry import checks
 from sightcull.geometry.vectors import Vec2, Vec3, VectorLike, vec2
 from sightcull.geometry.view import View
 from sightcull.geometry.viewpoint import Viewpoint
+from sightcull.lod.streamer import Usage
 from sightcull.scene import picking
 from sightcull.scene.batching import Batched
 from sightcull.scene.culling import Reason
@@ -32,7 +33,8 @@ from sightcull.scene.tree import Tree
 
 # Points and lines are one pixel wide, which nobody can click exactly.
 _PICK_PIXELS = 3
-_STAGES_2D, _STAGES_3D = ("update", "cull", "batch"), ("update", "cull", "occlusion", "batch", "lights")
+_STAGES_2D = "update", "cull", "batch"
+_STAGES_3D = "update", "cull", "occlusion", "batch", "lights", "detail"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,8 +52,12 @@ class FrameStats:
     lights_skipped: int = 0  # shown and on the camera's layers, but giving its view no light
     shadows: int = 0  # the lights that have one
     shadows_over_budget: int = 0  # the lights that reach the view and want a shadow, but get none
-    resident_bytes: int = 0
-    pending_loads: int = 0
+    memory_budget: int = 0
+    resident_bytes: int = 0  # of the levels of detail that are loaded
+    loading_bytes: int = 0  # set aside for loads in flight
+    bytes_over_budget: int = 0  # of the coarsest levels, which stay whatever the budget is
+    pending_loads: int = 0  # 0 once the levels have settled
+    starved_models: int = 0  # that a larger budget would give a finer level
     ms: Mapping[str, float]
 
 
@@ -66,6 +72,7 @@ class Moment(NamedTuple):
     tested: int
     seconds: tuple[float, ...]  # of each stage
     triangles_left_out: int  # of the meshes that are drawn in part
+    usage: Usage | int  # or only the budget, if the scene has no levels of detail
 
 
 class Frame:
@@ -115,7 +122,7 @@ class Frame:
             assert flat is not None
             frame._ids = flat.haul.ids
         else:
-            frame._ids = solid.ids if flat is None else np.concatenate([solid.ids, flat.haul.ids])
+            frame._ids = solid.nodes if flat is None else np.concatenate([solid.nodes, flat.haul.ids])
         frame._sorted_ids = frame._stats = None
         return frame
 
@@ -191,6 +198,8 @@ class Frame:
             triangles = 0 if self._solid is None else self._solid.triangles - moment.triangles_left_out
             counts = {} if self._light is None else self._light.counts()
             counts |= {} if self._occlusion is None else self._occlusion.counts()
+            usage = moment.usage
+            counts |= usage._asdict() if isinstance(usage, Usage) else {"memory_budget": usage}
             if self._flat is not None:
                 forms = self._flat.draw_list.pieces["form"]
                 triangles += len(forms) + int(np.count_nonzero(forms != TRIANGLE))

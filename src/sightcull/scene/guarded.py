@@ -3,7 +3,7 @@
 import threading
 from abc import abstractmethod
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,9 @@ from sightcull.scene.stepping.mail import Mail, Message
 from sightcull.scene.stepping.staging import Staging
 from sightcull.scene.stepping.zones import LOOSE, Zones
 
+if TYPE_CHECKING:
+    from sightcull.scene.detail.stage import Detail
+
 
 class Guarded(Store, Home):
     lock: "threading.RLock"
@@ -27,6 +30,7 @@ class Guarded(Store, Home):
     zones: Zones
     staging: Staging
     mail: Mail
+    detail: "Detail | None"
 
     @abstractmethod
     def commit(self) -> None: ...
@@ -86,10 +90,17 @@ class Guarded(Store, Home):
             return
         with self.lock:
             (old,) = fields.LOOK.read(self.records, row)
-            fields.LOOK.write(self.records, row, self.looks.acquire(look))
+            new = self.looks.acquire(look)
+            fields.LOOK.write(self.records, row, new)
+            if self.detail is not None:
+                self.detail.members.note_look(row, old, new)
             if old != NONE:
                 self.looks.release(old)
             self.touched.add(row)
+
+    def note_streamed(self, rows: NDArray[np.int64]) -> None:
+        if self.detail is not None:
+            self.detail.members.note_new(rows)
 
     def refresh_look(self, row: int) -> None:
         if self.guard.admit(row) is None:  # else the content is in a staged look

@@ -3,6 +3,7 @@
 import math
 import os
 import warnings
+from collections.abc import Callable
 from time import perf_counter
 from typing import Any, Self, TypeVar
 
@@ -13,10 +14,10 @@ from sightcull._kernels.node_layout import NONE, ROOT
 from sightcull._store import fields, store
 from sightcull.assets.document import Document
 from sightcull.cull import box_tree
-from sightcull.errors import BadTypeError, BadValueError, ClosedError, SightcullWarning
+from sightcull.errors import BadTypeError, BadValueError, ClosedError, SightcullWarning, ThreadGuardError
 from sightcull.geometry import checks
-from sightcull.geometry.color import ColorLike, rgba
-from sightcull.geometry.vectors import Vector, VectorLike, vec2, vec3
+from sightcull.geometry.color import ColorLike
+from sightcull.geometry.vectors import VectorLike, vec2, vec3
 from sightcull.geometry.vectors import direction as unit_vector
 from sightcull.geometry.view import DEFAULT_SIZE
 from sightcull.scene import batching, columns, picking
@@ -24,6 +25,7 @@ from sightcull.scene.animation.checking import validate_poses
 from sightcull.scene.attaching import attach
 from sightcull.scene.camera import Camera3D
 from sightcull.scene.culling import Culling
+from sightcull.scene.detail import waiting
 from sightcull.scene.draft import Draft
 from sightcull.scene.flat import inspection
 from sightcull.scene.flat.camera import Camera2D
@@ -34,9 +36,9 @@ from sightcull.scene.node3d import Node3D
 from sightcull.scene.nodes import Nodes
 from sightcull.scene.planting import plant_copies, plant_document
 from sightcull.scene.setters import load_position_setters
+from sightcull.scene.settings import Settings
 from sightcull.scene.sights import Setup, Sights
 from sightcull.scene.stepping import staging
-from sightcull.scene.stepping.input import Input
 from sightcull.scene.stepping.pool import usable_cores
 from sightcull.scene.stepping.stepper import Stepper
 from sightcull.scene.tree import Tree
@@ -45,12 +47,11 @@ from sightcull.scene.viewing import Request, flat_frame, pick_in_world, solid_fr
 N = TypeVar("N", bound=Node)
 
 
-class Scene:
+class Scene(Settings):
     """A tree of nodes that can be stepped and culled. It needs no GPU.
 
     The first scene of a process loads the compiled kernels. `threads` is the most that a step uses, the
-    caller among them: None is one for each core. `memory_budget` is the limit for streamed detail, which this
-    version does not have, so it is only checked.
+    caller among them: None is one for each core. The other arguments are attributes too.
     """
 
     def __init__(
@@ -58,6 +59,7 @@ class Scene:
         *,
         threads: int | None = None,
         memory_budget: int | str = "auto",
+        detail_tolerance: float = 1.0,
         culling: Culling = Culling(),  # noqa: B008  # it is frozen
         background: ColorLike = (0.16, 0.18, 0.22),
         ambient: ColorLike | None = None,
@@ -69,8 +71,6 @@ class Scene:
         paused: bool = False,
     ) -> None:
         threads = usable_cores() if threads is None else checks.integer(threads, "threads", low=1)
-        if not (isinstance(memory_budget, str) and memory_budget == "auto"):
-            checks.byte_size(memory_budget, "memory_budget")
         compiler.load(
             *store.KERNELS, *box_tree.KERNELS, *batching.KERNELS, *picking.KERNELS, *staging.KERNELS
         )
@@ -83,125 +83,13 @@ class Scene:
         self._tree.guard.admit(ROOT)  # so that not even the first edit takes the slow way
         self.culling, self.background, self.ambient, self.paused = culling, background, ambient, paused
         self.exposure, self.shadow_budget, self.cell_size = exposure, shadow_budget, cell_size
+        self.memory_budget, self.detail_tolerance = memory_budget, detail_tolerance
         self.physics_rate, self.max_physics_steps = physics_rate, max_physics_steps
 
     @property
     def root(self) -> Node:
         """The top of the tree."""
         return self._open_tree().root
-
-    @property
-    def culling(self) -> Culling:
-        return self._culling
-
-    @culling.setter
-    def culling(self, value: Culling) -> None:
-        self._tree.guard.require_main_thread()
-        self._culling = checks.instance(value, "culling", Culling)
-
-    @property
-    def background(self) -> Vector:
-        """The colour where nothing is drawn. It may be transparent."""
-        return self._background
-
-    @background.setter
-    def background(self, value: ColorLike) -> None:
-        self._tree.guard.require_main_thread()
-        self._background = rgba(value, "background")
-
-    @property
-    def ambient(self) -> Vector | None:
-        """Light from all sides; white shows every surface in its own colour.
-
-        None is a soft sky light, and while the tree has no light node, also studio lights that follow the
-        camera.
-        """
-        return self._ambient
-
-    @ambient.setter
-    def ambient(self, value: ColorLike | None) -> None:
-        self._tree.guard.require_main_thread()
-        self._ambient = None if value is None else rgba(value, "ambient")
-
-    @property
-    def exposure(self) -> float:
-        """It multiplies the light of all light nodes. At 1, pi lux shows a white surface as white."""
-        return self._exposure
-
-    @exposure.setter
-    def exposure(self, value: float) -> None:
-        self._tree.guard.require_main_thread()
-        self._exposure = checks.number(value, "exposure", low=0)
-
-    @property
-    def shadow_budget(self) -> int:
-        """The most bytes of shadow maps that one picture uses. It can be set to text, such as "256MB"."""
-        return self._shadow_budget
-
-    @shadow_budget.setter
-    def shadow_budget(self, value: int | str) -> None:
-        self._tree.guard.require_main_thread()
-        self._shadow_budget = checks.byte_size(value, "shadow_budget")
-
-    @property
-    def cell_size(self) -> float | None:
-        """The longest side of occlusion culling's cells, in metres. None chooses it from the scene's size."""
-        return self._cell_size
-
-    @cell_size.setter
-    def cell_size(self, value: float | None) -> None:
-        self._tree.guard.require_main_thread()
-        self._cell_size = None if value is None else checks.number(value, "cell_size", above=0)
-
-    @property
-    def input(self) -> Input:
-        """Keys, mouse and wheel for this step. `sc.show` sets it, and so can a host program or a test."""
-        return self._stepper.inputs.current
-
-    @input.setter
-    def input(self, value: Input) -> None:
-        self._stepper.give_input(checks.instance(value, "input", Input))
-
-    @property
-    def threads(self) -> int:
-        """The most threads that a step uses. The results are the same at any number."""
-        return self._tree.pool.threads
-
-    @property
-    def paused(self) -> bool:
-        """Stops the nodes whose `process_mode` says so, and the animations of sprites and tiles."""
-        return self._tree.zones.paused
-
-    @paused.setter
-    def paused(self, value: bool) -> None:
-        tree = self._tree
-        tree.guard.require_main_thread()
-        tree.roster.wake_or_stop(tree.zones.pause(checks.flag(value, "paused")))
-
-    @property
-    def physics_rate(self) -> float:
-        """How many times `physics_process` runs for each second of steps."""
-        return self._stepper.physics_rate
-
-    @physics_rate.setter
-    def physics_rate(self, value: float) -> None:
-        self._tree.guard.require_main_thread()
-        self._stepper.physics_rate = checks.number(value, "physics_rate", above=0)
-
-    @property
-    def max_physics_steps(self) -> int:
-        """The most times that one step runs `physics_process`. Time beyond that is dropped."""
-        return self._stepper.max_physics_steps
-
-    @max_physics_steps.setter
-    def max_physics_steps(self, value: int) -> None:
-        self._tree.guard.require_main_thread()
-        self._stepper.max_physics_steps = checks.integer(value, "max_physics_steps", low=1)
-
-    @property
-    def physics_fraction(self) -> float:
-        """From 0 to 1: how far the steps are past the last physics tick, for drawing between two."""
-        return max(self._stepper.owed, 0.0)
 
     def add(self, node: N) -> N:
         """Add a node below the root, and return it."""
@@ -238,11 +126,22 @@ class Scene:
         arrays |= {"sizes": sizes, "frames": frames}
         return plant_copies(tree, prototype, self._parent_row(parent), count, arrays)
 
-    def load(self, path: str | os.PathLike[str], *, parent: Node | None = None) -> Any:
-        """Add the contents of a file, and return the node that holds them.
+    def load(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        parent: Node | None = None,
+        allow_network: bool = False,
+        timeout: float = 30.0,
+        max_download: int | str = "2GB",
+        progress: Callable[[str, int, int | None], object] | None = None,
+    ) -> Any:
+        """Add the contents of a file or an http(s) URL, and return the node that holds them.
 
-        That is a `Node3D` for glTF, GLB or a Quake map (whose path may run through an archive), and a
-        `Node2D` for a Tiled map or world. What sightcull passes over is told in a `SightcullWarning`.
+        That is a `Node3D` for glTF, GLB, a Voyager scene or a Quake map (whose path may run through an
+        archive), and a `Node2D` for a Tiled map or world. What sightcull passes over is told in a
+        `SightcullWarning`. A local file may refer to URLs only with `allow_network`. `timeout` and
+        `max_download` hold for each download, and loading threads call `progress(name, received, total)`.
         """
         # Here, because generated scenes need no reader.
         from sightcull.assets.document2d import Document2D
@@ -251,7 +150,9 @@ class Scene:
 
         self._parent_row(parent)
         self._tree.guard.require_main_thread()
-        document = read_document(path)
+        document = read_document(
+            path, allow_network=allow_network, timeout=timeout, max_download=max_download, progress=progress
+        )
         for warning in document.warnings:
             warnings.warn(f"{os.fspath(path)}: {warning}", SightcullWarning, stacklevel=2)
         if isinstance(document, Document2D):
@@ -282,8 +183,8 @@ class Scene:
     ) -> Frame:
         """Take a snapshot of what `camera` sees in a picture of `size` pixels.
 
-        `culling` replaces the scene's for this call. The camera's later `entered` and `exited`, and the
-        shadow cache, ignore a `passive` cull: use it for thumbnails and comparisons.
+        `culling` replaces the scene's for this call. The camera's later `entered` and `exited`, the
+        shadow cache and levels of detail ignore a `passive` cull: use it for thumbnails and comparisons.
         """
         started = perf_counter()
         tree = self._open_tree()
@@ -296,11 +197,11 @@ class Scene:
             raise BadValueError(f"{label(camera)} is in another scene")
         size, passive = checks.pixel_size(size), checks.flag(passive, "passive")
         culling = self._culling if culling is None else checks.instance(culling, "culling", Culling)
+        limits, last = (self._memory_budget, self._detail_tolerance), self._sights.last(camera)
         request = tuple.__new__(
-            Request, (size, layers, culling, passive, self._background, *self._sights.last(camera), started)
+            Request, (size, layers, culling, passive, self._background, *last, started, limits)
         )
         with tree.lock:
-            tree.commit()
             if isinstance(camera, Camera2D):
                 frame = flat_frame(tree, camera, request)
             else:
@@ -310,7 +211,28 @@ class Scene:
                 frame = solid_frame(tree, camera, setup, self._sights, request)
         if not passive:
             self._sights.remember(camera, frame._in_view(), size)
+            if tree.detail is not None:
+                waiting.give_warnings(tree, stacklevel=3)
         return frame
+
+    def wait_for_detail(
+        self,
+        camera: Camera2D | Camera3D | None = None,
+        *,
+        size: tuple[int, int] = DEFAULT_SIZE,
+        timeout: float | None = None,
+    ) -> bool:
+        """Wait until no level of detail is left to load for the active cameras. False if time runs out.
+
+        A `camera` is culled first, for a picture of `size`, which makes it active.
+        """
+        tree, size = self._open_tree(), checks.pixel_size(size)
+        if tree.guard.parallel:  # no level could be shown until the groups have ended
+            raise ThreadGuardError("wait_for_detail() cannot be called while threaded groups are running")
+        is_endless = timeout is None or checks.is_endless(timeout)
+        seconds = math.inf if is_endless else checks.number(timeout, "timeout", low=0)
+        look = None if camera is None else lambda: self.cull(camera, size=size).stats.pending_loads
+        return waiting.wait_for_detail(tree, (self._memory_budget, self._detail_tolerance), look, seconds)
 
     def pick(
         self,

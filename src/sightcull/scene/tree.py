@@ -28,6 +28,8 @@ from sightcull.errors import BadValueError
 from sightcull.scene.animation.rigging import Rigging, hand_to_drafts, rigging_of_drafts
 from sightcull.scene.animation.rigs import Rigs
 from sightcull.scene.blueprint import Blueprint, Template
+from sightcull.scene.detail.members import Members
+from sightcull.scene.detail.stage import Detail
 from sightcull.scene.draft import Draft
 from sightcull.scene.flat.flatland import Flatland
 from sightcull.scene.flat.looks import FlatLook
@@ -35,7 +37,7 @@ from sightcull.scene.flat.skin import Skin
 from sightcull.scene.guarded import Guarded
 from sightcull.scene.home import Wanted, assign, bury, label, read_state
 from sightcull.scene.lighting.choosing import Lights
-from sightcull.scene.looks import AnyLook, Look, Looks, is_deformed
+from sightcull.scene.looks import AnyLook, Look, Looks, is_deformed, portable
 from sightcull.scene.occlusion.stage import Occlusion
 from sightcull.scene.stepping import membership
 from sightcull.scene.stepping.guard import Guard
@@ -71,7 +73,8 @@ class Tree(Guarded):
     def _start_empty(self) -> None:
         Store.__init__(self)
         self.index = BoxTree()
-        self.looks = Looks()
+        self.looks = Looks(self._streaming)
+        self.detail: Detail | None = None  # until the first model with levels comes
         self.flat: Flatland | None = None
         self.rigs: Rigs | None = None
         self._templates: Table[Template] = Table()
@@ -97,6 +100,12 @@ class Tree(Guarded):
         if self.rigs is None:
             self.rigs = Rigs(self)
         return self.rigs
+
+    def _streaming(self) -> Members:
+        """And for those of levels of detail."""
+        if self.detail is None:
+            self.detail = Detail(self)
+        return self.detail.members
 
     def rigging_of(self, rows: list[int]) -> Rigging | None:
         with self.lock:
@@ -161,6 +170,7 @@ class Tree(Guarded):
         ids = self.add_rows(records, parents, parent, copies)
         rows = ids & ROW_MASK
         self.zones.numbers[rows] = self.zones.above(int(rows[0]), parent)
+        self.note_streamed(rows)
         return ids, rows
 
     def adopt(self, top: Draft, parent: int) -> None:
@@ -242,7 +252,7 @@ class Tree(Guarded):
             rows = self.subtree_rows(top).tolist()
             for row, node in [(row, self.node_at(row)) for row in rows]:
                 draft = drafts[row] = Draft(node, self.authored[row].tobytes())
-                draft.look, draft.bounds = self.look_of(row), self.custom_bounds(row)
+                draft.look, draft.bounds = portable(self.look_of(row)), self.custom_bounds(row)
                 if node._sc_kind & SPRITE:
                     fields.carry_animations(np.frombuffer(draft.records, AUTHORED), -self.clock)
                 if row != top:
@@ -316,6 +326,8 @@ class Tree(Guarded):
             for node in self._nodes.values():
                 bury(node, "belonged to a scene that is closed")
             self.guard.close_crews()
+            if self.detail is not None:
+                self.detail.streamer.close()
             self._start_empty()
         raise_first(errors)
 

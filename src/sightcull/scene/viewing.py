@@ -1,4 +1,4 @@
-"""The order of one cull, for each kind of camera. Callers hold the tree's lock and have committed it."""
+"""The order of one cull, for each kind of camera. Callers hold the tree's lock."""
 
 from time import perf_counter
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from sightcull._drawlist.drawlist import DrawList
 from sightcull.geometry.vectors import Vec2, Vector
+from sightcull.lod.streamer import Usage
 from sightcull.scene import batching
 from sightcull.scene.camera import Camera3D, viewpoint_of
 from sightcull.scene.culling import Culling
@@ -32,21 +33,30 @@ class Request(NamedTuple):
     camera: int  # its identity
     seen_before: NDArray[np.int64]
     started: float
+    limits: tuple[int, float]  # the memory budget and the tolerance
 
 
 def flat_frame(tree: Tree, camera: Camera2D, request: Request) -> Frame:
-    size, layers, culling, passive, background, _, seen_before, started = request
+    size, layers, culling, passive, background, _, seen_before, started, limits = request
+    tree.commit()
     view = tuple.__new__(FlatView, (world_to_picture(camera, size), size, layers, True))
     sight = tree.flatland().see(view, culling, background, passive=passive)
     _, _, _, _, commit, in_tree, _ = tree.counters.tolist()
     seconds = sight.updated - started, sight.culled - sight.updated, perf_counter() - sight.culled
     counts = in_tree - 1, sight.haul.eligible, sight.haul.tested
-    moment = tuple.__new__(Moment, (commit, layers, seen_before, *counts, seconds, 0))
+    moment = tuple.__new__(Moment, (commit, layers, seen_before, *counts, seconds, 0, _usage(tree, limits)))
     return Frame._of(tree, None, sight, sight.draw_list, moment)
 
 
 def solid_frame(tree: Tree, camera: Camera3D, setup: Setup, sights: Sights, request: Request) -> Frame:
-    size, layers, culling, passive, background, identity, seen_before, started = request
+    size, layers, culling, passive, background, identity, seen_before, started, limits = request
+    detail, taking = None if passive else tree.detail, 0.0
+    if detail is not None:
+        tree.commit()
+        taking = -perf_counter()
+        detail.take_in(*limits)
+        taking += perf_counter()
+    tree.commit()
     viewpoint = viewpoint_of(camera, size)
     if culling.frustum and culling.hierarchy and not passive:
         tree.index.tend()
@@ -83,15 +93,29 @@ def solid_frame(tree: Tree, camera: Camera3D, setup: Setup, sights: Sights, requ
         light = tree.lighting.shine(setup, viewer, seen)
     lit = perf_counter()
 
-    occluded, questions = stage.end(drawn, parts, light.occluded_shadows > 0) if stage else (None, None)
+    hides_detail, arrivals = False, None
+    if detail is not None:
+        hides_detail = detail.watch(viewer, stage.hidden if stage else None)
+        detail.plan()
+        arrivals = detail.arrivals()
+    planned = perf_counter()
+
+    has_saved = light.occluded_shadows > 0 or hides_detail
+    occluded, questions = stage.end(drawn, parts, has_saved) if stage else (None, None)
     instances, poses = (drawn.instances, drawn.rows, drawn.batches), drawn.poses and drawn.poses.runs
     draw_list = DrawList(
-        viewpoint, background, light.lighting, *instances, overlay, poses, parts.ranges, questions
+        viewpoint, background, light.lighting, *instances, overlay, poses, parts.ranges, questions, arrivals
     )
-    occluding = sifted - culled + perf_counter() - lit
-    seconds = updated - started, culled - updated, occluding, batched - sifted, lit - batched
-    moment = Moment(commit, layers, seen_before, in_tree - 1, eligible, tested, seconds, parts.left_out)
+    occluding = sifted - culled + perf_counter() - planned
+    updating, detailing = updated - started - taking, planned - lit + taking
+    seconds = updating, culled - updated, occluding, batched - sifted, lit - batched, detailing
+    counts = in_tree - 1, eligible, tested
+    moment = Moment(commit, layers, seen_before, *counts, seconds, parts.left_out, _usage(tree, limits))
     return Frame._of(tree, drawn, sight, draw_list, moment, light, occluded)
+
+
+def _usage(tree: Tree, limits: tuple[int, float]) -> Usage | int:
+    return limits[0] if tree.detail is None else tree.detail.usage(limits[0])
 
 
 def pick_in_world(tree: Tree, point: Vec2, layers: int) -> Hit | None:

@@ -12,7 +12,7 @@ from sightcull.assets.image import ImageVersion
 from sightcull.assets.material import Material, MaterialVersion
 from sightcull.assets.mesh import Mesh
 from sightcull.assets.texture import Texture
-from sightcull.scene.looks import Armature, Look, Looks, is_deformed
+from sightcull.scene.looks import Armature, Look, Looks, is_deformed, parts_of
 
 _BLENDED_CUTOFF = 0.5
 _PLAIN = Material(alpha_mode="opaque", unlit=True, double_sided=True)._version()
@@ -31,7 +31,8 @@ class _Cutout(NamedTuple):
         return MaterialVersion(material, material._values, (self.image, *_PLAIN.images[1:]))
 
 
-_Kind = tuple[Mesh, Facing, Armature | None, _Cutout | None]
+_Part = tuple[Mesh, Facing, Armature | None, _Cutout | None]
+_Kind = tuple[_Part, ...]
 
 
 class Kinds(Table[_Kind]):
@@ -44,6 +45,7 @@ class Kinds(Table[_Kind]):
         self._last_salt = 0
         self.castings = aligned_zeros(0, CASTING)
         self.styles: dict[int, tuple[Any, ...]] = {}  # a batch's fields apart from its range
+        self.further_styles: dict[int, list[tuple[Any, ...]]] = {}  # of a kind that has several parts
         self.salts: dict[int, int] = {}
         self.retired: set[int] = set()  # the salts of kinds that have gone, for whoever keeps their meshes
 
@@ -58,10 +60,16 @@ class Kinds(Table[_Kind]):
     def check(self, codes: Iterable[int]) -> None:
         for code in codes:
             look, old = self._looks.items[code >> 1], self._of_code.get(code)
-            kind = _kind_of(look, self._looks.default_material, bool(code & TRANSLUCENT))
+            default, tinted = self._looks.default_material, bool(code & TRANSLUCENT)
+            if code >> 1 in self._looks.further_parts:
+                kind = tuple(
+                    filter(None, [_part_of(each, default, tinted) for each in parts_of(look.streamed)])
+                )
+            else:
+                kind = (part,) if (part := _part_of(look, default, tinted)) else ()
             if old is not None and kind == self.items[old]:
                 continue
-            if kind is None:
+            if not kind:
                 self.castings["kind"][code] = NONE
                 self._of_code.pop(code, None)
             else:
@@ -72,17 +80,22 @@ class Kinds(Table[_Kind]):
                 self.release(old)
 
     def _added(self, number: int, item: _Kind) -> None:
-        mesh, facing, _, cutout = item
-        self.styles[number] = mesh, _PLAIN if cutout is None else cutout.material(), facing, False, False
+        self.styles[number], *further = [
+            (mesh, _PLAIN if cutout is None else cutout.material(), facing, False, False)
+            for mesh, facing, _, cutout in item
+        ]
+        if further:
+            self.further_styles[number] = further
         self.salts[number] = self._last_salt = self._last_salt + 1
 
     def _removing(self, number: int) -> None:
         del self.styles[number]
+        self.further_styles.pop(number, None)
         self.retired.add(self.salts.pop(number))
 
 
-def _kind_of(look: Look, default: Material, tinted: bool) -> _Kind | None:
-    mesh, material, facing, armature = look
+def _part_of(look: Look, default: Material, tinted: bool) -> _Part | None:
+    mesh, material, facing, armature, _ = look
     if mesh._mode != "triangles" or not len(mesh._indices):
         return None
     values, cutout = (material or default)._values, None

@@ -1,6 +1,7 @@
 """Finding the casters of a lamp or a cascade, and taking a snapshot of them."""
 
 from collections.abc import Hashable
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -134,7 +135,11 @@ class Search:
         keys = keys[:count]
         keys.sort()
         runs = batching.runs_of(keys)
-        drawn = batching.snapshot(tree, keys, batching.batches_of(runs, kinds.styles))
+        batches = batching.batches_of(runs, kinds.styles)
+        for run, following in pairwise(runs) if kinds.further_styles else ():
+            for style in kinds.further_styles.get(run >> 32, ()):
+                batches += batching.batches_of([run, following], {run >> 32: style})
+        drawn = batching.snapshot(tree, keys, batches)
         poses = drawn.poses and drawn.poses.runs
         salts = [kinds.salts[run >> 32] for run in runs[:-1]]
         taken.resize(count, refcheck=False)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from sightcull.scene.node import Node
     from sightcull.scene.tree import Tree
 
-# It pays if it removes this share of the objects or of the triangles, or a light that has a shadow.
+# It pays if it removes this share of the objects or of the triangles.
 _PAYING_SHARE = 0.2
 _GRACE = {"cpu": 1, "gpu": 16}  # answers take some culls to come, and to climb the tree
 
@@ -126,7 +126,7 @@ class Stage:
         judges = self._cells, self._verdicts, layout.largest, self._frustum, self.buffer.state, self._visit
         kept, hidden_count, strays = cell_kernels.sift(*objects, *judges, hidden)
         layout.note_strays(strays, len(rows))
-        self._hidden, self._rows, self._boxes = hidden[:hidden_count], rows[:kept].copy(), boxes[:kept]
+        self.hidden, self._rows, self._boxes = hidden[:hidden_count], rows[:kept].copy(), boxes[:kept]
         return self._rows
 
     def judges(self) -> Judges:
@@ -139,24 +139,23 @@ class Stage:
         whole = ~np.isin(self._rows, drawn.rows[list(parts.seen)], kind="sort")
         return Receivers(np.concatenate([*parts.seen.values(), self._boxes[whole]]), self.buffer)
 
-    def end(self, drawn: Batched, parts: Parts, shadows_saved: bool) -> tuple[Occluded, Questions | None]:
+    def end(self, drawn: Batched, parts: Parts, has_saved: bool) -> tuple[Occluded, Questions | None]:
+        """`has_saved` says that it spared a later stage work: a shadow, or a level of detail."""
         history, questions = self._history, None
         if history is not None:
             if self._by_gpu:
                 questions, self._in_view = history.ask(self._frustum)
                 self._queries = 0 if questions is None else len(questions.boxes)
-            history.judge(
-                shadows_saved or self._has_paid(drawn, parts), _GRACE[self._viewer.culling.occlusion]
-            )
-        counts = self._owner.tree.ids_of(self._hidden), self._triangles, self._in_view, self._queries
+            history.judge(has_saved or self._has_paid(drawn, parts), _GRACE[self._viewer.culling.occlusion])
+        counts = self._owner.tree.ids_of(self.hidden), self._triangles, self._in_view, self._queries
         buffer = None if self._by_gpu else self.buffer
         return Occluded(*counts, self._cells, self._verdicts, buffer), questions
 
     def _has_paid(self, drawn: Batched, parts: Parts) -> bool:
-        if len(self._hidden) >= _PAYING_SHARE * (len(self._hidden) + len(drawn.rows)):
+        if len(self.hidden) >= _PAYING_SHARE * (len(self.hidden) + len(drawn.rows)):
             return True
         tree = self._owner.tree
-        looks = tree.resolved["batch"][self._hidden] >> LOOK_SHIFT
+        looks = tree.resolved["batch"][self.hidden] >> LOOK_SHIFT
         saved = int(tree.looks.shapes["triangles"][looks].sum()) + parts.occluded
         return saved > _PAYING_SHARE * (saved + drawn.triangles - parts.left_out)
 

@@ -120,7 +120,8 @@ class Phase:
         work = partial(self._work_shift, waiting, shifts)
         tree.staging.prepare()
         try:
-            tree.guard.parallel = True
+            with tree.lock:  # a cull on another thread may be changing levels of detail
+                tree.guard.parallel = True
             tree.pool.offer(work, len(casts), offers)
             work()
             for offer in offers:

@@ -1,0 +1,156 @@
+"""How much a model matters to a view, and how many pixels one metre of it covers."""
+
+import math
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sightcull._kernels.arrays import Bools, Floats, Int32s, Table64In, array_type, unsigned
+from sightcull._kernels.compiler import helper, kernel
+from sightcull._kernels.node_layout import NONE, Resolved
+
+# A view. For a perspective one, `focal` and the halves are those of a picture that is one metre away.
+GAUGE = np.dtype(
+    [(name, np.float64, 3) for name in ("eye", "right", "up", "forward")]
+    + [(name, np.float64) for name in ("focal", "half_width", "half_height", "far", "pixels")]
+    + [("to_corner", np.float64), ("parallel", np.bool_)],  # the inverse of a corner's way from the axis
+    align=True,
+)
+Gauge: TypeAlias = Annotated[NDArray[np.void], array_type(GAUGE)]  # of length 1
+
+UNSEEN_WEIGHT = 0.01
+# A hidden model comes out slowly, or from afar, so it can wait for its finest levels.
+OCCLUDED_SHARPNESS = 0.25
+# In corners from the axis. For an ordinary lens that is all round, but a long one must not zoom into it all.
+FULL_SHARPNESS_WITHIN = 4.0
+NEAR_METRES = 10.0
+_INSIDE = 1e-4  # of a box's radius: the distance that an eye within it is taken to have
+
+# Boxes are judged a block at a time. Its columns are at fixed distances, which lets the compiler vectorise.
+_BLOCK = 128
+_X, _Y, _Z, _HALF_X, _HALF_Y, _HALF_Z, _OCCLUDED, _SCALE, _WEIGHT, _SHARPNESS, SCRATCH = range(
+    0, 11 * _BLOCK, _BLOCK
+)
+
+
+@helper
+def _three(vector: Any) -> Any:
+    return vector[0], vector[1], vector[2]
+
+
+@helper
+def _along(axis: Any, centre: Any, half: Any) -> tuple[float, float]:
+    return (
+        axis[0] * centre[0] + axis[1] * centre[1] + axis[2] * centre[2],
+        abs(axis[0]) * half[0] + abs(axis[1]) * half[1] + abs(axis[2]) * half[2],
+    )
+
+
+@helper
+def _judge(view: Any, block: Any, count: int) -> None:
+    """Centres are measured from the eye. Sharpness is multiplied by the square root of `_SCALE`."""
+    right, up, forward, parallel = _three(view.right), _three(view.up), _three(view.forward), view.parallel
+    focal, half_width, half_height = view.focal, view.half_width, view.half_height
+    far, pixels, to_corner = view.far, view.pixels, view.to_corner
+    for i in range(count):
+        a, b, c = centre = block[i + _X], block[i + _Y], block[i + _Z]
+        u, v, w = half = block[i + _HALF_X], block[i + _HALF_Y], block[i + _HALF_Z]
+        (x, wide), (y, high) = _along(right, centre, half), _along(up, centre, half)
+        z, deep = _along(forward, centre, half)
+        radius = math.sqrt(u * u + v * v + w * w)
+        # Distances are from the eye and not along the axis, so that turning changes no model's sharpness.
+        p, q, r = max(abs(a) - u, 0.0), max(abs(b) - v, 0.0), max(abs(c) - w, 0.0)
+        gap = math.sqrt(p * p + q * q + r * r)
+        nearness = 1.0 if parallel else 1 / math.sqrt(a * a + b * b + c * c + 1e-60)
+        # The box's outline, averaged over all directions, and a little for one that is only a line.
+        area = (2 * (u * v + v * w + w * u) + 0.01 * radius * radius) * (focal * nearness) ** 2
+        squared = (
+            x * x + y * y if parallel else max(2 - 2 * z * nearness, 0.0)
+        )  # a chord stands for the angle
+        corners = max(math.sqrt(squared) - radius * nearness, 0.0) * to_corner
+        spread = 1.0 if parallel else z + deep
+        in_view = (abs(x) - wide <= half_width * spread) & (abs(y) - high <= half_height * spread)
+        in_view &= (z + deep >= 0) & (z - deep <= far)
+        occluded = block[i + _OCCLUDED] > 0
+
+        weight = min(area + 1e-9, pixels) * (1.0 if in_view & (not occluded) else UNSEEN_WEIGHT)
+        weight *= (NEAR_METRES + 0.5 * gap) / ((NEAR_METRES + gap) * (1 + corners * corners))
+        distance = 1.0 if parallel else max(gap, _INSIDE * radius + 1e-30)
+        sharpness = focal * math.sqrt(block[i + _SCALE]) * (OCCLUDED_SHARPNESS if occluded else 1.0)
+        sharpness /= distance * max(corners * (1 / FULL_SHARPNESS_WITHIN), 1.0)
+        is_sound = weight * sharpness < 1e90  # which NaN is not
+        block[i + _WEIGHT], block[i + _SHARPNESS] = (
+            weight if is_sound else 0.0,
+            sharpness if is_sound else 0.0,
+        )
+
+
+@kernel
+def judge_boxes(
+    gauge: Gauge, boxes: Table64In, occluded: Bools, block: Floats, weights: Floats, sharpness: Floats
+) -> bool:
+    """False if a box is not finite or is inside out. `block` has room for SCRATCH."""
+    eye, is_sound = _three(gauge[0].eye), True
+    for start in range(0, len(boxes), _BLOCK):
+        count = min(len(boxes) - start, _BLOCK)
+        for i in range(count):
+            at = unsigned(start + i)
+            x, y, z = boxes[at, 0], boxes[at, 1], boxes[at, 2]
+            u, v, w = (boxes[at, 3] - x) * 0.5, (boxes[at, 4] - y) * 0.5, (boxes[at, 5] - z) * 0.5
+            is_sound &= (u >= 0) & (v >= 0) & (w >= 0) & (u + v + w < math.inf)
+            block[i + _X], block[i + _Y], block[i + _Z] = x + u - eye[0], y + v - eye[1], z + w - eye[2]
+            block[i + _HALF_X], block[i + _HALF_Y], block[i + _HALF_Z] = u, v, w
+            block[i + _OCCLUDED], block[i + _SCALE] = occluded[at], 1.0
+        _judge(gauge[0], block, count)
+        for i in range(count):
+            at = unsigned(start + i)
+            weights[at], sharpness[at] = block[i + _WEIGHT], block[i + _SHARPNESS]
+    return is_sound
+
+
+@helper
+def _place(block: Any, i: int, world: Any, box: Any, eye: Any) -> None:
+    centre, half = _three(box), (box[3], box[4], box[5])
+    x, y, z = _three(world[0]), _three(world[1]), _three(world[2])
+    (a, u), (b, v), (c, w) = _along(x, centre, half), _along(y, centre, half), _along(z, centre, half)
+    block[i + _X], block[i + _Y] = a + (world[0, 3] - eye[0]), b + (world[1, 3] - eye[1])
+    block[i + _Z] = c + (world[2, 3] - eye[2])
+    block[i + _HALF_X], block[i + _HALF_Y], block[i + _HALF_Z] = u, v, w
+    squares = x[0] ** 2 + y[0] ** 2 + z[0] ** 2, x[1] ** 2 + y[1] ** 2 + z[1] ** 2
+    block[i + _SCALE] = max(squares[0], squares[1], x[2] ** 2 + y[2] ** 2 + z[2] ** 2)
+
+
+@kernel
+def judge_nodes(
+    gauge: Gauge,
+    layers: int,
+    resolved: Resolved,
+    rows: Int32s,
+    occluded: Bools,
+    ladders: Int32s,
+    boxes: Table64In,
+    block: Floats,
+    of_nodes: Floats,
+    sharpness: Floats,
+    products: Floats,
+) -> None:
+    """Add one view's demand to that of each node and each ladder, in the ladder's own units.
+
+    `boxes` are each ladder's centre and half sizes. `products` sums weight times sharpness.
+    """
+    eye = _three(gauge[0].eye)
+    for start in range(0, len(rows), _BLOCK):
+        count = min(len(rows) - start, _BLOCK)
+        for i in range(count):
+            at = unsigned(start + i)
+            node = resolved[unsigned(rows[at])]
+            _place(block, i, node.world, boxes[unsigned(ladders[at])], eye)
+            block[i + _OCCLUDED] = occluded[at]
+            block[i + _SCALE] *= (node.batch != NONE) & (node.layers & layers != 0)
+        _judge(gauge[0], block, count)
+        for i in range(count):
+            at, pixels = unsigned(start + i), block[i + _SHARPNESS]
+            ladder = unsigned(ladders[at])
+            of_nodes[at], sharpness[ladder] = max(of_nodes[at], pixels), max(sharpness[ladder], pixels)
+            products[ladder] += block[i + _WEIGHT] * pixels

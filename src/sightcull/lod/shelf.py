@@ -1,0 +1,96 @@
+"""A scene's stocks, with the columns that the planner reads."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sightcull.assets.content import Content
+from sightcull.assets.levels import Ladder
+from sightcull.lod.loads import Account
+from sightcull.lod.stock import Stock
+
+
+class Shelf:
+    """A number that is not in use costs nothing and has no finer level."""
+
+    def __init__(self) -> None:
+        self.account = Account()
+        self.stocks: dict[int, Stock] = {}
+        self.base_bytes = 0
+        self.is_repriced = False  # since the last plan
+        self.changed: set[int] = set()  # the numbers whose contents have, for the scene to clear
+        self.costs, self.errors, self.boxes = np.zeros((0, 1)), np.zeros((0, 1)), np.zeros((0, 6))
+        self.tops, self.wanted = np.zeros((2, 0), np.int64)
+        self.drawable = np.zeros(0, np.int64)  # a bit for each rung that its nodes may draw
+        self.shared = np.zeros(0, np.bool_)
+
+    def add(self, number: int, ladder: Ladder) -> None:
+        stock = self.stocks[number] = Stock(number, ladder)
+        if number >= len(self.costs) or len(stock.sizes) > self.costs.shape[1]:
+            self._grow(number + 1, len(stock.sizes))
+        low, high = ladder.bounds
+        self.boxes[number] = *(low + high) / 2, *(high - low) / 2
+        self.errors[number, : len(stock.errors)] = stock.errors
+        self.base_bytes += ladder.base.cost
+        self.account.settle(ladder.base.cost)
+        self.drawable[number] = 1
+        self.reprice(stock)
+
+    def remove(self, number: int) -> None:
+        stock = self.stocks.pop(number)
+        self.account.settle(-stock.bytes_above(-1))
+        self.base_bytes -= stock.ladder.base.cost
+        self.costs[number], self.costs[number, 0] = math.inf, 0
+        self.errors[number] = self.tops[number] = self.wanted[number] = self.shared[number] = 0
+        self.changed.discard(number)
+        self.is_repriced = True
+
+    def _grow(self, count: int, width: int) -> None:
+        old = len(self.costs)
+        count, width = old if count <= old else count + count // 4, max(width, self.costs.shape[1])
+
+        def grown(array: NDArray[Any], *columns: int, fill: float = 0) -> NDArray[Any]:
+            larger = np.full((count, *columns), fill, array.dtype)
+            larger[tuple(map(slice, array.shape))] = array
+            return larger
+
+        self.costs, self.errors = grown(self.costs, width, fill=math.inf), grown(self.errors, width)
+        self.costs[old:, 0] = 0
+        self.boxes, self.tops = grown(self.boxes, 6), grown(self.tops)
+        self.wanted, self.drawable, self.shared = grown(self.wanted), grown(self.drawable), grown(self.shared)
+
+    def reprice(self, stock: Stock) -> None:
+        self.costs[stock.number, : len(stock.sizes)] = stock.costs()
+        self.is_repriced = True
+
+    def share(self, shared: NDArray[np.bool_]) -> None:
+        """Say which ladders have several nodes."""
+        for number in np.flatnonzero(shared != self.shared).tolist():
+            stock = self.stocks[number]
+            stock.is_shared = self.shared[number] = bool(shared[number])
+            if not stock.is_shared:
+                self._drop(stock, [rung for rung in stock.contents if 0 < rung < stock.top])
+            self._note_contents(stock)
+            self.reprice(stock)
+
+    def install(self, stock: Stock, rung: int, content: Content) -> None:
+        """Its bytes were reserved."""
+        self._drop(stock, [each for each in stock.contents if each >= (rung if stock.is_shared else 1)])
+        stock.contents[rung] = content
+        self.account.settle(content.cost, -content.cost)
+        self._note_contents(stock)
+
+    def evict_above(self, stock: Stock, rung: int) -> None:
+        self._drop(stock, [each for each in stock.contents if each > rung])
+        self._note_contents(stock)
+
+    def _drop(self, stock: Stock, rungs: list[int]) -> None:
+        self.account.settle(-sum(stock.contents.pop(rung).cost for rung in rungs))
+
+    def _note_contents(self, stock: Stock) -> None:
+        self.tops[stock.number] = stock.top
+        rungs = stock.contents if stock.is_shared else [stock.top]
+        self.drawable[stock.number] = sum(1 << rung for rung in rungs)
+        self.changed.add(stock.number)
