@@ -122,6 +122,30 @@ class Builder:
         uses = [{"sampler": order, "target": target} for order, (target, _) in enumerate(channels)]
         return self.add("animations", channels=uses, samplers=[sampler for _, sampler in channels], **more)
 
+    def levels(self, finest, *lower, kind="nodes", coverages=None):
+        """Give a node or material its lower levels of detail, from fine to coarse."""
+        part = self.json[kind][finest]
+        part["extensions"] = part.get("extensions", {}) | {"MSFT_lod": {"ids": list(lower)}}
+        if coverages is not None:
+            part["extras"] = {"MSFT_screencoverage": coverages}
+        return finest
+
+    def grid(self, side, **more):
+        """A mesh of `2 * side**2` triangles that fill the unit square, with UVs and declared bounds."""
+        uvs = np.mgrid[: side + 1, : side + 1].reshape(2, -1).T / side
+        corners = (np.arange(side)[:, None] * (side + 1) + np.arange(side)).reshape(-1, 1)
+        indices = (corners + np.array([0, side + 1, 1, 1, side + 1, side + 2])).ravel()
+        positions = self.accessor(np.pad(uvs, ((0, 0), (0, 1))), min=[0, 0, 0], max=[1, 1, 0])
+        return self.mesh(self.primitive(positions, indices=indices, TEXCOORD_0=uvs, **more))
+
+    def picture(self, side, color=(255, 0, 0)):
+        return self.image(image_bytes(color, size=(side, side)))
+
+    def painted(self, image):
+        """A material with this image."""
+        use = {"index": self.add("textures", source=image)}
+        return self.add("materials", pbrMetallicRoughness={"baseColorTexture": use})
+
     def require(self, *names):
         self.json["extensionsUsed"] = self.json["extensionsRequired"] = list(names)
 

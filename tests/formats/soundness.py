@@ -57,6 +57,11 @@ def assert_sound(document):
     assert set(document.morph_weights) == {node for node, mesh in meshes.items() if mesh._morphs}
     for node, weights in document.morph_weights.items():
         assert_array(weights, np.float64, (len(meshes[node]._morphs.names),))
+    for node, ladder in document.ladders.items():
+        assert 0 < node < count
+        assert document.model_of[node] == -1
+        assert node not in document.cameras.keys() | document.lights.keys()
+        assert_sound_ladder(ladder)
     names = [clip.name for clip in document.animations]
     assert len(set(names) - {""}) == len(names)
     for clip in document.animations:
@@ -65,6 +70,20 @@ def assert_sound(document):
         for node, track in zip(clip.nodes, clip.tracks, strict=True):
             assert 0 < node < count
             assert_sound_track(track, WIDTHS.get(track.property) or len(document.morph_weights[node]))
+
+
+def assert_sound_ladder(ladder):
+    """Each level also loads, or fails in one line."""
+    flaws = [level._flaw for level in ladder.levels]
+    assert len(flaws) > 1
+    assert np.isfinite(flaws).all()
+    assert (np.diff(flaws) < 0).all()
+    assert np.isfinite(ladder.bounds).all()
+    for level in ladder.levels[1:]:
+        try:
+            level._content(ladder.base).unpack()
+        except FormatError as error:
+            assert str(error).replace("\N{NO-BREAK SPACE}", "").isprintable()
 
 
 def assert_array(array, dtype, shape):

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from formats.builder import SQUARE, image_bytes
 from formats.compressing import SQUARE_FACES, draco_bytes, draco_model, meshopt_view
-from formats.soundness import ROUNDS, loads
+from formats.soundness import ROUNDS, loads, read
 
 ODD_VALUES = [
     *(None, True, "", "VEC4", "SCALAR", "MAT4", "COLOR", "TRIANGLES", "a\nb", [], {}, [0], [[]]),
@@ -129,7 +129,27 @@ def lit(gltf):
     return gltf
 
 
-@pytest.fixture(params=["rich", "animated", "lit"])
+@pytest.fixture
+def detailed(gltf):
+    """A file with levels of detail of nodes, of materials and of both."""
+    atlas = gltf.painted(gltf.picture(2))
+    paint = gltf.painted(gltf.picture(8))
+    gltf.levels(paint, gltf.painted(gltf.picture(4)), atlas, kind="materials", coverages=[0.4, 0.1, 0])
+    fine, coarse = gltf.grid(2, material=paint), gltf.grid(1, material=atlas)
+    leaves = gltf.instances(coarse, {"TRANSLATION": gltf.accessor(SQUARE)}, scale=[1, -1, 1])
+    tree = gltf.add("nodes", mesh=fine, children=[leaves], translation=[1, 2, 3], scale=[2, 2, 2])
+    shear = [1, 0, 0, 0, 1, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]
+    gltf.levels(
+        tree, gltf.add("nodes", mesh=coarse, matrix=shear), gltf.add("nodes"), coverages=[0.5, 0.2, 0]
+    )
+    gltf.levels(gltf.add("nodes", mesh=fine), gltf.add("nodes", mesh=coarse))
+    gltf.add("nodes", mesh=fine)
+    gltf.clip(gltf.channel(tree))
+    assert len(read(gltf).ladders) == 3
+    return gltf
+
+
+@pytest.fixture(params=["rich", "animated", "lit", "detailed"])
 def sample(request):
     return request.getfixturevalue(request.param)
 
@@ -142,9 +162,14 @@ def slots(value):
             yield from slots(value[key])
 
 
+def rounds_for(sample):
+    """Fewer where each round also loads every level."""
+    return ROUNDS // 5 if "MSFT_lod" in json.dumps(sample.json) else ROUNDS
+
+
 def test_damaged_json_values(sample):
-    intact, loaded = json.dumps(sample.json), 0
-    for seed in range(ROUNDS):
+    intact, loaded, rounds = json.dumps(sample.json), 0, rounds_for(sample)
+    for seed in range(rounds):
         chance = random.Random(seed)
         sample.json = json.loads(intact)
         for container, key in chance.sample(list(slots(sample.json)), chance.randint(1, 2)):
@@ -153,12 +178,12 @@ def test_damaged_json_values(sample):
             else:
                 container[key] = chance.choice(ODD_VALUES)
         loaded += loads(sample.save())
-    assert 0.05 * ROUNDS < loaded < 0.95 * ROUNDS
+    assert 0.05 * rounds < loaded < 0.95 * rounds
 
 
 def test_damaged_bytes(sample):
-    intact, loaded = sample.glb(), 0
-    for seed in range(ROUNDS):
+    intact, loaded, rounds = sample.glb(), 0, rounds_for(sample)
+    for seed in range(rounds):
         chance = random.Random(seed)
         content = bytearray(intact)
         binary_start = len(intact) - len(sample.binary)
@@ -166,4 +191,4 @@ def test_damaged_bytes(sample):
         for _ in range(chance.randint(1, 4)):
             content[chance.randrange(*span)] = chance.choice([0, 0x7F, 0xFF, chance.randrange(256)])
         loaded += loads(sample.save(content))
-    assert 0.05 * ROUNDS < loaded < 0.95 * ROUNDS
+    assert 0.05 * rounds < loaded < 0.95 * rounds

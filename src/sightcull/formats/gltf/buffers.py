@@ -4,6 +4,7 @@ from sightcull.errors import FormatError, MissingExtraError, MissingFileError
 from sightcull.formats.gltf import meshopt
 from sightcull.formats.gltf.schema import BufferView, Meshopt
 from sightcull.formats.gltf.source import Source, look_up, with_file_name
+from sightcull.formats.resources import is_data_uri
 
 
 class Buffers:
@@ -19,6 +20,23 @@ class Buffers:
             packing = view.extensions.khr_meshopt or view.extensions.ext_meshopt
             self._views[index] = self._unpacked(view, packing, place) if packing else self._range(view, place)
         return self._views[index]
+
+    def is_at_hand(self, view: BufferView) -> bool:
+        """Whether its bytes need neither a file to be fetched nor unpacking."""
+        is_packed = view.extensions.khr_meshopt or view.extensions.ext_meshopt
+        return not is_packed and (view.buffer in self._buffers or self._is_embedded(view.buffer))
+
+    def embedded(self) -> dict[int, memoryview]:
+        """The GLB chunk, and the data: URIs that have been decoded."""
+        given = self._source.embedded
+        chunks = {
+            at: given[at] for at, each in enumerate(self._source.gltf.buffers) if at in given and not each.uri
+        }
+        return chunks | {index: each for index, each in self._buffers.items() if self._is_embedded(index)}
+
+    def _is_embedded(self, index: int) -> bool:
+        buffers = self._source.gltf.buffers
+        return index < len(buffers) and is_data_uri(buffers[index].uri or "data:")
 
     def _unpacked(self, view: BufferView, packing: Meshopt, place: str) -> memoryview:
         if not meshopt.is_installed():
@@ -37,7 +55,7 @@ class Buffers:
         lacking = MissingExtraError(
             f'{place}: meshopt compression needs the meshopt extra: pip install "sightcull[meshopt]"'
         )
-        if buffer.uri is None and self._binary_chunk(view.buffer) is None:
+        if buffer.uri is None and view.buffer not in self._source.embedded:
             raise lacking
         try:
             return self._range(view, place)
@@ -54,14 +72,11 @@ class Buffers:
             )
         return content[part.byte_offset : end]
 
-    def _binary_chunk(self, index: int) -> memoryview | None:
-        return self._source.binary_chunk if index == 0 else None
-
     def _buffer(self, index: int, referrer: str) -> memoryview:
         if index not in self._buffers:
             buffer = look_up(self._source.gltf.buffers, "buffers", index, referrer)
             place, uri = f"buffers[{index}]", buffer.uri
-            content = memoryview(self._source.fetch(uri, place)) if uri else self._binary_chunk(index)
+            content = memoryview(self._source.fetch(uri, place)) if uri else self._source.embedded.get(index)
             if content is None:
                 raise FormatError(f"{place}: it has no uri, and no GLB binary chunk belongs to it")
             if len(content) < buffer.byte_length:

@@ -1,5 +1,7 @@
 """Which nodes the scene holds and in what order, once it is certain that they form trees."""
 
+from collections.abc import Collection
+
 from sightcull.errors import FormatError
 from sightcull.formats.gltf.schema import Gltf
 from sightcull.formats.gltf.source import look_up
@@ -7,23 +9,31 @@ from sightcull.formats.gltf.source import look_up
 NO_PARENT = -1
 
 
-def scene_nodes(gltf: Gltf) -> tuple[list[int], list[int]]:
-    """The scene's nodes, depth first, and the parent of every node in the file."""
+def scene_nodes(gltf: Gltf, left_out: Collection[int] = ()) -> tuple[list[int], list[int]]:
+    """The scene's nodes, depth first, and the parent of every node in the file.
+
+    The nodes that are `left_out` take their descendants with them.
+    """
     parents = _parents(gltf)
     roots = [index for index, parent in enumerate(parents) if parent == NO_PARENT]
-    reached = _depth_first(gltf, roots)
+    reached = depth_first(gltf, roots)
     if len(reached) < len(parents):
         raise FormatError(f"nodes[{_node_in_cycle(parents, reached)}]: it is its own ancestor, in a cycle")
-    if gltf.scene is None and not gltf.scenes:
+    listed = roots if gltf.scene is None and not gltf.scenes else _listed_roots(gltf, parents, left_out)
+    if listed == roots and not left_out:
         return reached, parents
+    return depth_first(gltf, [index for index in listed if index not in left_out], left_out), parents
+
+
+def _listed_roots(gltf: Gltf, parents: list[int], left_out: Collection[int]) -> list[int]:
     scene = gltf.scene or 0
     listed = list(dict.fromkeys(look_up(gltf.scenes, "scenes", scene, "scene").nodes))
     place = f"scenes[{scene}].nodes"
     for index in listed:
         parent = look_up(parents, "nodes", index, place)
-        if parent != NO_PARENT:
+        if parent != NO_PARENT and index not in left_out:
             raise FormatError(f"{place}: nodes[{index}] cannot be a root, as its parent is nodes[{parent}]")
-    return (reached if listed == roots else _depth_first(gltf, listed)), parents
+    return listed
 
 
 def stray_joints(gltf: Gltf, in_scene: list[int], parents: list[int]) -> list[int]:
@@ -38,8 +48,8 @@ def stray_joints(gltf: Gltf, in_scene: list[int], parents: list[int]) -> list[in
         while index not in known and index not in strays:
             strays.add(index)
             index = parents[index]
-    roots = sorted(index for index in strays if parents[index] == NO_PARENT)
-    return [index for index in _depth_first(gltf, roots) if index in strays]
+    roots = sorted(index for index in strays if parents[index] not in strays)
+    return [index for index in depth_first(gltf, roots, set(roots)) if index in strays]
 
 
 def _parents(gltf: Gltf) -> list[int]:
@@ -55,13 +65,15 @@ def _parents(gltf: Gltf) -> list[int]:
     return parents
 
 
-def _depth_first(gltf: Gltf, roots: list[int]) -> list[int]:
+def depth_first(gltf: Gltf, roots: list[int], stops: Collection[int] = ()) -> list[int]:
+    """It does not descend to the nodes in `stops`."""
     order = []
     waiting = roots[::-1]
     while waiting:
         index = waiting.pop()
         order.append(index)
-        waiting += gltf.nodes[index].children[::-1]
+        if children := gltf.nodes[index].children:
+            waiting += [child for child in children[::-1] if child not in stops] if stops else children[::-1]
     return order
 
 

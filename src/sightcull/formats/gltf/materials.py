@@ -1,6 +1,7 @@
 """Materials, with glTF's linear factors turned into the sRGB that `Material` takes."""
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from sightcull.assets.material import AlphaMode, Material
@@ -21,18 +22,18 @@ class Surface(NamedTuple):
 
 
 class Materials:
-    def __init__(self, source: Source, textures: Textures) -> None:
+    def __init__(self, source: Source, textures: Textures, known: Mapping[int | None, Surface]) -> None:
         self._source = source
         self._textures = textures
-        self._made: dict[int | None, Surface] = {}
+        self.made = dict(known)
 
     def get(self, index: int | None, referrer: str) -> Surface:
         """The material at `index`, or for None glTF's default one."""
-        if index not in self._made:
+        if index not in self.made:
             materials = self._source.gltf.materials
             given = schema.Material() if index is None else look_up(materials, "materials", index, referrer)
-            self._made[index] = self._surface(given, f"materials[{index}]")
-        return self._made[index]
+            self.made[index] = self._surface(given, f"materials[{index}]")
+        return self.made[index]
 
     def _surface(self, given: schema.Material, place: str) -> Surface:
         def clamped(factor: float, highest: float = 1.0) -> float:
@@ -68,14 +69,7 @@ class Materials:
         return Surface(material, uv_sets, sorted({uv_sets[texture._uv_set] for texture in maps if texture}))
 
     def _maps(self, given: schema.Material, place: str) -> tuple[list[Texture | None], tuple[int, int]]:
-        pbr = given.pbr_metallic_roughness
-        uses = {
-            "pbrMetallicRoughness.baseColorTexture": pbr.base_color_texture,
-            "pbrMetallicRoughness.metallicRoughnessTexture": pbr.metallic_roughness_texture,
-            "normalTexture": given.normal_texture,
-            "occlusionTexture": given.occlusion_texture,
-            "emissiveTexture": given.emissive_texture,
-        }
+        uses = texture_uses(given)
         # A mesh holds two UV sets: the first two that the maps name, made up with sets 0 and 1.
         named = [_uv_set(use) for use in uses.values() if use]
         low, high = sorted(list(dict.fromkeys([*named, 0, 1]))[:2])
@@ -86,6 +80,25 @@ class Materials:
                 use = None
             maps.append(self._textures.get(use, int(_uv_set(use) == high), f"{place}.{key}") if use else None)
         return maps, (low, high)
+
+
+def texture_uses(given: schema.Material) -> dict[str, schema.TextureUse | None]:
+    pbr = given.pbr_metallic_roughness
+    return {
+        "pbrMetallicRoughness.baseColorTexture": pbr.base_color_texture,
+        "pbrMetallicRoughness.metallicRoughnessTexture": pbr.metallic_roughness_texture,
+        "normalTexture": given.normal_texture,
+        "occlusionTexture": given.occlusion_texture,
+        "emissiveTexture": given.emissive_texture,
+    }
+
+
+def coarser_material(gltf: schema.Gltf, index: int | None, step: int) -> int | None:
+    """The one that MSFT_lod puts `step` levels below it, or else its coarsest."""
+    if not step or index is None or index >= len(gltf.materials):
+        return index
+    lod = gltf.materials[index].extensions.lod
+    return lod.ids[min(step, len(lod.ids)) - 1] if lod and lod.ids else index
 
 
 def _uv_set(use: schema.TextureUse) -> int:

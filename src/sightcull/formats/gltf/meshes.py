@@ -1,10 +1,12 @@
 """Primitives as meshes. Those that name the same geometry share one."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull.assets.cancelling import stop_if_cancelled
 from sightcull.assets.mesh import Mesh
 from sightcull.errors import FormatError
 from sightcull.formats.gltf import shading, topology
@@ -30,11 +32,14 @@ _TYPES = {
 
 
 class Meshes:
-    def __init__(self, source: Source, buffers: Buffers, accessors: Accessors) -> None:
+    def __init__(
+        self, source: Source, buffers: Buffers, accessors: Accessors, known: Mapping[object, Mesh]
+    ) -> None:
         self._source = source
         self._buffers = buffers
         self._accessors = accessors
-        self._made: dict[object, Mesh | None] = {}
+        self._made: dict[object, Mesh | None] = dict(known)
+        self.keys: dict[Mesh | None, object] = {}  # under which another reader can be given each
 
     def get(
         self, primitive: Primitive, uv_sets: tuple[int, int], target_names: tuple[str, ...], place: str
@@ -50,6 +55,7 @@ class Meshes:
         if key not in self._made:
             has_positions = "POSITION" in primitive.attributes
             self._made[key] = self._mesh(primitive, uv_names, target_names, place) if has_positions else None
+            self.keys[self._made[key]] = key
         if self._made[key] is None:
             self._source.warnings.add(place, "it has nothing to draw and is left out")
         return self._made[key]
@@ -61,6 +67,7 @@ class Meshes:
         if draco := primitive.extensions.draco:
             packed = self._buffers.view(draco.buffer_view, place)
             decoded = DracoGeometry(packed, self._source.allowance, place)
+            stop_if_cancelled()
         skin_names = influence_names(self._source, primitive, place)
         names = ("POSITION", "NORMAL", "TANGENT", "COLOR_0", *uv_names, *skin_names)
         attributes = self._attributes(primitive, names, decoded, place)

@@ -3,22 +3,33 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
 from sightcull.errors import FormatError
-from sightcull.formats.gltf.schema import Gltf, Preamble
+from sightcull.formats.gltf.schema import Extras, Gltf, Preamble
 from sightcull.formats.gltf.support import refuse_unsupported
 from sightcull.formats.tolerant_json import tolerant_tree
 from sightcull.formats.wording import Warnings, shortened
 
+T = TypeVar("T")
+
 
 def parse(text: bytes, warnings: Warnings) -> Gltf:
+    return _parsed(text, warnings, _typed)
+
+
+def parse_extras(text: bytes) -> Extras:
+    extras: Extras = _parsed(text, Warnings(), lambda decode: decode(type=Extras))
+    return extras
+
+
+def _parsed(text: bytes, warnings: Warnings, typed: Callable[[Callable[..., Any]], T]) -> T:
     try:
         with suppress(msgspec.DecodeError, UnicodeError):
-            return _typed(partial(msgspec.json.decode, text))
-        return _typed(partial(msgspec.convert, tolerant_tree(text, warnings)))
+            return typed(partial(msgspec.json.decode, text))
+        return typed(partial(msgspec.convert, tolerant_tree(text, warnings)))
     except msgspec.ValidationError as error:
         raise FormatError(_place_and_cause(str(error))) from None
     except RecursionError:

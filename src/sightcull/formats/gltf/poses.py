@@ -41,6 +41,9 @@ def node_poses(source: Source, indices: list[int]) -> tuple[Poses, NDArray[np.bo
         source.warnings.add(f"nodes[{indices[row]}].rotation", ZERO_ROTATION)
 
     given = {row: node.matrix for row, node in enumerate(nodes) if node.matrix not in _NO_MATRIX}
+    sheared = np.zeros(len(nodes), bool)
+    if not given:  # taking no matrices apart would be a sixth of the time for a small file
+        return Poses(positions, rotations, scales), sheared, np.empty((0, 4))
     for row in given:
         node = nodes[row]
         if (node.translation, node.rotation, node.scale) != _NO_POSE:
@@ -53,7 +56,6 @@ def node_poses(source: Source, indices: list[int]) -> tuple[Poses, NDArray[np.bo
         raise FormatError(f"{place}: its last row must be 0, 0, 0, 1 (it is stored column by column)")
     parts = decompose(matrices[:, :3, :3])
     positions[rows], rotations[rows], scales[rows] = matrices[:, :3, 3], parts.rotations, parts.scales
-    sheared = np.zeros(len(nodes), bool)
     sheared[rows] = parts.sheared
     return Poses(positions, rotations, scales), sheared, parts.inner_rotations
 

@@ -2,23 +2,24 @@
 
 import codecs
 import re
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from sightcull.assets.document import Document
 from sightcull.errors import FormatError
 from sightcull.formats.allowance import Allowance
-from sightcull.formats.gltf.accessors import Accessors
-from sightcull.formats.gltf.buffers import Buffers
 from sightcull.formats.gltf.container import MAGIC, split_glb
-from sightcull.formats.gltf.materials import Materials
-from sightcull.formats.gltf.meshes import Meshes
+from sightcull.formats.gltf.hierarchy import scene_nodes
+from sightcull.formats.gltf.lod.ladders import Ladders
+from sightcull.formats.gltf.lod.links import Links
+from sightcull.formats.gltf.lod.plans import Plans
 from sightcull.formats.gltf.models import Models
 from sightcull.formats.gltf.parsing import parse
 from sightcull.formats.gltf.references import check_references
 from sightcull.formats.gltf.source import Source
 from sightcull.formats.gltf.support import warn_of_unsupported
-from sightcull.formats.gltf.textures import Textures
 from sightcull.formats.gltf.tree import Tree
 from sightcull.formats.resources import Resources
 from sightcull.formats.wording import Warnings
@@ -35,6 +36,7 @@ def is_gltf(content: bytes, suffix: str) -> bool:
 
 
 def read_gltf(content: bytes, root_name: str, resources: Resources, *, as_level: bool = False) -> Document:
+    """With `as_level`, images stay packed, and a model that has levels of detail is read as its finest."""
     is_binary = content.startswith(MAGIC)
     if not is_binary and not _JSON_OBJECT.match(content):
         found = f"starts with {content[:24]!r}" if content else "is empty"
@@ -44,11 +46,21 @@ def read_gltf(content: bytes, root_name: str, resources: Resources, *, as_level:
     gltf = parse(text, warnings)
     check_references(gltf)
     warn_of_unsupported(gltf, warnings)
+    links = Links(gltf, text, warnings)
+    in_scene, parents = scene_nodes(gltf, links.lower_nodes)
+    links.refuse_nesting()
 
-    source = Source(gltf, binary_chunk, resources, Allowance(len(content), resources), warnings, as_level)
-    buffers = Buffers(source)
-    accessors = Accessors(source, buffers)
-    models = Models(source, Meshes(source, buffers, accessors), Materials(source, Textures(source, buffers)))
+    embedded = {} if binary_chunk is None else {0: binary_chunk}
+    source = Source(gltf, embedded, resources, Allowance(len(content), resources), warnings, as_level)
+    models = Models(source)
     # Damaged numbers overflow on their way to the checks that name them.
     with np.errstate(all="ignore"):
-        return Tree(source, accessors, models).document("glb" if is_binary else "gltf", root_name)
+        is_streamed = not as_level and (links.nodes or links.materials)
+        tree = Tree(source, models, Plans(source, links, in_scene, parents) if is_streamed else None)
+        document = tree.document("glb" if is_binary else "gltf", root_name, in_scene, parents)
+        if not tree.streamed:
+            return document
+        ladders = Ladders(source, links, models, tree.streamed.values(), root_name, len(content))
+        get = cache(ladders.get)
+        by_row = {row: get(plan) for row, plan in tree.streamed.items()}
+        return replace(document, ladders=by_row, warnings=warnings.lines())

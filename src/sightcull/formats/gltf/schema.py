@@ -173,7 +173,12 @@ class EmissiveStrength(Part, frozen=True):
     emissive_strength: Real = 1.0
 
 
+class Lod(Part, frozen=True):
+    ids: tuple[Whole, ...] = ()
+
+
 class MaterialExtensions(Part, frozen=True):
+    lod: Lod | None = field(default=None, name="MSFT_lod")
     unlit: Part | None = field(default=None, name="KHR_materials_unlit")
     emission: EmissiveStrength = field(default=EmissiveStrength(), name="KHR_materials_emissive_strength")
 
@@ -219,6 +224,7 @@ class LightUse(Part, frozen=True):
 class NodeExtensions(Part, frozen=True):
     light: LightUse | None = field(default=None, name="KHR_lights_punctual")
     instancing: Instancing | None = field(default=None, name="EXT_mesh_gpu_instancing")
+    lod: Lod | None = field(default=None, name="MSFT_lod")
 
 
 class Node(Part, frozen=True):
@@ -304,3 +310,14 @@ class Gltf(Preamble, frozen=True):
     skins: tuple[Skin, ...] = ()
     animations: tuple[Animation, ...] = ()
     extensions: RootExtensions = RootExtensions()
+
+
+class WithExtras(Part, frozen=True):
+    extras: Any = None
+
+
+class Extras(Part, frozen=True):
+    """These can be large, so they are decoded apart, and only for a file that has levels of detail."""
+
+    nodes: tuple[WithExtras, ...] = ()
+    materials: tuple[WithExtras, ...] = ()

@@ -1,6 +1,6 @@
 """One file while it is being read: what every part of the reader shares."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -16,7 +16,7 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Source:
     gltf: Gltf
-    binary_chunk: memoryview | None
+    embedded: Mapping[int, memoryview]  # the bytes of buffers that have no uri
     resources: Resources
     allowance: Allowance
     warnings: Warnings

@@ -15,6 +15,7 @@ _READ = {
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "KHR_texture_transform",
+    "MSFT_lod",
 }
 # The geometry is whole without these, so a file loads even if it requires them.
 _DISPENSABLE = {

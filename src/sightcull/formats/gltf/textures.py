@@ -1,10 +1,12 @@
 """Images, each checked by decoding it, and the samplers and transforms that lay them on a surface."""
 
+from collections.abc import Mapping
 from typing import TypeVar
 
 from sightcull.assets.image import ImageVersion, declared_size
 from sightcull.assets.texture import Filter, Sampling, Texture, Wrap
 from sightcull.errors import FormatError
+from sightcull.formats.gltf import schema
 from sightcull.formats.gltf.buffers import Buffers
 from sightcull.formats.gltf.schema import Sampler, TextureUse
 from sightcull.formats.gltf.source import Source, look_up, with_file_name
@@ -27,11 +29,22 @@ _FILTERS: dict[int, tuple[Filter, Filter | None]] = {
 }
 
 
+def image_of(texture: schema.Texture) -> int | None:
+    webp = texture.extensions.webp.source
+    return texture.source if webp is None else webp
+
+
+def has_mipmaps(sampler: Sampler | None) -> bool:
+    return (
+        sampler is None or sampler.min_filter not in _FILTERS or _FILTERS[sampler.min_filter][1] is not None
+    )
+
+
 class Textures:
-    def __init__(self, source: Source, buffers: Buffers) -> None:
+    def __init__(self, source: Source, buffers: Buffers, known: Mapping[int, Texture | None]) -> None:
         self._source = source
         self._buffers = buffers
-        self._images: dict[int, Texture | None] = {}
+        self.images = dict(known)
         self._kept_bytes = 0
 
     def get(self, use: TextureUse, uv_set: int, referrer: str) -> Texture | None:
@@ -42,20 +55,25 @@ class Textures:
         for choice in (texture.source, webp, basisu.source if basisu else None):
             if choice is not None:
                 look_up(self._source.gltf.images, "images", choice, place)
-        index = texture.source if webp is None else webp
+        index = image_of(texture)
         if index is None:
             lack = "its only image is KTX2" if basisu else "it has no supported image"
             self._source.warnings.add(place, f"{lack}, so it is left out")
             return None
-        if index not in self._images:
-            self._images[index] = self._image(index)
-        image = self._images[index]
+        if index not in self.images:
+            self.images[index] = self._image(index, packed=self._source.as_level)
+        image = self.images[index]
         if image is None:
             return None
         transform = use.extensions.transform
         return image._sampled(self._sampling(texture.sampler, f"{place}.sampler")).mapped(
             offset=transform.offset, rotation=transform.rotation, scale=transform.scale, uv_set=uv_set
         )
+
+    def keep_packed(self, index: int) -> None:
+        """Read an image for levels that are yet to be loaded, unless it has been read."""
+        if index not in self.images:
+            self.images[index] = self._image(index, packed=True)
 
     def _sampling(self, index: int | None, referrer: str) -> Sampling:
         samplers = self._source.gltf.samplers
@@ -71,7 +89,7 @@ class Textures:
         wraps = meaning(sampler.wrap_s, _WRAPS), meaning(sampler.wrap_t, _WRAPS)
         return Sampling(magnify, *meaning(sampler.min_filter, _FILTERS), *wraps)
 
-    def _image(self, index: int) -> Texture | None:
+    def _image(self, index: int, *, packed: bool) -> Texture | None:
         image = self._source.gltf.images[index]
         place = f"images[{index}]"
         if image.buffer_view is not None:
@@ -85,7 +103,7 @@ class Textures:
             self._source.warnings.add(place, "KTX2 is not decoded, so the image is left out")
             return None
         try:
-            return self._packed(encoded) if self._source.as_level else self._decoded(encoded)
+            return self._packed(encoded) if packed else self._decoded(encoded)
         except FormatError as error:
             raise FormatError(f"{place}: {error}") from error.__cause__
 

@@ -13,12 +13,12 @@ from sightcull.assets.document import ColoredLight, Document
 from sightcull.assets.mesh import Mesh
 from sightcull.assets.summary import world_matrices
 from sightcull.errors import FormatError
-from sightcull.formats.gltf.accessors import Accessors
 from sightcull.formats.gltf.animations import Animations
 from sightcull.formats.gltf.bending import Bending
 from sightcull.formats.gltf.cameras import read_lens
-from sightcull.formats.gltf.hierarchy import scene_nodes, stray_joints
+from sightcull.formats.gltf.hierarchy import stray_joints
 from sightcull.formats.gltf.lights import read_light
+from sightcull.formats.gltf.lod.plans import Plan, Plans
 from sightcull.formats.gltf.models import Models
 from sightcull.formats.gltf.poses import Poses, instance_count, instance_poses, node_poses, rest_poses
 from sightcull.formats.gltf.schema import LARGEST_FLOAT32
@@ -37,18 +37,21 @@ _STRAY = "it is not in the scene, but is added without its mesh, camera or light
 class Tree:
     """Rows are added in blocks: the file's nodes first, then cameras, lights, instances and primitives."""
 
-    def __init__(self, source: Source, accessors: Accessors, models: Models) -> None:
+    def __init__(self, source: Source, models: Models, plans: Plans | None) -> None:
         self._source = source
-        self._accessors = accessors
+        self._accessors = models.accessors
         self._models = models
+        self._plans = plans
         self._count = 0
         self._parents: list[Rows] = []
         self._poses: list[Poses] = []
         self._drawn: list[tuple[Rows, ArrayLike]] = []  # rows, and their models
+        self.streamed: dict[int, Plan] = {}  # by row; the document has no model for these
 
-    def document(self, format: str, root_name: str) -> Document:
-        source = self._source
-        in_scene, file_parents = scene_nodes(source.gltf)
+    def document(self, format: str, root_name: str, in_scene: list[int], file_parents: list[int]) -> Document:
+        source, plans = self._source, self._plans
+        if plans:
+            in_scene = [index for index in in_scene if index not in plans.absorbed]
         strays = stray_joints(source.gltf, in_scene, file_parents)
         if strays:
             source.warnings.add(f"nodes[{strays[0]}]", _STRAY)
@@ -56,7 +59,9 @@ class Tree:
         cameras = self._add_cameras(in_scene, holders)
         lights = self._add_lights(in_scene, holders, cameras)
         bending = Bending(source, Skeletons(source, self._accessors, holders))
-        self._add_meshes(in_scene, holders, bending)
+        self._add_meshes(
+            self._add_streamed(in_scene, holders, plans) if plans else in_scene, holders, bending
+        )
         animations = Animations(source, Tracks(source, self._accessors), bending, named_rows, holders).read()
 
         names = [root_name] + [""] * (self._count - 1)
@@ -135,6 +140,14 @@ class Tree:
                 lights[row if is_free else int(self._add([row])[0])] = light
         return lights
 
+    def _add_streamed(self, indices: list[int], holders: RowOf, plans: Plans) -> list[int]:
+        """The nodes that are left."""
+        for index, plan in plans.of_node.items():
+            row = holders[index]
+            rows = self._add_instances(index, row).tolist() if index in plans.instanced else [row]
+            self.streamed |= dict.fromkeys(rows, plan)
+        return [index for index in indices if index not in plans.of_node]
+
     def _add_meshes(self, indices: list[int], holders: RowOf, bending: Bending) -> None:
         parts_of: dict[int, list[tuple[int, Mesh]]] = {}
         users_of: dict[int, list[int]] = {}
@@ -180,6 +193,10 @@ class Tree:
 
 def _refuse_overflow(document: Document, index_of: dict[int, int]) -> None:
     """Every number can be in range while their product down a branch is not."""
+    # Even all nodes in one branch would seldom come near, which is quicker to tell.
+    growth = np.maximum(np.abs(document.scales), 1).prod()
+    if growth * (1 + np.abs(document.positions).sum()) < LARGEST_FLOAT32 / 2:
+        return
     fits = (np.abs(world_matrices(document)) <= LARGEST_FLOAT32).all(axis=(1, 2))
     if not fits.all():
         row = int(fits.argmin())
