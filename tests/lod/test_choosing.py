@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 import pytest
+from lod.stand_ins import COSTS, Scan, add, settle
 
 import sightcull as sc
-from lod.stand_ins import COSTS, Scan, add, settle
 
 
 def levels(models):

@@ -2,10 +2,10 @@ import math
 
 import numpy as np
 import pytest
-
-import sightcull as sc
 from lod import oracle
 from lod.stand_ins import add
+
+import sightcull as sc
 from sightcull.geometry.transforms import enclose
 
 AHEAD = {"eye": (0, 0, 0), "target": (0, 0, -1)}

@@ -5,9 +5,9 @@ import pickle
 
 import numpy as np
 import pytest
+from lod.stand_ins import COSTS, Scan, add, painted, settle
 
 import sightcull as sc
-from lod.stand_ins import COSTS, Scan, add, painted, settle
 from sightcull.assets.content import content_of
 from sightcull.bake.glb import write_glb
 
@@ -96,7 +96,7 @@ def test_a_threaded_group_can_move_a_model_and_give_it_levels_but_cannot_wait(sc
 
 
 def test_a_level_of_several_parts_is_one_node_that_is_picked_by_any_of_them(scene, camera):
-    beside = sc.Mesh(sc.box().positions + (2, 0, 0), sc.box().indices)
+    beside = sc.Mesh(np.add(sc.box().positions, (2, 0, 0)), sc.box().indices)
     levels = [sc.Level(sc.box, error=1), sc.Level(lambda: [painted(4, (9, 9, 9)), beside])]
     model = scene.add(sc.Model(levels=levels, position=(-2, 0, -5)))
     camera.fov_y = 0.1

@@ -2,11 +2,11 @@ import io
 
 import numpy as np
 import pytest
+from lod.stand_ins import COLORS, COSTS, add, let_loads_end, settle
 from PIL import Image
 from render.conftest import backend, renderer  # noqa: F401  # fixtures, found by name
 
 import sightcull as sc
-from lod.stand_ins import COLORS, COSTS, add, let_loads_end, settle
 from sightcull.render import ahead
 
 SIZE = (48, 32)
@@ -61,7 +61,7 @@ def test_a_level_that_is_half_uploaded_can_be_shown(scene, camera, renderer, mon
 
 def parts():
     def beside(x):
-        return sc.Mesh(sc.sphere().positions + (x, 0, 0), sc.sphere().indices)
+        return sc.Mesh(np.add(sc.sphere().positions, (x, 0, 0)), sc.sphere().indices)
 
     glass = [(sc.box(1.2), sc.Material(color=(*color, 0.5))) for color in [(1, 0, 0), (0, 0, 1)]]
     return [(beside(0), sc.Material(color="#00ff00")), *glass, (beside(1.2), sc.Material(color="#ffff00"))]

@@ -3,9 +3,9 @@ import math
 
 import numpy as np
 import pytest
+from lod import oracle
 
 import sightcull as sc
-from lod import oracle
 from sightcull.lod.budget import budget_for, usable_ram
 
 COSTS, ERRORS = [1, 10, 100], [16, 4, 0]

@@ -5,10 +5,10 @@ import weakref
 
 import numpy as np
 import pytest
+from lod.stand_ins import COSTS, Clock, Scan, add, let_loads_end, painted, settle, until
 from render.processes import run
 
 import sightcull as sc
-from lod.stand_ins import COSTS, Clock, Scan, add, let_loads_end, painted, settle, until
 from sightcull.assets.cancelling import stop_if_cancelled
 from sightcull.assets.image import ImageVersion
 

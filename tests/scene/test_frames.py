@@ -31,7 +31,7 @@ def test_why_gives_the_first_reason_and_stats_add_up(scene, camera):
     assert frame.why(nodes[0]) is sc.Reason.DRAWN
     stats = frame.stats
     assert (stats.nodes, stats.tested, stats.drawn, stats.culled_frustum, stats.triangles) == (7, 3, 1, 1, 12)
-    assert list(stats.ms) == ["update", "cull", "occlusion", "batch", "lights"]
+    assert list(stats.ms) == ["update", "cull", "occlusion", "batch", "lights", "detail"]
     assert nodes[3].visible, "the node's own switch is untouched"
 
 

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from sightcull._drawlist.drawlist import DrawList
 from sightcull.geometry.vectors import Vec2, Vector
-from sightcull.lod.streamer import Usage
 from sightcull.scene import batching
 from sightcull.scene.camera import Camera3D, viewpoint_of
 from sightcull.scene.culling import Culling
@@ -44,7 +43,8 @@ def flat_frame(tree: Tree, camera: Camera2D, request: Request) -> Frame:
     _, _, _, _, commit, in_tree, _ = tree.counters.tolist()
     seconds = sight.updated - started, sight.culled - sight.updated, perf_counter() - sight.culled
     counts = in_tree - 1, sight.haul.eligible, sight.haul.tested
-    moment = tuple.__new__(Moment, (commit, layers, seen_before, *counts, seconds, 0, _usage(tree, limits)))
+    usage = limits[0] if tree.detail is None else tree.detail.usage(limits[0])
+    moment = tuple.__new__(Moment, (commit, layers, seen_before, *counts, seconds, 0, usage))
     return Frame._of(tree, None, sight, sight.draw_list, moment)
 
 
@@ -93,12 +93,11 @@ def solid_frame(tree: Tree, camera: Camera3D, setup: Setup, sights: Sights, requ
         light = tree.lighting.shine(setup, viewer, seen)
     lit = perf_counter()
 
-    hides_detail, arrivals = False, None
+    hides_detail, arrivals, planned = False, None, lit
     if detail is not None:
         hides_detail = detail.watch(viewer, stage.hidden if stage else None)
         detail.plan()
-        arrivals = detail.arrivals()
-    planned = perf_counter()
+        arrivals, planned = detail.arrivals(), perf_counter()
 
     has_saved = light.occluded_shadows > 0 or hides_detail
     occluded, questions = stage.end(drawn, parts, has_saved) if stage else (None, None)
@@ -110,12 +109,9 @@ def solid_frame(tree: Tree, camera: Camera3D, setup: Setup, sights: Sights, requ
     updating, detailing = updated - started - taking, planned - lit + taking
     seconds = updating, culled - updated, occluding, batched - sifted, lit - batched, detailing
     counts = in_tree - 1, eligible, tested
-    moment = Moment(commit, layers, seen_before, *counts, seconds, parts.left_out, _usage(tree, limits))
+    usage = limits[0] if tree.detail is None else tree.detail.usage(limits[0])
+    moment = tuple.__new__(Moment, (commit, layers, seen_before, *counts, seconds, parts.left_out, usage))
     return Frame._of(tree, drawn, sight, draw_list, moment, light, occluded)
-
-
-def _usage(tree: Tree, limits: tuple[int, float]) -> Usage | int:
-    return limits[0] if tree.detail is None else tree.detail.usage(limits[0])
 
 
 def pick_in_world(tree: Tree, point: Vec2, layers: int) -> Hit | None:
