@@ -6,7 +6,6 @@ from formats.builder import SQUARE, TRIANGLE
 from formats.soundness import read
 from numpy.testing import assert_allclose
 
-from sightcull.assets.content import NOTHING
 from sightcull.assets.flattening import flatten
 from sightcull.assets.summary import summarize, world_matrices
 from sightcull.formats.gltf.reader import read_gltf
@@ -96,7 +95,7 @@ def test_a_coarsest_level_of_nothing_has_the_box_of_a_finer_one(gltf, declared):
     gltf.levels(finest, gltf.add("nodes"))
     document = read(gltf)
     ladder = document.ladders[1]
-    assert (ladder.base, ladder.first) == (NOTHING, 0)
+    assert (triangles(ladder), summarize(document).meshes) == ([0, 8 if declared else 1], 0)
     assert_allclose(summarize(document).bounds, [(0, 0, 0), (3, 3, 0)])
 
 

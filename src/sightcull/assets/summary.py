@@ -8,7 +8,7 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from sightcull.assets.content import NOTHING, Part
+from sightcull.assets.content import Part
 from sightcull.assets.deformation import Skeleton
 from sightcull.assets.document import Document
 from sightcull.assets.levels import Ladder, Level
@@ -59,7 +59,7 @@ def summarize(document: Document) -> Summary:
     nodes_of_parts, part_numbers = [drawn], [model_of]
     for ladder, nodes in users.items():
         triangles += _finest_triangles(ladder) * len(nodes)
-        for part in () if ladder.base is NOTHING else ladder.base.parts:
+        for part in () if _starts_empty(ladder) else ladder.base.parts:
             nodes_of_parts.append(np.array(nodes))
             part_numbers.append(np.full(len(nodes), len(parts)))
             parts.append(part)
@@ -108,8 +108,12 @@ def _finest_bytes(ladder: Ladder) -> int:
     return next(known, ladder.base.cost)
 
 
+def _starts_empty(ladder: Ladder) -> bool:
+    return not any(len(mesh.indices) for mesh, _ in ladder.base.parts)
+
+
 def _is_only_a_box(ladder: Ladder) -> bool:
-    return ladder.base is NOTHING and bool((ladder.bounds[1] > ladder.bounds[0]).any())
+    return _starts_empty(ladder) and bool((ladder.bounds[1] > ladder.bounds[0]).any())
 
 
 def world_matrices(document: Document) -> Floats:

@@ -90,7 +90,7 @@ def _pixel_at(coverage: float, sides: list[float]) -> float:
     focal = height / 2 / math.tan(_FOV_Y / 2)
     radius_on_screen = math.sqrt(max(coverage, _LEAST_COVERAGE) * width * height / math.pi)
     distance = math.hypot(*sides) / 2 * focal / radius_on_screen
-    return (distance - sum(sides) / 6) / focal
+    return (distance - min(sides) / 2) / focal
 
 
 def _pixels(stages: Sequence[Stage], headers: Headers) -> list[int]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
-from sightcull.assets.content import NOTHING, Part, content_of
+from sightcull.assets.content import NOTHING, Content, Part, content_of
 from sightcull.assets.levels import Ladder, Level
 from sightcull.errors import FormatError
 from sightcull.formats.gltf.lod.estimates import Header, Headers, declared_bounds, images_cost
@@ -53,8 +53,9 @@ class Ladders:
             LevelLoader(self._file, loaded, each.tier.pieces, each.step, _place(each)) for each in stages
         ]
         declared = declared_bounds(self._source.gltf, stages[-1].tier.pieces)
-        bounds = self._bounds_above(stages, loaders) if base is NOTHING else base.bounds
-        flaws = flaws_of(stages, self._headers, base, bounds if declared is None else declared)
+        if base is NOTHING:  # which a scene would take for a level that failed, and replace at any distance
+            base = Content(NOTHING.parts, 0, self._bounds_above(stages, loaders))
+        flaws = flaws_of(stages, self._headers, base, base.bounds if declared is None else declared)
         levels = []
         for stage, loader, (error, texel_size) in zip(stages, loaders, flaws, strict=True):
             cost = base.cost if stage is stages[0] else self._cost(stage, loaded.images)
@@ -64,7 +65,7 @@ class Ladders:
             level = Level(loader, cost=max(cost, 1), error=error, texel_size=texel_size, name=name)
             level._triangles, level._shared = stage.geometry.triangles, shared
             levels.append(level)
-        return Ladder(tuple(levels), base, 0, bounds)
+        return Ladder(tuple(levels), base, 0, base.bounds)
 
     def _read(self, stage: Stage) -> list[Part]:
         return read_pieces(self._source, self._models, stage.tier.pieces, stage.step, _place(stage))
