@@ -36,7 +36,6 @@ def test_an_unknown_kind_of_file_is_told_what_is_supported(gltf, refused, conten
 def test_paths_that_name_no_regular_file_are_refused(gltf, refused):
     refused("no such file", path=gltf.folder / "absent.glb", error=MissingFileError)
     refused("is a folder", path=gltf.folder)
-    refused("URLs are not fetched", path="https://example.invalid/a.glb")
     with pytest.raises(BadTypeError, match="path must be text"):
         read_document(b"glTF")
 

@@ -12,6 +12,9 @@ from typing import Protocol
 from urllib.parse import unquote, unquote_to_bytes
 
 from sightcull.errors import FormatError, MissingFileError
+from sightcull.formats.access import Access
+from sightcull.formats.web import open_url
+from sightcull.formats.web_addresses import is_web, without_password
 from sightcull.formats.wording import quoted
 
 # A scheme has two letters or more, since one is a Windows drive. Two leading slashes name another host.
@@ -31,7 +34,7 @@ class Resources(Metered, Protocol):
         """The content of `uri`, which is relative to the document. Failures raise `FormatError`."""
 
     def identity(self, uri: str) -> Hashable:
-        """What is equal for all names of one file. It fails as `fetch` does."""
+        """What is equal for all names of one file. For a local file, it fails as `fetch` does."""
 
     def neighbours(self) -> list[str]:
         """The names of the files beside the document, sorted."""
@@ -40,23 +43,50 @@ class Resources(Metered, Protocol):
         """The same place and rules, with nothing fetched yet. Any thread may ask, at any later time."""
 
 
-class Folder:
-    """Resources on this computer."""
+class Origin(Resources, Protocol):
+    """The files around a document, when those have others around them in turn."""
 
-    def __init__(self, path: Path) -> None:
+    access: Access
+
+    def open(self, uri: str) -> tuple[bytes, Resources]:
+        """The content of `uri`, which is not kept, and the files around it. Any thread may ask."""
+
+
+class Folder:
+    """Resources on this computer, and those on the web if `access` allows it."""
+
+    def __init__(self, path: Path, access: Access | None = None) -> None:
         self._path = path.absolute()  # levels are read long after, perhaps from another working folder
-        self._contents: dict[Path, bytes] = {}
+        self.access = access or Access()
+        self._contents: dict[Path | str, bytes] = {}
         self._listings: dict[Path, dict[str, list[str]]] = {}
         self.bytes_fetched = 0
 
     def fetch(self, uri: str) -> bytes:
-        path = self.identity(uri)
-        if path not in self._contents:
-            self._contents[path] = read_file(path)
-            self.bytes_fetched += len(self._contents[path])
-        return self._contents[path]
+        place = self.identity(uri)
+        if place not in self._contents:
+            opened = open_url(place, self.access) if isinstance(place, str) else open_file(place, self.access)
+            self._contents[place], _ = opened
+            self.bytes_fetched += len(self._contents[place])
+        return self._contents[place]
 
-    def identity(self, uri: str) -> Path:
+    def identity(self, uri: str) -> Path | str:
+        return self._allowed(uri) if is_web(uri) else self._find(uri).resolve()
+
+    def open(self, uri: str) -> tuple[bytes, Resources]:
+        if is_web(uri):
+            return open_url(self._allowed(uri), self.access)
+        return open_file(self.fresh()._find(uri), self.access)  # this one's listings may be stale
+
+    def _allowed(self, url: str) -> str:
+        if not self.access.allow_network:
+            raise FormatError(
+                "URLs are not fetched for a local file without allow_network=True "
+                "(--allow-network on the command line)"
+            )
+        return url
+
+    def _find(self, uri: str) -> Path:
         decoded = unquote(uri)
         if _OTHER_HOST.match(decoded):
             refuse_address(decoded)
@@ -64,8 +94,8 @@ class Folder:
         names = dict.fromkeys((decoded, uri, decoded.replace("\\", "/")))
         for path in chain((self._path / name for name in names), map(self._respelled, names)):
             with suppress(MissingFileError):
-                size_of_regular_file(path)  # first, because `resolve` has errors of its own for a bad path
-                return path.resolve()
+                size_of_regular_file(path)
+                return path
         refuse_address(uri)  # only now, because a name such as "rig:skin.png" looks like one
         raise MissingFileError("no such file")
 
@@ -76,7 +106,7 @@ class Folder:
             raise FormatError(f"the folder cannot be listed: {error.strerror}") from error
 
     def fresh(self) -> "Folder":
-        return Folder(self._path)
+        return Folder(self._path, self.access)
 
     def _respelled(self, name: str) -> Path:
         """The path as Windows or macOS would find it, to which case and the form of accents mean nothing."""
@@ -89,6 +119,13 @@ class Folder:
                 raise FormatError(f"no such file, and it could mean {' or '.join(map(quoted, spellings))}")
             path /= part if part in spellings else spellings[0]
         return path
+
+
+def open_file(path: Path, access: Access) -> tuple[bytes, Folder]:
+    """The content, and the files around it."""
+    content = read_file(path)
+    access.report(str(path), len(content), len(content))
+    return content, Folder(path.parent, access)
 
 
 def _listing(folder: Path) -> dict[str, list[str]]:
@@ -105,6 +142,7 @@ def _folded(name: str) -> str:
 
 def quoted_path(name: str) -> str:
     """A long one loses its middle, since the file's own name is at its end."""
+    name = without_password(name)
     if len(name) > _LONGEST_PATH:
         name = f"{name[: _LONGEST_PATH // 4]}...{name[-3 * _LONGEST_PATH // 4 :]}"
     return f'"{name}"'
@@ -112,7 +150,9 @@ def quoted_path(name: str) -> str:
 
 def refuse_address(uri: str) -> None:
     if _ADDRESS.match(uri):
-        raise FormatError("URLs are not fetched; only local files and data: URIs are read")
+        raise FormatError(
+            "such URLs are not fetched; only paths, data: URIs and http(s) URLs in 3D files are"
+        )
 
 
 def read_file(path: Path) -> bytes:

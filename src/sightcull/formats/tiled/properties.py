@@ -52,7 +52,7 @@ def _value(entry: schema.Property, place: Place, depth: int) -> Any:
         text = schema.typed("" if value is None else value, str)
         if kind == "color":
             return schema.color(text, "its value")
-        return (text if "://" in text else place.source.folder / place.path_to(text)) if text else None
+        return place.file(text) if text else None
     if kind not in ("", "string"):
         place.warn(f"the type {quoted(kind)} is unknown, so the value is kept as it is")
     return value

@@ -10,10 +10,13 @@ from sightcull.formats.tiled.maps import MapReader
 from sightcull.formats.tiled.parsing import parse
 from sightcull.formats.tiled.source import Place, Source
 from sightcull.formats.tiled.worlds import add_world
+from sightcull.formats.web import Site
+from sightcull.formats.web_addresses import without_password
 
 
 def read_tiled(content: bytes, path: Path, resources: Resources) -> Document2D:
-    source = Source(path.parent, resources, Allowance(len(content), resources))
+    folder = without_password(resources.url) if isinstance(resources, Site) else path.parent
+    source = Source(folder, resources, Allowance(len(content), resources))
     place = Place(source, "")
     kind, tree, is_xml = parse(content, place.warn)
     root = Item(path.stem, -1)

@@ -15,14 +15,15 @@ from sightcull.formats.allowance import Allowance
 from sightcull.formats.resources import Resources, decode_data_uri, is_data_uri, quoted_path, refuse_address
 from sightcull.formats.tiled import schema
 from sightcull.formats.tiled.parsing import parse
+from sightcull.formats.web_addresses import is_web, joined
 from sightcull.formats.wording import Warnings, quoted
 
 T = TypeVar("T")
 
 
 class Source:
-    def __init__(self, folder: Path, resources: Resources, allowance: Allowance) -> None:
-        self.folder = folder  # only for the values of properties that name files
+    def __init__(self, folder: Path | str, resources: Resources, allowance: Allowance) -> None:
+        self.folder = folder  # or the map's URL; only for the values of properties that name files
         self.resources = resources
         self.allowance = allowance
         self.warnings = Warnings()
@@ -69,6 +70,12 @@ class Place(NamedTuple):
         """From the folder of the first file. As in Tiled, ".." undoes a name without looking at the disk."""
         return posixpath.normpath(posixpath.join(self.folder, name.replace("\\", "/")))
 
+    def file(self, name: str) -> Path | str:
+        """The value of a property that names a file. A map from the web gives URLs, never local paths."""
+        if isinstance(folder := self.source.folder, Path):
+            return name if "://" in name else folder / self.path_to(name)
+        return name if is_web(name) else joined(folder, self._uri(name).replace(":", "%3A"))
+
     def fetch(self, name: str) -> bytes:
         return self.source.resources.fetch(self._uri(name))
 
@@ -100,7 +107,7 @@ class Place(NamedTuple):
 
     def _uri(self, name: str) -> str:
         """Tiled writes plain paths, in which "%20" is no space."""
-        return self.path_to(name).replace("%", "%25")
+        return self.path_to(name).replace("%", "%25").replace("#", "%23").replace("?", "%3F")
 
     def _identity(self, name: str) -> Hashable:
         key = "name", self.folder, name  # thousands of objects may ask for one template

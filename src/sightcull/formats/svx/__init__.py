@@ -1,0 +1,1 @@
+"""Scenes of Smithsonian Voyager: .svx.json documents."""

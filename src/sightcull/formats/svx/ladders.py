@@ -1,0 +1,137 @@
+"""Models as ladders, each opened at the coarsest level that can be read."""
+
+import os
+import threading
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sightcull.assets.content import NOTHING, Content, content_of
+from sightcull.assets.levels import Ladder, Level
+from sightcull.errors import FormatError
+from sightcull.formats.access import PassingError
+from sightcull.formats.resources import Folder, Origin, is_data_uri, quoted_path
+from sightcull.formats.svx import schema
+from sightcull.formats.svx.derivatives import Derivative, Loader, shown, web_derivatives
+from sightcull.formats.svx.estimates import figures_of, sample_of_box, sample_of_content
+from sightcull.formats.svx.parsing import typed_or_none
+from sightcull.formats.svx.workers import map_on_threads
+from sightcull.formats.web_addresses import is_web
+from sightcull.formats.wording import Warnings
+from sightcull.geometry import checks
+
+_CONNECTIONS = 16
+_MOST_DECODERS = 8
+# Thumbnails keep their pixels for the first draw. Beyond this, decoding twice is the lesser cost.
+_KEPT_PIXEL_BYTES = 256 * 2**20
+
+Fault = tuple[str, str]  # a place, and what is wrong there
+
+
+class Wanted(NamedTuple):
+    derivatives: list[Derivative]
+    box: NDArray[np.float64]
+    metre: float  # in the model's own units
+
+
+def read_ladders(
+    svx: schema.Svx, units: dict[int, float], origin: Origin, warnings: Warnings, *, check_files: bool
+) -> dict[int, Ladder]:
+    """For each model that has its unit in `units`. Those that have the same files share one."""
+    wanted: dict[object, Wanted] = {}
+    keys: dict[int, object] = {}
+    for number, unit in units.items():
+        model, place = svx.models[number], f"models[{number}]"
+        derivatives = web_derivatives(model, place, warnings)
+        keys[number] = key = tuple((each.quality, each.files) for each in derivatives) or number
+        wanted.setdefault(key, Wanted(derivatives, _declared_box(model, place, warnings), 1 / unit))
+
+    cores = min(os.cpu_count() or 1, _MOST_DECODERS)
+    uris = (derivative.files.model for each in wanted.values() for derivative in each.derivatives)
+    is_local = isinstance(origin, Folder) and not any(map(is_web, uris))
+    opener = _Opener(origin, cores, check_files)
+    opened = map_on_threads(opener.open, list(wanted.values()), cores if is_local else _CONNECTIONS)
+    origin.access.silences.forget()  # the streamer gets a try of its own
+    for _, faults in opened:
+        for fault in faults:
+            warnings.add(*fault)
+    ladders = {key: ladder for key, (ladder, _) in zip(wanted, opened, strict=True)}
+    return {number: ladders[key] for number, key in keys.items()}
+
+
+def _declared_box(model: schema.Model, place: str, warnings: Warnings) -> NDArray[np.float64]:
+    if model.bounding_box is None:
+        return NOTHING.bounds
+    box = typed_or_none(model.bounding_box, schema.Box, f"{place}.boundingBox", warnings, "it is ignored")
+    return NOTHING.bounds if box is None else checks.read_only(np.sort([box.min, box.max], axis=0) + 0.0)
+
+
+class _Opener:
+    def __init__(self, origin: Origin, cores: int, check_files: bool) -> None:
+        self._origin, self._check_files = origin, check_files
+        self._decoders = threading.Semaphore(cores)  # more would only take more memory
+        self._counting, self._pixel_bytes = threading.Lock(), 0
+
+    def open(self, wanted: Wanted) -> tuple[Ladder, list[Fault]]:
+        derivatives, faults = wanted.derivatives, list[Fault]()
+        base, first = self._base(derivatives, faults)
+        if self._check_files:
+            faults += [fault for each in derivatives[first + 1 :] for fault in self._absent(each)]
+        if base is NOTHING:
+            bounds, sampled, sample = wanted.box, None, sample_of_box(wanted.box, wanted.metre)
+        else:
+            bounds, sampled, sample = base.bounds, first, sample_of_content(base, wanted.metre)
+        levels = []
+        for number, (cost, error, texel_size) in enumerate(figures_of(derivatives, sample, sampled)):
+            files, is_base = derivatives[number].files, number == sampled
+            level = Level(
+                Loader(self._origin, files),
+                cost=base.cost if is_base else max(cost, 1),
+                error=error,
+                texel_size=texel_size,
+                name=shown(files.model),
+            )
+            level._triangles = base.triangles if is_base else derivatives[number].faces
+            levels.append(level)
+        return Ladder(tuple(levels), base, first, bounds), faults
+
+    def _base(self, derivatives: list[Derivative], faults: list[Fault]) -> tuple[Content, int]:
+        for number, derivative in enumerate(derivatives):
+            try:
+                return self._load(derivative, faults), number
+            except PassingError as error:
+                place = f"{derivative.place} ({quoted_path(shown(derivative.files.model))})"
+                faults.append((place, f"{error}; it is tried again while the scene runs"))
+                return NOTHING, number - 1
+            except FormatError as error:
+                faults.append(_left_out(derivative, derivative.files.model, str(error)))
+        return NOTHING, len(derivatives) - 1
+
+    def _load(self, derivative: Derivative, faults: list[Fault]) -> Content:
+        loader = Loader(self._origin, derivative.files)
+        content = content_of(loader(lambda uri: faults.append(_left_out(derivative, uri, "no such file"))))
+        with self._decoders:
+            content.unpack()
+            for version in (image.current for image in content.images):
+                with self._counting:
+                    self._pixel_bytes += 4 * version.size[0] * version.size[1]
+                    if self._pixel_bytes > _KEPT_PIXEL_BYTES:
+                        version.drop_decoded()
+        return content
+
+    def _absent(self, derivative: Derivative) -> list[Fault]:
+        """Nothing is read or fetched to find out."""
+        faults, resources = [], self._origin.fresh()
+        for uri in (derivative.files.model, *(uri for _, uri in derivative.files.maps)):
+            try:
+                if not is_data_uri(uri):
+                    resources.identity(uri)
+            except FormatError as error:
+                faults.append(_left_out(derivative, uri, str(error)))
+        return faults
+
+
+def _left_out(derivative: Derivative, uri: str, cause: str) -> Fault:
+    """The name is part of the fault, so that each file gets a line of its own."""
+    return derivative.place, f"{quoted_path(shown(uri))} is left out: {cause}"
