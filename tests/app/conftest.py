@@ -35,6 +35,12 @@ def sightcull(capsys, tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def left_open(monkeypatch):
+    """Commands close their scenes. With this they cannot, so that a test may look at one afterwards."""
+    monkeypatch.setattr(sc.Scene, "close", lambda scene: None)
+
+
+@pytest.fixture
 def gltf(tmp_path):
     return Builder(tmp_path)
 

@@ -2,7 +2,8 @@ import pytest
 from app import pictures
 
 import sightcull as sc
-from sightcull.app import cli
+from sightcull.app import session
+from sightcull.app.commands import looking
 
 TOURS = [["verify", "--frames", 2, "--size", "8x8"], ["profile", "--frames", 2, "--size", "8x8"], ["view"]]
 
@@ -33,16 +34,16 @@ def test_render_shows_the_rest_pose_unless_a_clip_is_named(sightcull, actor, opt
 @pytest.mark.parametrize("command", TOURS, ids=lambda command: command[0])
 @pytest.mark.parametrize(("options", "name"), [([], "slide"), (["--clip", "stand"], "stand")])
 def test_the_other_commands_play_the_first_clip_or_the_named_one(
-    sightcull, actor, monkeypatch, command, options, name
+    sightcull, actor, monkeypatch, left_open, command, options, name
 ):
-    opened, open_source = [], cli.open_source
+    opened, open_source = [], session.open_source
 
     def remember(*arguments, **keywords):
         opened.append(open_source(*arguments, **keywords))
         return opened[0]
 
-    monkeypatch.setattr(cli, "open_source", remember)
-    monkeypatch.setattr(cli, "show", lambda scene, **options: scene.step(0.1))
+    monkeypatch.setattr(session, "open_source", remember)
+    monkeypatch.setattr(looking, "show", lambda scene, **options: scene.step(0.1))
     assert sightcull(*command, actor, *options).code == 0
     (animator,) = opened[0].scene.root.find_all(sc.Animator)
     assert (animator.clip.name, animator.playing, animator.loop) == (name, True, True) and animator.time > 0

@@ -12,6 +12,7 @@ from sightcull.app.demos import DEMOS
 
 FRAME_KEYS = "nodes tested drawn culled_frustum culled_occlusion triangles resident_bytes"
 OCCLUSION_KEYS = "occluder_triangles cells cell_queries"
+MEMORY_KEYS = "loading_bytes memory_budget pending_loads starved_models bytes_over_budget"
 LIGHT_KEYS = "lights lights_skipped shadows shadows_over_budget"
 RENDERER_KEYS = "draw_calls uploaded_bytes shadow_passes shadow_casters occlusion_queries"
 QUICK_COMMANDS = [
@@ -30,7 +31,7 @@ def test_version_is_the_installed_one(sightcull):
 def test_help_lists_the_commands(sightcull, arguments, code):
     outcome = sightcull(*arguments)
     assert outcome.code == code
-    assert {"view", "render", "inspect", "verify", "profile"} <= set(outcome.out.split())
+    assert {"view", "render", "inspect", "verify", "profile", "bake"} <= set(outcome.out.split())
 
 
 def test_inspect_counts_every_instance(sightcull, grid):
@@ -50,6 +51,10 @@ def test_inspect_counts_every_instance(sightcull, grid):
         "skins": 0,
         "morph_targets": 0,
         "clips": [],
+        "streamed_models": 0,
+        "levels": 0,
+        "coarsest_bytes": 0,
+        "finest_bytes": 0,
         "tile_layers": [],
         "warnings": [],
     }
@@ -77,11 +82,21 @@ def test_render_writes_a_picture_and_reports_both_sets_of_stats(sightcull, grid)
     outcome = sightcull("render", grid(), "-o", "out.png", "--size", "120x80", "--json")
     assert (outcome.code, outcome.err) == (0, "")
     result = outcome.json
-    others = "pending_loads ms output size adapter warnings"
+    others = f"{MEMORY_KEYS} ms output size adapter warnings"
     assert set(result) == set(f"{FRAME_KEYS} {OCCLUSION_KEYS} {LIGHT_KEYS} {RENDERER_KEYS} {others}".split())
     assert (result["drawn"], result["triangles"], result["draw_calls"]) == (64, 64, 1)
     assert (result["output"], result["size"]) == ("out.png", [120, 80])
-    assert set(result["ms"]) == {"update", "cull", "occlusion", "batch", "lights", "upload", "record", "draw"}
+    assert set(result["ms"]) == {
+        "update",
+        "cull",
+        "occlusion",
+        "batch",
+        "lights",
+        "detail",
+        "upload",
+        "record",
+        "draw",
+    }
     pixels = pictures.read("out.png")
     assert pixels.shape == (80, 120, 4)
     assert 0.02 < pictures.covered(pixels).mean() < 0.5
@@ -140,6 +155,7 @@ def test_verify_passes_when_culling_changes_nothing(sightcull, grid):
         **dict.fromkeys(["lights", "culled_lights", "casters", "culled_casters"], 0),
         "shadow_passes": 0,
         "cached_maps": 0,
+        "levels_drawn": [],
         "worst_frame": None,
         "difference_image": None,
         "warnings": [],

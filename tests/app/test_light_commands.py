@@ -10,7 +10,7 @@ from app.maps import layer, save_map
 from app.test_profile import paths_in
 
 import sightcull as sc
-from sightcull.app import cli
+from sightcull.app.commands import looking, touring
 from sightcull.app.demos import DEMOS
 from sightcull.scene.lighting import cache
 from sightcull.scene.lights import LightNode
@@ -110,9 +110,9 @@ def test_the_tours_take_shadows_too(sightcull, table, command):
     assert (result["lights"], result["warnings"]) == (1, [])
 
 
-def test_view_takes_both_options(sightcull, table, monkeypatch):
+def test_view_takes_both_options(sightcull, table, monkeypatch, left_open):
     shown = []
-    monkeypatch.setattr(cli, "show", lambda scene, **options: shown.append(scene))
+    monkeypatch.setattr(looking, "show", lambda scene, **options: shown.append(scene))
     assert sightcull("view", table({"type": "point"}), "--shadows", "--exposure", 0.25).code == 0
     assert shown[0].exposure == 0.25
     assert [light.shadows for light in shown[0].root.find_all(LightNode)] == [True]
@@ -187,7 +187,7 @@ def test_with_no_adapter_profile_leaves_out_the_cache(sightcull, yard, monkeypat
     def no_renderer():
         raise sc.GpuError("no graphics adapter was found")
 
-    monkeypatch.setattr(cli, "Renderer", no_renderer)
+    monkeypatch.setattr(touring, "Renderer", no_renderer)
     saved = sightcull("profile", yard, "--frames", 1, "--json").json["saved"]
     assert list(saved) == ["frustum", "hierarchy", "occlusion", "casters"]
     assert (saved["casters"]["lights"], saved["casters"]["shadow_passes"]) == (3, None)

@@ -6,7 +6,7 @@ import pytest
 from app.maps import layer, save_map
 
 import sightcull as sc
-from sightcull.app import cli
+from sightcull.app.commands import touring
 from sightcull.app.demos import DEMOS
 from sightcull.app.output import write_whole
 from sightcull.app.profile import summary
@@ -97,13 +97,13 @@ def test_with_no_adapter_the_scenes_side_is_profiled(sightcull, grid, monkeypatc
     def no_renderer():
         raise sc.GpuError("no graphics adapter was found. To draw, install a driver:\n  this one")
 
-    monkeypatch.setattr(cli, "Renderer", no_renderer)
+    monkeypatch.setattr(touring, "Renderer", no_renderer)
     outcome = sightcull("profile", grid(), "--frames", 2, "--trace", "out.json", "--json")
     result = outcome.json
     assert result["warnings"] == ["drawing is not profiled: no graphics adapter was found"]
     assert outcome.code == 0 and result["warnings"][0] in outcome.err
     assert result["adapter"] is result["draw_calls"] is result["saved"]["frustum"]["drawing_ms"] is None
-    assert result["drawn"] > 0 and list(result["ms"])[-1] == "lights"
+    assert result["drawn"] > 0 and list(result["ms"])[-1] == "detail"
     assert "main/frame/scene/cull" in paths_in(Path("out.json").read_text())
     assert "not drawn" in sightcull("profile", grid(), "--frames", 2).out
 
@@ -111,7 +111,7 @@ def test_with_no_adapter_the_scenes_side_is_profiled(sightcull, grid, monkeypatc
 def test_the_trace_nests_every_stage_in_every_frame(sightcull, grid):
     Path("out.json").write_text("an older trace")
     assert sightcull("profile", grid(), "--frames", 4, *SMALL, "--trace", "out.json").code == 0
-    parts = "step scene scene/update scene/cull scene/occlusion scene/batch scene/lights"
+    parts = "step scene scene/update scene/cull scene/occlusion scene/batch scene/lights scene/detail"
     parts += " drawing drawing/upload drawing/record drawing/draw"
     frame = ["main/frame", *(f"main/frame/{part}" for part in parts.split())]
     assert paths_in(Path("out.json").read_text()) == frame * 4

@@ -1,6 +1,7 @@
 """The one picture of `sightcull render`."""
 
 from sightcull.app.cameras import Camera, default_camera
+from sightcull.app.detail import settle
 from sightcull.app.flat.framing import framing_camera
 from sightcull.app.flat.whole import draw_whole
 from sightcull.app.png import Png
@@ -28,6 +29,7 @@ def draw(
         camera: Camera = framing_camera(rect, size)
     else:
         camera = default_camera(scene, size)
+    settle(scene, camera, size)
     frame = scene.cull(camera, size=size)
     if steps:
         renderer.render(frame)  # so that the last frame's times leave out compiling and uploading
@@ -36,4 +38,9 @@ def draw(
         frame = scene.cull(camera, size=size)
         if scene.culling.occlusion == "gpu" and 0 < left < REST_FRAMES:
             renderer.render(frame)  # only a frame that is drawn gets answers
+    if steps and settle(scene, camera, size):
+        # The new levels need their uploads, and their answers.
+        for _ in range(REST_FRAMES if scene.culling.occlusion == "gpu" else 1):
+            renderer.render(scene.cull(camera, size=size))
+        frame = scene.cull(camera, size=size)
     return Png(renderer.render(frame)), frame.stats, renderer.stats

@@ -8,6 +8,24 @@ from sightcull.formats.wording import one_line
 LIGHTS = "{lights:,} in the picture, {lights_skipped:,} skipped"
 SHADOWS = "{shadows:,}, and {shadows_over_budget:,} over budget"
 PASSES = "{shadow_passes:,} passes drew {shadow_casters:,} casters"
+_STREAMING_KEYS = "streamed_models", "levels", "coarsest_bytes", "finest_bytes"
+
+
+def size_text(count: int) -> str:
+    """Bytes, to three digits or so, in the units that options take."""
+    for unit, size in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if count >= 0.9995 * size:
+            return f"{count / size:.3g} {unit}" if count < 999 * size else f"{count / size:,.0f} {unit}"
+    return f"{count} B"
+
+
+def memory(result: Mapping[str, Any]) -> str:
+    text = f"{size_text(result['resident_bytes'])} of a budget of {size_text(result['memory_budget'])}"
+    if result["bytes_over_budget"]:
+        return f"{text}; the coarsest levels are {size_text(result['bytes_over_budget'])} over it"
+    if starved := result["starved_models"]:
+        return f"{text}; {starved:,} {'models want' if starved > 1 else 'model wants'} more"
+    return text
 
 
 def _stages(ms: Mapping[str, float]) -> str:
@@ -24,7 +42,11 @@ def _table(rows: Mapping[str, str]) -> str:
 
 
 def rendered(
-    result: Mapping[str, Any], scene_ms: Mapping[str, float], drawing_ms: Mapping[str, float]
+    result: Mapping[str, Any],
+    scene_ms: Mapping[str, float],
+    drawing_ms: Mapping[str, float],
+    *,
+    streamed: bool,
 ) -> str:
     culled = result["culled_frustum"] + result["culled_occlusion"]
     share = _share(culled, result["drawn"])
@@ -37,13 +59,22 @@ def rendered(
     }
     if result["lights"] or result["lights_skipped"]:
         rows |= {"lights": LIGHTS.format_map(result), "shadows": f"{SHADOWS}; {PASSES}".format_map(result)}
+    if streamed:
+        rows["memory"] = memory(result)
     rows |= {"scene": _stages(scene_ms), "drawing": f"{_stages(drawing_ms)}, by {result['adapter']}"}
     return _table(rows)
 
 
 def inspected(result: Mapping[str, Any]) -> str:
     rows = {"format": result["format"]}
-    rows |= {name.replace("_", " "): f"{value:,}" for name, value in result.items() if isinstance(value, int)}
+    counts = {name: value for name, value in result.items() if isinstance(value, int)}
+    streamed, levels, coarsest, finest = (counts.pop(name, 0) for name in _STREAMING_KEYS)
+    rows |= {name.replace("_", " "): f"{value:,}" for name, value in counts.items()}
+    if streamed:
+        rows |= {"streamed models": f"{streamed:,}", "levels": f"{levels:,}"}
+        rows["memory"] = (
+            f"{size_text(coarsest)} at the coarsest levels, and {size_text(finest)} at the finest"
+        )
     corners = [f"({', '.join(f'{value:.8g}' for value in corner)})" for corner in result["bounds"] or ()]
     rows["bounds"] = " to ".join(corners) or "none: nothing is drawn"
     if layers := result["tile_layers"]:
@@ -63,6 +94,8 @@ def verified(result: Mapping[str, Any]) -> str:
     triangles = _share(result["culled_triangles"], result["drawn_triangles"])
     culled = f"{objects} of the objects and {triangles} of the triangles were culled"
     details = _occlusion_verified(result) + _lights_verified(result)
+    if levels := result["levels_drawn"]:
+        details += f"\nModels drawn at each level, from the coarsest: {' / '.join(f'{n:,}' for n in levels)}."
     toured = f"{result['frames']} frames, in which {culled}.{details}"
     when = " at rest or after a jump" * (result["occlusion"] == "gpu")
     if not result["differing_pixels"]:

@@ -1,7 +1,8 @@
 """The check of the promise: a culled frame equals the frame with culling off."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from sightcull._drawlist.drawlist import DrawList
 from sightcull._drawlist.shadows import ShadowMap
 from sightcull.app.cameras import Camera
+from sightcull.app.detail import is_streamed, levels_drawn, settle
 from sightcull.render.renderer import Renderer, RenderStats
 from sightcull.scene.camera import Camera3D
 from sightcull.scene.culling import Culling
@@ -18,6 +20,7 @@ from sightcull.scene.scene import Scene
 STEP_SECONDS = 1 / 60
 # The GPU's answers come a frame or two late, and a cell that they uncover may uncover another.
 REST_FRAMES = 8
+_LONGEST_REST = 10 * REST_FRAMES
 _MARK = (255, 0, 255, 255)
 
 
@@ -41,9 +44,12 @@ class Verdict:
     culled_casters: int = 0
     shadow_passes: int = 0
     cached_maps: int = 0
+    levels_drawn: list[int] = field(default_factory=list)  # models, by level from the coarsest
     worst_frame: int | None = None
 
-    def count(self, frame: Frame, everything: Frame, drawing: RenderStats) -> None:
+    def count(
+        self, frame: Frame, everything: Frame, drawing: RenderStats, levels: NDArray[np.integer]
+    ) -> None:
         stats, maps = frame.stats, _shadow_maps(frame)
         self.frames += 1
         self.drawn += stats.drawn
@@ -57,6 +63,8 @@ class Verdict:
         self.culled_casters += _casters_in(_shadow_maps(everything)) - _casters_in(maps)
         self.shadow_passes += drawing.shadow_passes
         self.cached_maps += len(maps) - drawing.shadow_passes
+        counts = zip_longest(self.levels_drawn, np.bincount(levels).tolist(), fillvalue=0)
+        self.levels_drawn = [before + now for before, now in counts]
 
 
 def verify(
@@ -66,24 +74,29 @@ def verify(
 
     `jumps_after` picks the numbers of the frames that end a stop. With occlusion by the GPU, what differs is
     only late, unless it does so right after a jump, or once camera and scene have rested at a stop's end.
+    Each stop starts once its levels of detail have loaded, and they go on streaming while it moves.
     """
     verdict, worst_count, worst_picture = Verdict(), 0, None
     # The reference has a renderer of its own, so that it can neither read nor refresh the other's maps.
     with Renderer() as renderer, Renderer(shadow_cache=False) as uncached:
         for number, camera in enumerate(cameras):
-            frame = scene.cull(camera, size=size)
-            everything = scene.cull(camera, size=size, culling=Culling.OFF, passive=True)
+            if has_jumped := number == 0 or jumps_after(number - 1):
+                settle(scene, camera, size)
+            frame, everything = scene.cull(camera, size=size), _unculled(scene, camera, size)
             reference = uncached.render(everything)
             differs = (renderer.render(frame) != reference).any(axis=2)
-            verdict.count(frame, everything, renderer.stats)
-            has_jumped = number == 0 or jumps_after(number - 1)
+            verdict.count(frame, everything, renderer.stats, levels_drawn(scene, frame))
             if scene.culling.occlusion == "gpu" and isinstance(camera, Camera3D):
                 wrong = differs & has_jumped
                 differs &= not has_jumped
                 verdict.late_pixels += int(differs.sum())
                 verdict.late_frames += bool(differs.any())
-                rested = _rested(scene, camera, size, renderer) if jumps_after(number) else reference
-                differs = wrong | (rested != reference).any(axis=2)
+                differs = wrong
+                if jumps_after(number):
+                    rested, everything = _rested(scene, camera, size, renderer)
+                    if is_streamed(scene):  # levels may have changed meanwhile
+                        reference = uncached.render(everything)
+                    differs |= (rested != reference).any(axis=2)
             count = int(differs.sum())
             verdict.differing_pixels += count
             verdict.differing_frames += count > 0
@@ -95,10 +108,24 @@ def verify(
     return verdict, worst_picture
 
 
-def _rested(scene: Scene, camera: Camera, size: tuple[int, int], renderer: Renderer) -> NDArray[np.uint8]:
-    for _ in range(REST_FRAMES):
-        picture = renderer.render(scene.cull(camera, size=size))
-    return picture
+def _unculled(scene: Scene, camera: Camera, size: tuple[int, int]) -> Frame:
+    """It is passive, and so has the levels of the last frame."""
+    return scene.cull(camera, size=size, culling=Culling.OFF, passive=True)
+
+
+def _rested(
+    scene: Scene, camera: Camera, size: tuple[int, int], renderer: Renderer
+) -> tuple[NDArray[np.uint8], Frame]:
+    """The picture, and the unculled frame with its levels. A change of level starts the rest again."""
+    calm, levels = 0, levels_drawn(scene, everything := _unculled(scene, camera, size))
+    for _ in range(_LONGEST_REST):
+        picture, calm = renderer.render(scene.cull(camera, size=size)), calm + 1
+        if is_streamed(scene):
+            before, levels = levels, levels_drawn(scene, everything := _unculled(scene, camera, size))
+            calm *= np.array_equal(before, levels)
+        if calm == REST_FRAMES:
+            break
+    return picture, everything
 
 
 def _shadow_maps(frame: Frame) -> list[ShadowMap]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from sightcull.app.demos import field
 from sightcull.app.demos.crowd import park
 from sightcull.app.demos.dungeon import vaults
+from sightcull.app.demos.gallery import museum
 from sightcull.app.demos.lights import town
 from sightcull.app.demos.sprites import island
 from sightcull.scene.scene import Scene
@@ -16,4 +17,5 @@ DEMOS: dict[str, Callable[[int | None], Scene]] = {
     "crowd": park.build,
     "lights": town.build,
     "dungeon": vaults.build,
+    "gallery": museum.build,
 }

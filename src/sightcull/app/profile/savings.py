@@ -8,6 +8,7 @@ from statistics import median_low
 from typing import TypeAlias
 
 from sightcull.app.cameras import Camera, Tour
+from sightcull.app.detail import is_streamed, settle
 from sightcull.app.verifying import STEP_SECONDS
 from sightcull.render.renderer import Renderer
 from sightcull.scene.camera import Camera3D
@@ -27,7 +28,8 @@ def savings(
 ) -> dict[str, dict[str, float | None]]:
     """By stage, the median of what a frame costs more without it.
 
-    Occlusion is off in all but its own comparison, so that no saving counts twice.
+    Occlusion is off in all but its own comparison, so that no saving counts twice. Both sides of a
+    comparison have the same levels of detail, which are loaded and uploaded before it.
     """
     frames = min(frames, tour.round)  # more would be slow, as each stop is also drawn unculled
     pairs = list(_of_occlusion(scene, tour, frames, size, renderer))
@@ -56,6 +58,7 @@ def _of_the_view(
     unoccluded = replace(scene.culling, occlusion="off")
     for number, camera in enumerate(islice(tour, frames)):
         if tour.ends_a_stop(number):
+            _prepare(scene, camera, size, renderer)
             usual = costs(camera, unoccluded, renderer)
             yield "frustum", usual, costs(camera, replace(unoccluded, frustum=False), renderer)
             # It changes what is tested and never what is drawn.
@@ -72,10 +75,22 @@ def _of_occlusion(
             _costs(scene.cull(each, size=size, culling=culling), renderer) for each in islice(tour, frames)
         ]
 
-    if scene.culling.occlusion != "off" and isinstance(next(iter(tour)), Camera3D):
-        unoccluded = replace(scene.culling, occlusion="off")
+    if scene.culling.occlusion == "off" or not isinstance(next(iter(tour)), Camera3D):
+        return
+    unoccluded = replace(scene.culling, occlusion="off")
+    if not is_streamed(scene):
         for usual, without in zip(run(scene.culling), run(unoccluded), strict=True):
             yield "occlusion", usual, without
+        return
+    # A second run would choose other levels, so each frame is compared with a passive one.
+    for number, camera in enumerate(islice(tour, frames)):
+        if has_jumped := number == 0 or tour.ends_a_stop(number - 1):
+            _prepare(scene, camera, size, renderer)
+        frame = scene.cull(camera, size=size)
+        usual = _costs(frame, renderer)
+        if has_jumped or not frame.stats.pending_loads:  # or only one side would upload what is coming
+            baseline = scene.cull(camera, size=size, culling=unoccluded, passive=True)
+            yield "occlusion", usual, _costs(baseline, renderer)
 
 
 def _of_lights(
@@ -95,6 +110,8 @@ def _of_lights(
     unculled = replace(unoccluded, casters=False)
     for number, camera in enumerate(islice(tour, frames)):
         scene.step(STEP_SECONDS)
+        if tour.ends_a_stop(number):
+            _prepare(scene, camera, size, renderer)
         frame = scene.cull(camera, size=size, culling=unoccluded)
         usual = _costs(frame, renderer)
         if tour.ends_a_stop(number):
@@ -107,10 +124,17 @@ def _of_lights(
                 yield "shadow_cache", usual, afresh
 
 
+def _prepare(scene: Scene, camera: Camera, size: tuple[int, int], renderer: Renderer | None) -> None:
+    """Load and upload the levels for a view, so that neither side of a comparison pays for that."""
+    if settle(scene, camera, size) and renderer is not None:
+        everything = replace(scene.culling, frustum=False)
+        renderer.render(scene.cull(camera, size=size, culling=everything, passive=True))
+
+
 def _costs(frame: Frame, renderer: Renderer | None) -> Costs:
     stats = frame.stats
     costs: Costs = {name: getattr(stats, name) for name in ("tested", "drawn", "triangles", "lights")}
-    costs["scene_ms"] = sum(stats.ms.values())
+    costs["scene_ms"] = sum(stats.ms.values()) - stats.ms.get("detail", 0)  # a passive cull plans nothing
     if renderer is not None:
         renderer.render(frame)
         drawing = renderer.stats

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sightcull.app.profile.timing import STEP_STAGES, Sample
-from sightcull.app.reports import LIGHTS, PASSES, SHADOWS
+from sightcull.app.reports import LIGHTS, PASSES, SHADOWS, memory, size_text
 from sightcull.render.stats import RenderStats
 from sightcull.scene.frame import FrameStats
 
@@ -31,6 +31,7 @@ def summarize(samples: Sequence[Sample]) -> dict[str, Any]:
         "median_ms": median(totals),
         "p99_ms": _p99(totals),
         "stage_p99_ms": {name: _p99(times) for name, times in (stages | parts).items()},
+        "peak_bytes": max(each.culling.resident_bytes + each.culling.loading_bytes for each in samples),
         "frames": len(samples),
     }
 
@@ -44,7 +45,7 @@ def _p99(times: Sequence[float]) -> float:
     return float(np.percentile(times, 99))
 
 
-def table(result: Mapping[str, Any], first: Sample) -> str:
+def table(result: Mapping[str, Any], first: Sample, *, streamed: bool) -> str:
     threads = f"{result['threads']} thread{'s' * (result['threads'] > 1)}"
     drawn = f"drawn by {result['adapter']}" if result["adapter"] else "not drawn: no graphics adapter"
     heading = f"{result['frames']:,} frames of {result['size'][0]}x{result['size'][1]}, {threads}, {drawn}"
@@ -55,6 +56,8 @@ def table(result: Mapping[str, Any], first: Sample) -> str:
         counts += ", with {cell_queries:,} queries for {cells:,} cells."
     if "casters" in result["saved"]:
         counts += f"\nLights: {LIGHTS}.\nShadows: {SHADOWS}" + (f"; {PASSES}." if first.drawing else ".")
+    if streamed:
+        counts += f"\nMemory: {memory(result)}. The peak, with loads, is {size_text(result['peak_bytes'])}."
     blocks = [heading, _columns(_costs(result, first)), _columns(_savings(result)), counts.format_map(result)]
     if result["trace"]:
         blocks.append(f"Open {result['trace']} in Perfetto (https://ui.perfetto.dev).")

@@ -8,6 +8,7 @@ from time import perf_counter
 from typing import NamedTuple
 
 from sightcull.app.cameras import Camera, Tour
+from sightcull.app.detail import settle
 from sightcull.app.verifying import STEP_SECONDS
 from sightcull.render.renderer import Renderer, RenderStats
 from sightcull.scene.culling import Culling
@@ -41,6 +42,9 @@ def warm_up(scene: Scene, tour: Tour, size: tuple[int, int], renderer: Renderer 
             if renderer is not None:
                 renderer.render(everything)
         timed_frame(scene, camera, size, renderer)
+    # The tour starts with its levels in place. Those of its later stops stream while it is timed.
+    if settle(scene, first := next(iter(tour)), size) and renderer is not None:
+        renderer.render(scene.cull(first, size=size))
     gc.collect()  # or some frame would pay for what loading left behind
 
 

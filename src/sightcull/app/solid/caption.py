@@ -6,11 +6,10 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from sightcull._drawlist.drawlist import DrawList
-from sightcull.app.solid.overlays import with_image
+from sightcull.app.solid.overlays import with_image, zoom_of
 from sightcull.assets.texture import Texture
 
 _FONT_SIZE, _PADDING = 16, 6
-_HEIGHT_A_ZOOM = 720  # on a dense display the letters are doubled
 
 
 class Caption:
@@ -28,5 +27,5 @@ class Caption:
             self._texture.update(np.asarray(strip))
             self._text = text
         height = draw_list.viewpoint.size[1]
-        shown = np.multiply(self._texture.size, max(1, height // _HEIGHT_A_ZOOM))
+        shown = np.multiply(self._texture.size, zoom_of(draw_list))
         return with_image(draw_list, self._texture, (0, height - shown[1]), shown)

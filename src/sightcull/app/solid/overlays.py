@@ -20,12 +20,18 @@ _UNIT_BOX = Mesh(list(itertools.product((0, 1), repeat=3)), _EDGES, mode="lines"
 _BOX_LINES = Material(color=BOUNDS_COLOR, unlit=True)
 _VIEW_LINES = Material(color=VIEW_COLOR, unlit=True)
 _HIDDEN_ALPHA = 0.2
+_HEIGHT_A_ZOOM = 720
 _SQUARE = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
 
 
 def with_boxes(draw_list: DrawList, boxes: NDArray[np.floating], lines: Material = _BOX_LINES) -> DrawList:
     low, high = boxes.astype(np.float64).clip(-1e30, 1e30).transpose(1, 0, 2)
     return _with_lines(draw_list, _UNIT_BOX, lines, low, high - low)
+
+
+def zoom_of(draw_list: DrawList) -> int:
+    """On a dense display, letters are doubled."""
+    return max(1, draw_list.viewpoint.size[1] // _HEIGHT_A_ZOOM)
 
 
 def with_image(draw_list: DrawList, texture: Texture, top_left: ArrayLike, size: ArrayLike) -> DrawList:

@@ -26,6 +26,7 @@ class SolidRig:
         "drag: orbit     right-drag: look     middle- or Shift-drag: pan     wheel: zoom     W A S D Q E: fly"
         "\nL, K: show the next or previous light     N: show no light     3: light and caster culling"
         "\n4: occlusion by CPU, GPU or off     C: cells     O: occlusion buffer"
+        "\nT: tint by level of detail     [, ]: halve or double the memory budget"
     )
 
     _outline: overlays.ViewOutline  # from the last `freeze`

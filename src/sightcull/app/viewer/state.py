@@ -7,9 +7,12 @@ from typing import Any, Literal
 from sightcull._drawlist.drawlist import DrawList
 from sightcull._drawlist.flatlist import FlatList
 from sightcull.app.cameras import Camera, default_camera
+from sightcull.app.detail import is_streamed
 from sightcull.app.flat.rig import FlatRig
+from sightcull.app.reports import size_text
 from sightcull.app.rig import Drag, Rig
 from sightcull.app.solid.chosen_light import ChosenLight
+from sightcull.app.solid.detail_view import DetailView, trouble
 from sightcull.app.solid.occlusion_view import OcclusionView
 from sightcull.app.solid.rig import SolidRig
 from sightcull.app.viewer.devices import Devices
@@ -24,6 +27,7 @@ _SWITCHES = """\
 R: back to the start     Esc: close"""
 
 _HURRY = 4
+_LEAST_BUDGET, _MOST_BUDGET = 1_000, 10**13  # the keys stop once they are beyond these
 _NEXT_OCCLUSION: dict[str, Literal["cpu", "gpu", "off"]] = {"cpu": "gpu", "gpu": "off", "off": "cpu"}
 
 
@@ -53,9 +57,13 @@ class Viewer:
         self._culling: Culling | None = None  # the scene's own, until a key changes it
         self._frozen: tuple[Camera, tuple[int, int]] | None = None
         self._shows_bounds = False
-        self.chosen, self._occlusion = ChosenLight(), OcclusionView()
+        self.chosen, self._occlusion, self._detail = ChosenLight(), OcclusionView(), DetailView()
         self._devices, self._obeyed = Devices(), Input()
         self.wants_to_close = False
+
+    @property
+    def _streams(self) -> bool:
+        return isinstance(self._rig, SolidRig) and is_streamed(self.scene)
 
     def handle(self, event: Mapping[str, Any], density: float) -> None:
         """Take one event of rendercanvas. A dense display has several pixels to an event's unit."""
@@ -90,6 +98,12 @@ class Viewer:
             self._occlusion.shows_cells ^= True
         elif key == "o":
             self._occlusion.shows_buffer ^= True
+        elif key == "t":
+            self._detail.tints ^= True
+        elif key == "[" and self._streams and self.scene.memory_budget > _LEAST_BUDGET:
+            self.scene.memory_budget //= 2
+        elif key == "]" and self._streams and self.scene.memory_budget < _MOST_BUDGET:
+            self.scene.memory_budget *= 2
         elif key in ("l", "k"):
             self.chosen.move(1 if key == "l" else -1)
         elif key == "n":
@@ -114,10 +128,12 @@ class Viewer:
             shown = self._rig.shown(self.frame, bounds=self._shows_bounds, frozen=bool(self._frozen))
             if isinstance(shown, DrawList):
                 shown = self.chosen.over(self._occlusion.over(shown, self.frame), self.frame)
+                if self.controls and self._streams:
+                    shown = self._detail.over(shown, self.frame)
             return Picture(shown)
 
     def counters(self, drawing: RenderStats | None = None) -> str:
-        """Those of lights are left out while the scene has none."""
+        """Those of lights and of levels are left out while the scene has none."""
         stats, culling = self.frame.stats, self._culling or self.scene.culling
         parts = [
             f"{stats.drawn:,} drawn",
@@ -134,7 +150,12 @@ class Viewer:
             parts.append(f"{stats.shadows:,} shadows, {stats.shadows_over_budget:,} over budget")
             if drawing is not None:
                 parts.append(f"{drawing.shadow_passes:,} passes, {drawing.shadow_casters:,} casters")
+        if self._streams:
+            parts.append(f"{size_text(stats.resident_bytes)} of {size_text(stats.memory_budget)}")
+            parts.append(f"{stats.pending_loads:,} pending")
         notes = {
+            trouble(stats): self._streams and trouble(stats),
+            "levels": self._streams and self._detail.tints,
             "frustum off": not culling.frustum,
             "hierarchy off": not culling.hierarchy,
             "casters off": has_lights and not culling.casters,

@@ -77,9 +77,9 @@ def _add_plinths(scene: Scene) -> None:
     mounted = np.array([exhibit(number).design.is_mounted for number in range(len(tops))])
     mount = Model(turned(_MOUNT, 16), Material(roughness=0.4), name="mount")
     scene.add_many(mount, positions=tops[mounted], scales=extents[mounted, 1:2].repeat(3, axis=1))
-    for power, spots, scales in ((4, floor, sizes * 2.6), (2, tops, np.minimum(sizes, extents))):
-        shade = Material(texture=_shade(power), unlit=True, alpha_mode="blend")
-        patch = Model(plane(), shade, name="shade", casts_shadow=False)
+    shade = Material(texture=_shade(), unlit=True, alpha_mode="blend")  # only one, so that all are one batch
+    patch = Model(plane(), shade, name="shade", casts_shadow=False)
+    for spots, scales in ((floor, sizes * 2.7), (tops, np.minimum(sizes, extents))):
         scene.add_many(patch, positions=spots + np.array([0, 0.003, 0]), scales=scales)
 
 
@@ -106,8 +106,8 @@ def _square(side: int) -> NDArray[np.float64]:
     return np.asarray((np.mgrid[:side, :side] + 0.5) / side * 2 - 1)
 
 
-def _shade(power: int) -> Texture:
-    reach = (abs(_square(64)) ** power).sum(axis=0) ** (1 / power)
+def _shade() -> Texture:
+    reach = np.cbrt((abs(_square(64)) ** 3).sum(axis=0))
     pixels = np.zeros((64, 64, 4))
     pixels[..., 3] = 0.75 * np.sin((1.5 * (1 - reach)).clip(0, 1) * math.pi / 2) ** 3
     return Texture(pixels, wrap="clamp")
