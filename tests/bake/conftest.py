@@ -19,7 +19,8 @@ def out(tmp_path):
 
 
 @pytest.fixture
-def bake(out):
-    """On a thread, since a process takes a second to start."""
+def bake(out, monkeypatch):
+    """On a thread, since a process takes a second to start, and with few samples."""
+    monkeypatch.setattr("sightcull.bake.distance._SAMPLES", 256)
     with ThreadPoolExecutor(1) as pool:
         yield lambda *models, folder=out, **options: bake_levels(models, folder, executor=pool, **options)

@@ -182,6 +182,6 @@ def _has_files(record: Record, path: Path) -> bool:
     """Whether the buffers and images of the source at `path` are those that were baked."""
     try:
         folder = Folder(path.parent)
-        return all(file_digest(folder.identity(uri)) == known for uri, known in record.files.items())
+        return all(file_digest(Path(folder.identity(uri))) == known for uri, known in record.files.items())
     except FormatError:
         return False

@@ -12,10 +12,11 @@ from sightcull.bake.pictures import Role
 from sightcull.geometry.color import to_linear, to_srgb
 
 Size: TypeAlias = tuple[int, int]
-Plane: TypeAlias = NDArray[np.float32]
+Plane: TypeAlias = NDArray[Any]  # of float32
 
 _PLAIN = np.linspace(0, 1, 256, dtype=np.float32)
 _LINEAR = to_linear(_PLAIN).astype(np.float32)
+_FLAT = np.array([0, 0, 1], np.float32)
 _LARGEST_MASK = 2048
 _NO_WEIGHT = 1e-6
 _ROWS_AT_ONCE = 128
@@ -104,9 +105,7 @@ def _as_bytes(channels: Sequence[Plane], alpha: Plane | None, role: Role) -> NDA
         elif role.normal and not role.data:
             vectors = 2 * values - 1
             lengths = np.sqrt(np.einsum("ijk,ijk->ij", vectors, vectors))[..., None]
-            values = (
-                np.where(lengths > 0.01, vectors / np.maximum(lengths, 0.01), np.float32([0, 0, 1])) / 2 + 0.5
-            )
+            values = np.where(lengths > 0.01, vectors / np.maximum(lengths, 0.01), _FLAT) / 2 + 0.5
         pixels[rows, :, :3] = np.rint(values.clip(0, 1) * 255)
         if alpha is not None:
             pixels[rows, :, 3] = np.rint(alpha[rows].clip(0, 1) * 255)

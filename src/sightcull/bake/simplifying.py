@@ -17,7 +17,7 @@ _WIDTHS = {"positions": 3, "normals": 3, "tangents": 4, "uvs": 2, "uvs2": 2, "co
 # What a change of 1 counts for, beside a move by the model's whole size. More for normals costs scans shape.
 _WEIGHTS = {"normals": 0.15, "uvs": 2.0, "uvs2": 2.0, "colors": 0.1}
 # Shares of the model's size that a level may lose: to meet its limit, and only to be smaller than the next.
-_FORCED_ERROR, _WILLING_ERRORS = 0.05, (0.012, 0.004, 0.0015, 0.0)
+_FORCED_ERROR, _WILLING_ERRORS = 0.1, (0.012, 0.004, 0.0015, 0.0)
 _STEP, _FEWEST = 3, 256
 # Seams that are given up, in turn, while they hold the simplifier back. Those of textures never are.
 _LOOSENED = ((), ("normals", "tangents"), ("normals", "tangents", "colors"))
@@ -94,7 +94,7 @@ class _Whole:
         if len(fewest) <= limit:
             return fewest
         # Seams hold it. The simplifier has then spent all the error that it may, perhaps for little.
-        gentler = self._reduced(start, limit, _FORCED_ERROR / 8, prune=True)
+        gentler = self._reduced(start, limit, _FORCED_ERROR / 10, prune=True)
         return gentler if len(gentler) < _WORTH_THE_ERROR * len(fewest) else fewest
 
     def _reduced(self, start: Indices, count: int, error: float, *, prune: bool = False) -> Indices:
