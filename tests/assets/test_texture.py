@@ -118,3 +118,24 @@ def test_a_16_bit_grey_png_keeps_its_transparent_value(clear, alphas):
 def test_a_wrong_shape_is_refused_in_words_of_height_and_width(shape):
     with pytest.raises(ValueError, match=r"\(height, width\)"):
         sc.Texture(np.zeros(shape))
+
+
+@pytest.mark.parametrize(
+    ("mode", "format", "options"),
+    [
+        ("RGB", "JPEG", {}),
+        ("RGB", "JPEG", {"progressive": True}),
+        ("L", "JPEG", {}),
+        ("RGB", "PNG", {}),
+        ("RGB", "PNG", {"transparency": (0, 0, 0)}),
+        ("RGBA", "PNG", {}),
+        ("P", "PNG", {"transparency": 0}),
+        ("RGBA", "TGA", {}),
+    ],
+)
+def test_a_large_image_decodes_as_pillow_alone_would(mode, format, options):
+    noise = np.random.default_rng(0).integers(0, 2, (21, 25, 4), np.uint8).repeat(16, 0).repeat(16, 1) * 255
+    Image.fromarray(noise).convert(mode).save(file := io.BytesIO(), format, **options)
+    assert np.array_equal(sc.Texture(file.getvalue()).pixels, Image.open(file).convert("RGBA"))
+    with pytest.raises(sc.FormatError):
+        sc.Texture(file.getvalue()[: len(file.getvalue()) // 2])

@@ -1,3 +1,6 @@
+import select
+import socket
+
 import pytest
 from formats.builder import Builder
 
@@ -8,6 +11,14 @@ from sightcull.formats.reading import read_document
 @pytest.fixture(autouse=True)
 def usual_limit(monkeypatch):
     monkeypatch.delenv("SIGHTCULL_UNPACK_LIMIT", raising=False)
+
+
+@pytest.fixture
+def shunned():
+    """The address of a socket of the test's own, which nothing may connect to."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        yield f"127.0.0.1:{listener.getsockname()[1]}"
+        assert not select.select([listener], [], [], 0)[0]
 
 
 @pytest.fixture

@@ -90,10 +90,10 @@ def test_data_uris_may_be_percent_encoded_or_wrapped_and_unpadded(gltf):
 @pytest.mark.parametrize(
     ("uri", "words"),
     [
-        ("https://example.invalid/a.bin", "URLs are not fetched"),
+        ("https://HOST/a.bin", "URLs are not fetched"),
         ("file:a.bin", "URLs are not fetched"),
-        ("//example.invalid/a.bin", "URLs are not fetched"),
-        ("%5C%5Cexample.invalid%5Ca.bin", "URLs are not fetched"),
+        ("//HOST/a.bin", "URLs are not fetched"),
+        ("%5C%5CHOST%5Ca.bin", "URLs are not fetched"),
         ("data:;base64,!!!!", "not valid base64"),
         ("data:nothing", "no comma"),
         ("a\0\n.bin", "cannot be read"),
@@ -102,8 +102,8 @@ def test_data_uris_may_be_percent_encoded_or_wrapped_and_unpadded(gltf):
     ],
     ids=lambda value: ascii(value[:20]),
 )
-def test_bad_uris_are_refused(gltf, refused, uri, words):
-    refused("buffers[0]", words, path=gltf.save(gltf.text(uri)))
+def test_bad_uris_are_refused(gltf, refused, shunned, uri, words):
+    refused("buffers[0]", words, path=gltf.save(gltf.text(uri.replace("HOST", shunned))))
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")

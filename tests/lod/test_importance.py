@@ -63,7 +63,7 @@ def test_a_scene_judges_its_nodes_as_the_arrays_are_judged(scene, camera, parall
     places, turns = random.uniform(-20, 20, (150, 3)) + 1e6, random.normal(size=(150, 4))
     models = [add(scene, at, (0, 3), rotation=turn, scale=3) for at, turn in zip(places, turns, strict=True)]
     camera.position, camera.rotation, camera.ortho_height = (1e6,) * 3, turns[0], 20 if parallel else None
-    scene.detail_tolerance, camera.near = 1e9, -30 if parallel else 0.1
+    scene.detail_tolerance, camera.near = 0, -30 if parallel else 0.1
     view = scene.cull(camera).view
     centres, halves = enclose(np.array([each.world_matrix[:3] for each in models]), sc.box().bounds[None])
     weights, sharpness = sc.importance(np.stack([centres - halves, centres + halves], axis=1), view)

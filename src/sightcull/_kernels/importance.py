@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sightcull._kernels.arrays import Bools, Floats, Int32s, Table64In, array_type, unsigned
+from sightcull._kernels.arrays import Bools, Floats, Int32s, Int64s, Table64In, array_type, unsigned
 from sightcull._kernels.compiler import helper, kernel
 from sightcull._kernels.node_layout import NONE, Resolved
 
@@ -14,10 +14,14 @@ from sightcull._kernels.node_layout import NONE, Resolved
 GAUGE = np.dtype(
     [(name, np.float64, 3) for name in ("eye", "right", "up", "forward")]
     + [(name, np.float64) for name in ("focal", "half_width", "half_height", "far", "pixels")]
-    + [("to_corner", np.float64), ("parallel", np.bool_)],  # the inverse of a corner's way from the axis
+    + [("to_corner", np.float64), ("parallel", np.float64)],  # the inverse of a corner's way from the axis
     align=True,
 )
 Gauge: TypeAlias = Annotated[NDArray[np.void], array_type(GAUGE)]  # of length 1
+
+# A ladder's box is its centre and half sizes, how far from the origin it reaches however it is turned,
+# and the error of its rung 0.
+REACH, FLAW, BOX_COLUMNS = 6, 7, 8
 
 UNSEEN_WEIGHT = 0.01
 # A hidden model comes out slowly, or from afar, so it can wait for its finest levels.
@@ -40,6 +44,14 @@ def _three(vector: Any) -> Any:
 
 
 @helper
+def _squared_scale(world: Any) -> Any:
+    """That of the longest axis."""
+    x, y, z = _three(world[0]), _three(world[1]), _three(world[2])
+    first, second = x[0] ** 2 + y[0] ** 2 + z[0] ** 2, x[1] ** 2 + y[1] ** 2 + z[1] ** 2
+    return max(first, second, x[2] ** 2 + y[2] ** 2 + z[2] ** 2)
+
+
+@helper
 def _along(axis: Any, centre: Any, half: Any) -> tuple[float, float]:
     return (
         axis[0] * centre[0] + axis[1] * centre[1] + axis[2] * centre[2],
@@ -50,7 +62,12 @@ def _along(axis: Any, centre: Any, half: Any) -> tuple[float, float]:
 @helper
 def _judge(view: Any, block: Any, count: int) -> None:
     """Centres are measured from the eye. Sharpness is multiplied by the square root of `_SCALE`."""
-    right, up, forward, parallel = _three(view.right), _three(view.up), _three(view.forward), view.parallel
+    right, up, forward, parallel = (
+        _three(view.right),
+        _three(view.up),
+        _three(view.forward),
+        view.parallel > 0,
+    )
     focal, half_width, half_height = view.focal, view.half_width, view.half_height
     far, pixels, to_corner = view.far, view.pixels, view.to_corner
     for i in range(count):
@@ -117,40 +134,67 @@ def _place(block: Any, i: int, world: Any, box: Any, eye: Any) -> None:
     block[i + _X], block[i + _Y] = a + (world[0, 3] - eye[0]), b + (world[1, 3] - eye[1])
     block[i + _Z] = c + (world[2, 3] - eye[2])
     block[i + _HALF_X], block[i + _HALF_Y], block[i + _HALF_Z] = u, v, w
-    squares = x[0] ** 2 + y[0] ** 2 + z[0] ** 2, x[1] ** 2 + y[1] ** 2 + z[1] ** 2
-    block[i + _SCALE] = max(squares[0], squares[1], x[2] ** 2 + y[2] ** 2 + z[2] ** 2)
+    block[i + _SCALE] = _squared_scale(world)
+
+
+@kernel
+def find_near(
+    gauge: Gauge,
+    layers: int,
+    resolved: Resolved,
+    rows: Int32s,
+    ladders: Int32s,
+    boxes: Table64In,
+    drawable: Int64s,
+    tolerance: float,
+    places: Int32s,
+) -> int:
+    """Write the places of the nodes that need judging, and count them.
+
+    For the others, rung 0 is surely within the tolerance, and they may draw it.
+    """
+    view, count = gauge[0], 0
+    eye, pixels, parallel = _three(view.eye), view.focal / tolerance, view.parallel > 0
+    for i in range(len(rows)):
+        node, ladder = resolved[unsigned(rows[i])], unsigned(ladders[i])
+        world = node.world
+        x, y, z = world[0, 3] - eye[0], world[1, 3] - eye[1], world[2, 3] - eye[2]
+        reach = boxes[ladder, FLAW] * pixels + (0.0 if parallel else boxes[ladder, REACH])
+        is_far = (1.0 if parallel else x * x + y * y + z * z) > _squared_scale(world) * reach * reach
+        places[unsigned(count)] = i
+        count += (not is_far or not drawable[ladder] & 1) & (node.batch != NONE) & (node.layers & layers != 0)
+    return count
 
 
 @kernel
 def judge_nodes(
     gauge: Gauge,
-    layers: int,
     resolved: Resolved,
     rows: Int32s,
-    occluded: Bools,
     ladders: Int32s,
     boxes: Table64In,
+    places: Int32s,
+    occluded: Bools,
     block: Floats,
     of_nodes: Floats,
     sharpness: Floats,
-    products: Floats,
+    weights: Floats,
 ) -> None:
-    """Add one view's demand to that of each node and each ladder, in the ladder's own units.
+    """Add one view's demand to that of the nodes at `places` and of their ladders, in a ladder's own units.
 
-    `boxes` are each ladder's centre and half sizes. `products` sums weight times sharpness.
+    A ladder gets its nodes' highest sharpness, and the weight that with it gives the sum of their errors.
     """
     eye = _three(gauge[0].eye)
-    for start in range(0, len(rows), _BLOCK):
-        count = min(len(rows) - start, _BLOCK)
+    for start in range(0, len(places), _BLOCK):
+        count = min(len(places) - start, _BLOCK)
         for i in range(count):
-            at = unsigned(start + i)
-            node = resolved[unsigned(rows[at])]
-            _place(block, i, node.world, boxes[unsigned(ladders[at])], eye)
-            block[i + _OCCLUDED] = occluded[at]
-            block[i + _SCALE] *= (node.batch != NONE) & (node.layers & layers != 0)
+            at = unsigned(places[start + i])
+            _place(block, i, resolved[unsigned(rows[at])].world, boxes[unsigned(ladders[at])], eye)
+            block[i + _OCCLUDED] = occluded[start + i]
         _judge(gauge[0], block, count)
         for i in range(count):
-            at, pixels = unsigned(start + i), block[i + _SHARPNESS]
+            at, pixels = unsigned(places[start + i]), block[i + _SHARPNESS]
             ladder = unsigned(ladders[at])
+            total = weights[ladder] * sharpness[ladder] + block[i + _WEIGHT] * pixels
             of_nodes[at], sharpness[ladder] = max(of_nodes[at], pixels), max(sharpness[ladder], pixels)
-            products[ladder] += block[i + _WEIGHT] * pixels
+            weights[ladder] = total / (sharpness[ladder] + 1e-300)

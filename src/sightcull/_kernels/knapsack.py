@@ -23,9 +23,24 @@ _MODEL, _LEVEL, _BEST = range(3)
 _ROOM, _VALUE, _BOUND, _MOST = range(4)
 
 
+@helper
+def _is_plainly_sound(costs: Any, errors: Any) -> Any:
+    """Flat loops, which vectorise. They know nothing of missing levels."""
+    width, flat, flaws, odd = costs.shape[1], costs.flat, errors.flat, 0
+    for j in range(costs.size):
+        odd += not ((flaws[j] >= 0) & (flaws[j] < _LARGEST) & (flat[j] >= 0) & (flat[j] < math.inf))
+    for j in range(costs.size - 1):
+        odd += flat[j + 1] < flat[j]
+    for i in range(len(costs) - 1):
+        odd -= costs[i + 1, 0] < costs[i, width - 1]
+    return odd == 0
+
+
 @kernel
 def find_fault(costs: Table64In, errors: Table64In) -> int:
     """The first model whose costs fall or do not start finite, or that has a wild error; or NONE."""
+    if _is_plainly_sound(costs, errors):
+        return NONE
     for i in range(len(costs)):
         last, is_sound = 0.0, costs[i, 0] < math.inf
         for k in range(costs.shape[1]):

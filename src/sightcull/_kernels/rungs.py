@@ -4,7 +4,7 @@ from sightcull._kernels.arrays import Floats, Int32s, Int64s, Table64In, int64
 from sightcull._kernels.compiler import kernel
 from sightcull._kernels.node_layout import Authored
 
-# A node takes a coarser level only once that is well within the tolerance, so that it cannot flicker.
+# A finer level is given up only once the coarser is well within the tolerance, so that it cannot flicker.
 SLACK = 0.75
 
 

@@ -12,6 +12,7 @@ from weakref import WeakSet
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull._kernels.arrays import passing_zeros
 from sightcull.assets.cancelling import stop_if_cancelled
 from sightcull.assets.changes import Changes
 from sightcull.assets.patchwork import Patchwork, Region
@@ -28,7 +29,16 @@ _PIXELS_AT_ONCE = 2**17
 class ImageVersion:
     """An image at one moment. A frame holds these, so later updates do not reach it."""
 
-    __slots__ = ("_changes", "_make", "_patchwork", "_translucent_count", "encoded", "number", "size")
+    __slots__ = (
+        "_changes",
+        "_make",
+        "_patchwork",
+        "_translucent_count",
+        "encoded",
+        "is_streamed",
+        "number",
+        "size",
+    )
 
     def __init__(self, pixels: NDArray[np.uint8], *, encoded: bytes | None = None) -> None:
         self._patchwork: Patchwork | None = Patchwork(pixels, {})
@@ -38,13 +48,14 @@ class ImageVersion:
         self._changes: Changes | None = None  # shared by the versions that patches make of one another
         self.size = (pixels.shape[1], pixels.shape[0])
         self.number = 0
+        self.is_streamed = False  # if so, it may soon go again
 
     @staticmethod
     def made_by(make: Callable[[], NDArray[np.uint8]], size: tuple[int, int]) -> "ImageVersion":
         """One whose pixels are made when they are needed. `make` must give the same each time."""
         new = ImageVersion.__new__(ImageVersion)
         new._patchwork = new._translucent_count = new._changes = new.encoded = None
-        new._make, new.size, new.number = make, size, 0
+        new._make, new.size, new.number, new.is_streamed = make, size, 0, False
         return new
 
     @staticmethod
@@ -109,7 +120,7 @@ class ImageVersion:
         new = ImageVersion.__new__(ImageVersion)
         new._patchwork, new._make, new.encoded = patchwork.patched(pixels, x, y), None, None
         new._translucent_count = translucent - covered + _count_translucent(pixels)
-        new.size, new.number = self.size, self.number + 1
+        new.size, new.number, new.is_streamed = self.size, self.number + 1, False
         new._changes = self._changes = self._changes or Changes(self.size, self.number)
         new._changes.record(region, new.number)
         return new
@@ -171,13 +182,30 @@ def decode(encoded: bytes) -> NDArray[np.uint8]:
             if "transparency" in picture.info:
                 pixels[grey == picture.info["transparency"], 3] = 0
             return pixels
-        # In bands: that saves two whole copies, and never keeps the GIL from a frame for long.
         width, height = picture.size
-        pixels, band = np.empty((height, width, 4), np.uint8), max(_PIXELS_AT_ONCE // width, 1)
+        pixels = passing_zeros(4 * width * height, np.uint8).reshape(height, width, 4)
+        band = max(_PIXELS_AT_ONCE // width, 1)
+        if band < height and _decodes_into(picture, pixels):
+            return pixels
+        # In bands: that saves two whole copies, and never keeps the GIL from a frame for long.
         for top in range(0, height, band):
             stop_if_cancelled()
             pixels[top : top + band] = picture.crop((0, top, width, min(top + band, height))).convert("RGBA")
         return pixels
+
+
+def _decodes_into(picture: Any, pixels: NDArray[np.uint8]) -> bool:
+    """Pillow clears memory of its own with the GIL held, for up to 50 ms at 4096x4096, unless it has some."""
+    from PIL import Image as Pillow
+
+    is_plain = picture.mode in ("RGB", "RGBA") and "transparency" not in picture.info
+    if not is_plain or picture.format not in ("JPEG", "PNG"):
+        return False
+    picture.im = memory = Pillow.frombuffer("RGBA", picture.size, pixels, "raw", "RGBA", 0, 1).im
+    picture.load()
+    if picture.mode == "RGB":  # which it keeps in four bytes too, the last of them unused
+        pixels.view("<u4")[...] |= 0xFF000000
+    return picture.im is memory
 
 
 def _pillow_silenced() -> AbstractContextManager[object]:

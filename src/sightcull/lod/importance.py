@@ -10,6 +10,7 @@ from sightcull._kernels import compiler
 from sightcull._kernels import importance as kernels
 from sightcull.errors import BadTypeError, BadValueError
 from sightcull.geometry import checks
+from sightcull.geometry.vectors import Vec3
 from sightcull.geometry.view import View
 from sightcull.geometry.viewpoint import Viewpoint
 
@@ -52,26 +53,24 @@ def gauge_of(viewpoint: Viewpoint) -> NDArray[np.void]:
 
 def gauge_of_view(view: View) -> NDArray[np.void]:
     """A view that is off centre is taken for the centred one that holds it."""
-    across, upward, depth, divisor = view.matrix
-    length = math.hypot(*divisor[:3])
-    parallel = length <= 1e-12 * math.hypot(*upward[:3])
-    if parallel:
-        across, upward = across / divisor[3], upward / divisor[3]
-        forward = -depth[:3] / math.hypot(*depth[:3]) * np.sign(divisor[3])
-        rows = np.array([across, upward, depth - divisor])  # they meet in the middle of the near plane
-    else:
-        across, upward, forward = across / length, upward / length, divisor[:3] / length
-        rows = np.array([across, upward, divisor])
-    eye = np.linalg.solve(rows[:, :3], -rows[:, 3])
-    shifts = np.zeros(2) if parallel else rows[:2, :3] @ forward
-    sides = rows[:2, :3] - shifts[:, None] * forward
-    scales = np.linalg.norm(sides, axis=1)
-    slope = float(depth[:3] @ forward)
-    far = -float(depth[:3] @ eye + depth[3]) / slope if slope < 0 else math.inf
-    gauge = _gauge(
-        (eye, *sides / scales[:, None], forward), (1 + abs(shifts)) / scales, view.size, far, parallel
+    rows = view.matrix.tolist()
+    (across, upward, depth, divisor), offsets = [Vec3(*row[:3]) for row in rows], [row[3] for row in rows]
+    parallel = divisor.length <= 1e-12 * upward.length
+    # The planes through the picture's middle meet a third in the eye, or in the middle of the near plane.
+    third, last = (depth, offsets[2] - offsets[3]) if parallel else (divisor, offsets[3])
+    crossed = upward.cross(third), third.cross(across), across.cross(upward)
+    eye = (crossed[0] * offsets[0] + crossed[1] * offsets[1] + crossed[2] * last) / -across.dot(crossed[0])
+    forward, unit = (
+        third / (-third.length if parallel else third.length),
+        abs(offsets[3]) if parallel else third.length,
     )
-    gauge["focal"] = scales[1] * view.size[1] / 2
+    shifts = (0.0, 0.0) if parallel else (across.dot(forward), upward.dot(forward))
+    right, up = across - forward * shifts[0], upward - forward * shifts[1]
+    halves = (unit + abs(shifts[0])) / right.length, (unit + abs(shifts[1])) / up.length
+    slope = depth.dot(forward)
+    far = -(depth.dot(eye) + offsets[2]) / slope if slope < 0 else math.inf
+    gauge = _gauge((eye, right / right.length, up / up.length, forward), halves, view.size, far, parallel)
+    gauge["focal"] = up.length / unit * view.size[1] / 2
     return gauge
 
 
@@ -79,5 +78,6 @@ def _gauge(axes: Any, halves: Any, size: tuple[int, int], far: float, parallel: 
     corner = math.hypot(*halves)
     if not parallel:
         corner = 2 * math.sin(math.atan(corner) / 2)
-    record = *axes, size[1] / (2 * halves[1]), *halves, far, size[0] * size[1], 1 / corner, parallel
-    return np.array([record], kernels.GAUGE)
+    eye, right, up, forward = axes
+    optics = size[1] / (2 * halves[1]), *halves, far, size[0] * size[1], 1 / corner, parallel
+    return np.array([*eye, *right, *up, *forward, *optics], np.float64).view(kernels.GAUGE)

@@ -81,6 +81,8 @@ class Load:
             return None
         self.reserved = content.cost
         content.unpack()
+        for image in content.images:
+            image.current.is_streamed = True
         return content
 
 

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull._kernels.importance import BOX_COLUMNS
 from sightcull.assets.content import Content
 from sightcull.assets.levels import Ladder
+from sightcull.lod.heap import Heap
 from sightcull.lod.loads import Account
 from sightcull.lod.stock import Stock
 
@@ -16,12 +18,12 @@ class Shelf:
     """A number that is not in use costs nothing and has no finer level."""
 
     def __init__(self) -> None:
-        self.account = Account()
+        self.account, self.heap = Account(), Heap()
         self.stocks: dict[int, Stock] = {}
         self.base_bytes = 0
         self.is_repriced = False  # since the last plan
         self.changed: set[int] = set()  # the numbers whose contents have, for the scene to clear
-        self.costs, self.errors, self.boxes = np.zeros((0, 1)), np.zeros((0, 1)), np.zeros((0, 6))
+        self.costs, self.errors, self.boxes = np.zeros((0, 1)), np.zeros((0, 1)), np.zeros((0, BOX_COLUMNS))
         self.tops, self.wanted = np.zeros((2, 0), np.int64)
         self.drawable = np.zeros(0, np.int64)  # a bit for each rung that its nodes may draw
         self.shared = np.zeros(0, np.bool_)
@@ -30,8 +32,10 @@ class Shelf:
         stock = self.stocks[number] = Stock(number, ladder)
         if number >= len(self.costs) or len(stock.sizes) > self.costs.shape[1]:
             self._grow(number + 1, len(stock.sizes))
-        low, high = ladder.bounds
-        self.boxes[number] = *(low + high) / 2, *(high - low) / 2
+        sides = list(zip(*ladder.bounds.tolist(), strict=True))
+        centre, half = [(low + high) / 2 for low, high in sides], [(high - low) / 2 for low, high in sides]
+        reach = sum(map(abs, centre)) + math.sqrt(3) * sum(half)  # of the upright box round a turned one
+        self.boxes[number] = *centre, *half, reach, stock.errors[0]
         self.errors[number, : len(stock.errors)] = stock.errors
         self.base_bytes += ladder.base.cost
         self.account.settle(ladder.base.cost)
@@ -40,10 +44,11 @@ class Shelf:
 
     def remove(self, number: int) -> None:
         stock = self.stocks.pop(number)
-        self.account.settle(-stock.bytes_above(-1))
+        self._drop(stock, list(stock.contents))
         self.base_bytes -= stock.ladder.base.cost
         self.costs[number], self.costs[number, 0] = math.inf, 0
         self.errors[number] = self.tops[number] = self.wanted[number] = self.shared[number] = 0
+        self.drawable[number] = 0
         self.changed.discard(number)
         self.is_repriced = True
 
@@ -58,7 +63,7 @@ class Shelf:
 
         self.costs, self.errors = grown(self.costs, width, fill=math.inf), grown(self.errors, width)
         self.costs[old:, 0] = 0
-        self.boxes, self.tops = grown(self.boxes, 6), grown(self.tops)
+        self.boxes, self.tops = grown(self.boxes, BOX_COLUMNS), grown(self.tops)
         self.wanted, self.drawable, self.shared = grown(self.wanted), grown(self.drawable), grown(self.shared)
 
     def reprice(self, stock: Stock) -> None:
@@ -80,6 +85,7 @@ class Shelf:
         self._drop(stock, [each for each in stock.contents if each >= (rung if stock.is_shared else 1)])
         stock.contents[rung] = content
         self.account.settle(content.cost, -content.cost)
+        self.heap.note(content.cost)
         self._note_contents(stock)
 
     def evict_above(self, stock: Stock, rung: int) -> None:
@@ -87,7 +93,9 @@ class Shelf:
         self._note_contents(stock)
 
     def _drop(self, stock: Stock, rungs: list[int]) -> None:
-        self.account.settle(-sum(stock.contents.pop(rung).cost for rung in rungs))
+        size = sum(stock.contents.pop(rung).cost for rung in rungs)
+        self.account.settle(-size)
+        self.heap.note(size)
 
     def _note_contents(self, stock: Stock) -> None:
         self.tops[stock.number] = stock.top

@@ -36,7 +36,7 @@ class Stock:
 
     @property
     def top(self) -> int:
-        return max(self.contents)
+        return max(self.contents, default=0)
 
     def bytes_above(self, rung: int) -> int:
         return sum(content.cost for each, content in self.contents.items() if each > rung)
@@ -49,9 +49,9 @@ class Stock:
         return [math.inf if rung in self.passed_over else base + total for rung, total in enumerate(totals)]
 
     def next_rung(self, wanted: int) -> int:
-        """On the way up to `wanted`."""
-        rungs = range(self.top + 1, wanted) if self.is_shared else ()
-        return next((rung for rung in rungs if rung not in self.passed_over), wanted)
+        """The one to load on the way up to `wanted`, or 0. A neighbour stands in for one that is not due."""
+        rungs = [rung for rung in range(self.top + 1, wanted + 1) if rung not in self.due]
+        return (min if self.is_shared else max)(rungs, default=0)
 
     def fail(self, rung: int, now: float) -> None:
         count = self.failures[rung] = self.failures.get(rung, 0) + 1

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull._kernels.rungs import SLACK
 from sightcull.lod.loads import Load
 from sightcull.lod.planner import Demand, plan
 from sightcull.lod.shelf import Shelf
@@ -14,8 +15,6 @@ from sightcull.lod.stock import Stock
 
 # More would only make each slower, and put off the choice of the next.
 MOST_RUNNING = 4
-# A load goes on until the level below it is well within the tolerance, so that jitter cannot restart it.
-_SLACK = 0.75
 
 
 class Usage(NamedTuple):
@@ -37,7 +36,8 @@ class Streamer(Shelf):
         self.clock: Callable[[], float] = time.monotonic
         self.loads: list[Load] = []
         self.warnings: list[str] = []  # for the scene to give
-        self.tolerance, self.starved = 1.0, np.zeros(0, np.intp)
+        self.tolerance = 1.0
+        self.starved = self._involved = np.zeros(0, np.intp)
         self._demand = Demand(np.zeros(0), np.zeros(0))
         self._resting: set[Stock] = set()  # those that have a time due
         self._is_idle, self._waiting, self._has_warned_of_budget = True, 0, False
@@ -105,13 +105,24 @@ class Streamer(Shelf):
                 self._resting.remove(stock)
 
     def replan(self, demand: Demand) -> None:
+        """Only those that want or have more than their base go to the planner."""
         self._demand = demand
-        if self._waiting:
-            self._give_up_what_is_not_needed()
-        current, budget = self.wanted, self.account.budget
-        self.wanted, needs = plan(self.costs, self.errors, budget, demand, current, self.tolerance)
-        self.starved = np.flatnonzero(self.wanted < needs)
-        self._is_idle &= not self.is_repriced and np.array_equal(self.wanted, current)
+        numbers = self._involved = (
+            (demand.sharpness > 0) | (self.drawable > 1) | (self.wanted > 0)
+        ).nonzero()[0]
+        costs, errors, before = (
+            self.costs.take(numbers, 0),
+            self.errors.take(numbers, 0),
+            self.wanted[numbers],
+        )
+        demand, current = Demand(demand.weights[numbers], demand.sharpness[numbers]), before
+        if self._waiting:  # the planner would keep a level that is no longer needed, as if it were loaded
+            tops, pixels = self.tops[numbers], errors[np.arange(len(numbers)), before - 1] * demand.sharpness
+            current = np.where((before > tops) & (pixels <= SLACK * self.tolerance), tops, before)
+        room = self.account.budget - self.base_bytes
+        wanted, needs = plan(costs - costs[:, :1], errors, room, demand, current, self.tolerance)
+        self.wanted[numbers], self.starved = wanted, numbers[wanted < needs]
+        self._is_idle &= not self.is_repriced and wanted.tobytes() == before.tobytes()
         self.is_repriced = False
         if self.base_bytes > self.account.budget and not self._has_warned_of_budget:
             self.warnings.append(
@@ -120,33 +131,32 @@ class Streamer(Shelf):
             )
         self._has_warned_of_budget = self.base_bytes > self.account.budget
 
-    def _give_up_what_is_not_needed(self) -> None:
-        """The planner would keep a level for as long as there is room, as if it were loaded already."""
-        numbers = np.flatnonzero(self.wanted > self.tops)
-        pixels = self.errors[numbers, self.wanted[numbers] - 1] * self._demand.sharpness[numbers]
-        numbers = numbers[pixels <= _SLACK * self.tolerance]
-        self.wanted[numbers] = self.tops[numbers]
-
     def advance(self) -> None:
         """After `replan`, unless nothing is repriced."""
         if self._is_idle:
             return
-        self._is_idle = True
         for load in self.loads:
             if not (load.cancelled.is_set() or self._is_of_use(load)):
                 load.cancelled.set()
         self.make_fit()
-        numbers = np.flatnonzero(self.wanted > self.tops)
+        if self._may_start():
+            self._upgrade(self._lacking())
+        self._waiting = len(self._lacking())
+        self._is_idle = not self._waiting  # a loading thread can give room back at any time
+
+    def _lacking(self) -> NDArray[np.intp]:
+        numbers = self._involved
+        return numbers[self.wanted[numbers] > self.tops[numbers]]
+
+    def _upgrade(self, numbers: NDArray[np.intp]) -> None:
         gains = self._harm(numbers, self.tops[numbers]) - self._harm(numbers, self.wanted[numbers])
         for stock in self._in_order(numbers, -gains):
             rung = stock.next_rung(int(self.wanted[stock.number]))
-            if rung in stock.due or self._is_loading(stock, rung):
+            if not rung or self._is_loading(stock, rung):
                 continue
             # The others wait too, or they would take the room that this one waits for.
             if not (self._may_start() and self._make_room(stock, rung) and self._start(stock, rung)):
                 break
-        self._waiting = int(np.count_nonzero(self.wanted > self.tops))
-        self._is_idle = not self._waiting  # a loading thread can give room back at any time
 
     def make_fit(self) -> None:
         """For when the budget has shrunk, or the bases have grown."""
@@ -201,7 +211,8 @@ class Streamer(Shelf):
 
     def _surplus(self) -> Iterator[Stock]:
         """Those that have more than the plan gives them, the least missed first."""
-        numbers = np.flatnonzero(self.wanted < self.tops)
+        numbers = self._involved
+        numbers = numbers[self.wanted[numbers] < self.tops[numbers]]
         harms = self._harm(numbers, self.wanted[numbers]) - self._harm(numbers, self.tops[numbers])
         return self._in_order(numbers, harms + 1e-9 * self._demand.weights[numbers])
 

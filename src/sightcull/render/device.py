@@ -1,6 +1,7 @@
 """Choosing an adapter and opening the device that all renderers share."""
 
 import os
+import sys
 from functools import cache
 
 import wgpu
@@ -13,6 +14,7 @@ from sightcull.render.programs import Programs
 
 _BACKENDS = {"vulkan": "Vulkan", "gl": "GL", "metal": "Metal", "dx12": "DX12"}
 _KINDS = ("DiscreteGPU", "IntegratedGPU")
+_BLOCK_BYTES = 128 * 2**20
 
 _WHAT_TO_INSTALL = """\
 To draw, install a graphics driver:
@@ -33,6 +35,15 @@ class Gpu:
         self.name = f"{adapter.info['device']} on {adapter.info['backend_type']}"
         self.max_texture_size: int = self.device.limits["max-texture-dimension-2d"]
         self.programs = Programs(self.device, gl=is_gl(adapter), software=_is_software(adapter))
+        self._pools_ram = sys.platform == "linux" and _is_software(adapter) and not is_gl(adapter)
+
+    def layers_to_be_freed(self, size: int) -> int:
+        """How many layers of `size` bytes make a texture that gives its memory back when it is destroyed.
+
+        On Vulkan, wgpu packs all that is smaller than a block into blocks, and one small buffer keeps a whole
+        block. A software driver's blocks are the process's own RAM, in which untouched layers take none.
+        """
+        return _BLOCK_BYTES // size + 1 if self._pools_ram else 1
 
 
 def is_gl(adapter: wgpu.GPUAdapter) -> bool:

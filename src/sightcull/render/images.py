@@ -8,6 +8,7 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
+from sightcull.assets.content import texture_bytes
 from sightcull.assets.image import Image, ImageVersion
 from sightcull.assets.patchwork import Region
 from sightcull.errors import SightcullWarning
@@ -20,6 +21,7 @@ from sightcull.render.uploader import Ration, Uploader
 
 # A write takes about as long as sending this many texels, so very many small ones lose to one of everything.
 _TEXELS_A_WRITE = 4096
+_LARGE = 2048**2
 _WRITES_ALWAYS_ALLOWED = 4096
 _MOST_STALE = 4096  # regions that wait for mipmaps which may never be read
 
@@ -100,7 +102,7 @@ class Images(AssetCache[ImageCopy]):
         if rows is None:
             rows = version.pixels()
             copy.destroy()
-            self._make_room(copy, version.size, use)
+            self._make_room(copy, version.size, use, version.is_streamed)
         top = height - len(rows)
         self._uploader.write_texture(copy.texture, _texels(rows[:count], version, use), 0, top)
         if copy.texture.mip_level_count > 1:
@@ -137,24 +139,28 @@ class Images(AssetCache[ImageCopy]):
         size = texels.shape[1], texels.shape[0]
         if copy.texture is None or copy.size != size:
             copy.destroy()
-            self._make_room(copy, size, use)
+            self._make_room(copy, size, use, version.is_streamed)
         copy.stale = []
         self._uploader.write_texture(copy.texture, texels, *copy.corner)
         return Region(0, 0, *size)
 
-    def _make_room(self, copy: ImageCopy, size: tuple[int, int], use: ImageUse) -> None:
+    def _make_room(self, copy: ImageCopy, size: tuple[int, int], use: ImageUse, is_streamed: bool) -> None:
         copy.size = size
         if use.flat:
             copy.cell = self._sheets.new_cell(size, use.mipmaps)
             copy.texture = copy.cell.sheet.texture
         else:
+            layers = 1
+            if is_streamed and size[0] * size[1] >= _LARGE:
+                self._gpu.device.queue.submit([])  # which frees the one that it displaces
+                layers = self._gpu.layers_to_be_freed(texture_bytes(size, mipmaps=use.mipmaps))
             copy.texture = self._gpu.device.create_texture(
-                size=(*size, 1),
+                size=(*size, layers),
                 format="rgba8unorm-srgb" if use.srgb else "rgba8unorm",
                 mip_level_count=max(size).bit_length() if use.mipmaps else 1,
                 usage="TEXTURE_BINDING|COPY_DST|RENDER_ATTACHMENT",
             )
-            copy.view = copy.texture.create_view()
+            copy.view = copy.texture.create_view(dimension="2d", array_layer_count=1)
 
 
 def _too_scattered(changed: list[Region], size: tuple[int, int]) -> bool:

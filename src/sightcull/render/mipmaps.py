@@ -1,6 +1,7 @@
 """The smaller levels of a texture, drawn again only around what changed."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 import wgpu
@@ -28,9 +29,10 @@ def draw_levels(
     """Draw a range of `regions` on each level from the second, which reads the one above."""
     layout = pipeline.get_bind_group_layout(0)
     encoder = gpu.device.create_command_encoder()
-    above = texture.create_view(mip_level_count=1)
+    view = partial(texture.create_view, dimension="2d", mip_level_count=1, array_layer_count=1)
+    above = view()
     for number, drawn in enumerate(ranges, 1):
-        level = texture.create_view(base_mip_level=number, mip_level_count=1)
+        level = view(base_mip_level=number)
         drawing = encoder.begin_render_pass(color_attachments=color_attachment(level, None))
         drawing.set_pipeline(pipeline)
         drawing.set_bind_group(0, bind_group(gpu.device, layout, {0: above}))

@@ -101,7 +101,7 @@ class Painter:
                 f"a picture of {width}x{height} is too large: "
                 f"{self._gpu.name} allows at most {self._gpu.max_texture_size} pixels a side"
             )
-        self.uploader.byte_count = 0
+        self.uploader.begin_picture()
         try:
             yield
         finally:

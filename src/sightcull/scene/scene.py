@@ -146,6 +146,7 @@ class Scene(Settings):
         # Here, because generated scenes need no reader.
         from sightcull.assets.document2d import Document2D
         from sightcull.formats.reading import read_document
+        from sightcull.formats.web_addresses import without_password
         from sightcull.scene.flat.loading import nodes_of
 
         self._parent_row(parent)
@@ -154,7 +155,7 @@ class Scene(Settings):
             path, allow_network=allow_network, timeout=timeout, max_download=max_download, progress=progress
         )
         for warning in document.warnings:
-            warnings.warn(f"{os.fspath(path)}: {warning}", SightcullWarning, stacklevel=2)
+            warnings.warn(f"{without_password(os.fspath(path))}: {warning}", SightcullWarning, stacklevel=2)
         if isinstance(document, Document2D):
             root = nodes_of(document)
             attach(self.root if parent is None else parent, root)

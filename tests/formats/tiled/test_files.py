@@ -151,10 +151,10 @@ def test_a_json_file_that_cannot_be_told_apart_gets_its_cause(shop, refused, con
     refused(words, path=shop.save(content, "map.json"))
 
 
-def test_addresses_are_not_fetched(shop, refused):
-    shop.save(tileset(image="https://example.invalid/a.png"), "sets/a.tsx")
+def test_addresses_are_not_fetched(shop, refused, shunned):
+    shop.save(tileset(image=f"https://{shunned}/a.png"), "sets/a.tsx")
     refused("URLs are not fetched", path=shop.save(external("sets/a.tsx")))
-    refused("URLs are not fetched", path=shop.save(external("\\\\example.invalid\\a.tsx")))
+    refused("URLs are not fetched", path=shop.save(external(f"\\\\{shunned}\\a.tsx")))
 
 
 LAUGHS = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10 if n else "ha"}">' for n in range(12))

@@ -39,6 +39,7 @@ class Members:
         self.users = np.zeros(0, np.int64)  # by ladder
         self._ladder_of_look = np.zeros(1, np.int32)  # 1 more than the number, and 0 for a plain look
         self._rung_of_look = np.zeros(0, np.int32)
+        self._is_member = np.zeros(1, np.bool_)  # by row; the last is always False
         self._looks_of: dict[int, set[int]] = {}  # by ladder
         self._newcomers: list[NDArray[Any]] = []
         self._removals = tree.removals
@@ -64,6 +65,10 @@ class Members:
         """NONE for a node that has no levels. The table's last entry is always 0."""
         looks = self._tree.authored["look"][rows].view(np.uint32).astype(np.int64)
         return np.asarray(self._ladder_of_look.take(looks, mode="clip") - 1)
+
+    def among(self, rows: NDArray[np.int32]) -> NDArray[np.int32]:
+        """Those that are members. It is quicker than `ladders_at`, but knows no newcomer."""
+        return rows[self._is_member.take(rows, mode="clip")]
 
     def note_new(self, rows: NDArray[Any]) -> None:
         self._note(rows[self.ladders_at(rows) != NONE])
@@ -91,6 +96,8 @@ class Members:
         if not has_newcomers and kept.all():
             return False
         self.rows, self.ladders, self.sharpness = rows[kept], ladders[kept], np.zeros(int(kept.sum()))
+        self._is_member = np.zeros(len(tree.resolved) + 1, np.bool_)
+        self._is_member[self.rows] = True
         self.users = np.bincount(self.ladders, minlength=len(self._streamer.costs))
         self._streamer.share(self.users > 1)
         return True

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from sightcull._drawlist.arrivals import Arrival, Arrivals
 from sightcull._kernels import compiler, importance, knapsack, rungs
+from sightcull._kernels.arrays import with_room
 from sightcull._kernels.node_layout import COMMITS, NONE
 from sightcull.geometry.viewpoint import Viewpoint
 from sightcull.lod.importance import gauge_of
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 # With no word from a renderer for this many culls, a level is shown as soon as it is loaded.
 _PATIENCE = 8
 # More nodes than this are planned less often, so that the mean cost of a frame stays bounded.
-_NODES_A_CULL = 20_000
+_NODES_A_CULL = 4096
 _NO_ROWS = np.zeros(0, np.int32)
 
 
@@ -34,7 +35,7 @@ class _Watch(NamedTuple):
 
     viewpoint: Viewpoint
     layers: int
-    occluded: bytes  # ascending rows
+    occluded: bytes  # rows
 
 
 class Detail:
@@ -49,7 +50,7 @@ class Detail:
         self._culls = self._planned_at = self._commit = self._starved = 0
         self._mailbox = [-_PATIENCE - 1]
         self._is_stale = self._has_unshown = False
-        self._block = np.empty(importance.SCRATCH)
+        self._block, self._marks = np.empty(importance.SCRATCH), np.zeros(0, np.bool_)
 
     def take_in(self, budget: int, tolerance: float, *, hurry: bool = False) -> None:
         """Show what has loaded, and let go of what was evicted. `hurry` waits for no renderer."""
@@ -80,13 +81,14 @@ class Detail:
 
     def watch(self, viewer: Viewer, hidden: NDArray[np.int32] | None) -> bool:
         """Note what a camera sees. Returns whether a node that has levels is among the `hidden` rows."""
-        occluded = _NO_ROWS if hidden is None else np.sort(hidden[self.members.ladders_at(hidden) != NONE])
+        occluded = _NO_ROWS if hidden is None else self.members.among(hidden)
         watches = {viewer.camera: _Watch(viewer.viewpoint, viewer.layers, occluded.tobytes())}
         if len(self._watches) > (viewer.camera in self._watches):
             active = viewer.sights.identities(self._tree)
             watches = {key: each for key, each in self._watches.items() if key in active} | watches
         self._is_stale |= watches != self._watches
         self._watches, self._culls = watches, self._culls + 1
+        self.streamer.heap.tend(busy=bool(self.streamer.loads))
         return len(occluded) > 0
 
     def plan(self, *, hurry: bool = False) -> None:
@@ -102,19 +104,24 @@ class Detail:
         tree.commit()
         rows, members.sharpness[:] = members.rows, 0
         sharpness, weights = np.zeros((2, len(streamer.costs)))
+        nodes, found = (tree.resolved, rows, members.ladders, streamer.boxes), np.empty(len(rows), np.int32)
         for viewpoint, layers, hidden in self._watches.values():
-            occluded = np.zeros(len(rows), np.bool_)
-            if hidden and len(rows):
-                places = rows.searchsorted(hidden_rows := np.frombuffer(hidden, np.int32))
-                occluded[places[rows.take(places, mode="clip") == hidden_rows]] = True
-            nodes = tree.resolved, rows, occluded, members.ladders, streamer.boxes
-            demand = members.sharpness, sharpness, weights
-            importance.judge_nodes(gauge_of(viewpoint), layers, *nodes, self._block, *demand)
-        weights /= sharpness + 1e-300
+            gauge, tolerance = gauge_of(viewpoint), rungs.SLACK * streamer.tolerance
+            near = found[: importance.find_near(gauge, layers, *nodes, streamer.drawable, tolerance, found)]
+            judged = near, self._among(rows[near], hidden), self._block
+            importance.judge_nodes(gauge, *nodes, *judged, members.sharpness, sharpness, weights)
         streamer.replan(Demand(weights, sharpness))
         self._starved = int(members.users[streamer.starved].sum())
         self._has_unshown |= bool(streamer.shared.any()) and members.has_changes()
         self._is_stale, self._planned_at, self._commit = False, self._culls, tree.counters[COMMITS]
+
+    def _among(self, rows: NDArray[np.int32], hidden: bytes) -> NDArray[np.bool_]:
+        if not hidden:
+            return np.zeros(len(rows), np.bool_)
+        marks = self._marks = with_room(self._marks, len(self._tree.resolved))
+        marks[marked := np.frombuffer(hidden, np.int32)] = True
+        found, marks[marked] = marks[rows], False
+        return found
 
     def arrivals(self) -> Arrivals:
         if self._arrivals:

@@ -40,7 +40,8 @@ def _is_settled(tree: "Tree", limits: tuple[int, float]) -> bool:
             tree.commit()
             detail.plan(hurry=True)
         detail.arrivals()  # which lets go of those that are shown now
-        pending = detail.usage(limits[0]).pending_loads
+        if not (pending := detail.usage(limits[0]).pending_loads):
+            detail.streamer.heap.trim()
     give_warnings(tree, stacklevel=5)
     return not pending
 
