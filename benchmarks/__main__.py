@@ -4,13 +4,13 @@ import importlib
 import sys
 
 NAMES = (
-    "frames", "sprites", "groups", "characters", "lights", "occlusion", "rasteriser", "building", "arrays",
-    "startup",
+    "frames", "sprites", "groups", "characters", "lights", "occlusion", "rasteriser", "detail", "building",
+    "arrays", "startup",
 )  # fmt: skip
 
 rows = []
 for argument in sys.argv[1:] or NAMES:
-    name, *part = argument.split(":", 1) if argument.startswith("occlusion:") else [argument]
+    name, *part = argument.split(":", 1) if argument.startswith(("occlusion:", "detail:")) else [argument]
     if name not in NAMES:
         sys.exit(f"no benchmark {name!r}; there are {', '.join(NAMES)}")
     rows += importlib.import_module(f"benchmarks.{name}").measure(*part)

@@ -7,7 +7,7 @@ from PIL import Image
 from render.conftest import backend, renderer  # noqa: F401  # fixtures, found by name
 
 import sightcull as sc
-from sightcull.render import ahead
+from sightcull.render import ahead, device, images
 
 SIZE = (48, 32)
 
@@ -27,7 +27,7 @@ def test_an_upload_is_spread_over_pictures_and_ends_as_a_whole_one_would(
     renderer,  # noqa: F811
     monkeypatch,
 ):
-    monkeypatch.setattr(ahead, "SLICE_BYTES", 16_000)
+    monkeypatch.setattr(ahead, "SLICE_BYTES", (16_000, 16_000))
     levels = [sc.Level(sc.box, error=1), sc.Level(lambda: noisy(91, 150))]
     model, sent = scene.add(sc.Model(levels=levels, position=(0, 0, -1.5))), []
     renderer.render(scene.cull(camera, size=SIZE))
@@ -47,7 +47,7 @@ def test_an_upload_is_spread_over_pictures_and_ends_as_a_whole_one_would(
 
 @pytest.mark.parametrize("how", ["wait", "stop drawing"])
 def test_a_level_that_is_half_uploaded_can_be_shown(scene, camera, renderer, monkeypatch, how):  # noqa: F811
-    monkeypatch.setattr(ahead, "SLICE_BYTES", 16_000)
+    monkeypatch.setattr(ahead, "SLICE_BYTES", (16_000, 16_000))
     model = add(scene, (0, 0, -1), (0, 3))
     for _ in range(4):
         picture = renderer.render(scene.cull(camera, size=SIZE))
@@ -57,6 +57,31 @@ def test_a_level_that_is_half_uploaded_can_be_shown(scene, camera, renderer, mon
         scene.wait_for_detail() if how == "wait" else scene.cull(camera, size=SIZE)
     assert model.level == 1
     assert (renderer.render(scene.cull(camera, size=SIZE))[8:24, 16:32, :3] == COLORS[3]).all()
+
+
+def test_a_large_texture_passes_to_the_level_that_displaces_it_and_is_freed_in_the_end(
+    scene,
+    camera,
+    renderer,  # noqa: F811
+    monkeypatch,
+):
+    monkeypatch.setattr(images, "_LARGE", 128**2)
+    monkeypatch.setattr(device, "_BLOCK_BYTES", 200_000)
+    scene.memory_budget, textures = 2 * COSTS[0] + COSTS[3], []
+    models = [add(scene, (x, 0, -0.8), (0, 3)) for x in (0, 50)]
+    copies = renderer._driver._painter._images
+    for model in models:
+        camera.position = model.position.x, 0, 0
+        while model.level == 0:
+            renderer.render(scene.cull(camera, size=SIZE))
+            let_loads_end(scene)
+        assert tuple(renderer.render(scene.cull(camera, size=SIZE))[16, 24, :3]) == COLORS[3]
+        textures += [each.texture for (each,), _ in copies._entries.values() if each.size == (128, 128)]
+    assert len(textures) == 2
+    assert textures[0] is textures[1]
+    scene.memory_budget = 2 * COSTS[0]
+    renderer.render(scene.cull(camera, size=SIZE))
+    assert not copies.spares._textures
 
 
 def parts():

@@ -93,6 +93,15 @@ def test_a_failed_level_is_retried_with_back_off_and_then_passed_over_with_one_w
     assert model.level == 3
 
 
+def test_a_neighbour_stands_in_while_a_level_waits_for_its_retry(scene, camera):
+    model = add(scene, (0, 0, -3))
+    Clock(scene)
+    model.scan.faults[3] = 1
+    for _ in range(4):
+        stats = cull_after_loads(scene, camera).stats
+    assert (model.level, model.scan.calls, stats.pending_loads) == (2, [0, 3, 2], 1)
+
+
 @pytest.mark.filterwarnings("error")
 def test_a_level_that_fails_once_loads_with_no_warning(scene, camera):
     model = add(scene, (0, 0, -3))

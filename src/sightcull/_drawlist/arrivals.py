@@ -20,4 +20,5 @@ class Arrivals(NamedTuple):
 
     number: int
     coming: tuple[Arrival, ...]
+    loading_bytes: int  # of these, and of the levels that are still being read
     mailbox: list[int]  # of length 1

@@ -101,6 +101,7 @@ class Driver:
             "record": recorded - prepared,
             "draw": perf_counter() - recorded,
         }
+        self._painter.ahead.note_picture(sum(seconds.values()))
         self.stats = RenderStats(
             draw_calls=call_count(plan.draws or []) + len(plan.flat_draws) + plan.shadows.draw_count,
             shadow_passes=len(plan.shadows.passes),

@@ -16,6 +16,7 @@ from sightcull.render.asset_cache import AssetCache, Copy
 from sightcull.render.device import Gpu
 from sightcull.render.flat.sheets import Cell, Sheets
 from sightcull.render.mipmaps import update_mipmaps
+from sightcull.render.spares import Spares
 from sightcull.render.texels import premultiply, shrink
 from sightcull.render.uploader import Ration, Uploader
 
@@ -41,6 +42,7 @@ class ImageCopy(Copy):
     view: wgpu.GPUTextureView = None
     size = (0, 0)
     cell: Cell | None = None  # in 2D: the part of the texture that is its own
+    heir: Spares | None = None  # who gets the texture afterwards
     stale: list[Region]  # in 2D: where its mipmaps are out of date
     unsent: tuple[int, NDArray[np.uint8]] | None = (
         None  # while it is sent in slices: a version, its last rows
@@ -52,8 +54,11 @@ class ImageCopy(Copy):
 
     def destroy(self) -> None:
         memory = self.texture if self.cell is None else self.cell
+        heir, self.heir = self.heir, None
         self.texture = self.view = self.cell = self.unsent = None
-        if memory is not None:
+        if memory is not None and heir is not None:
+            heir.give(memory)
+        elif memory is not None:
             memory.destroy()
 
 
@@ -62,7 +67,7 @@ class Images(AssetCache[ImageCopy]):
         super().__init__(ImageCopy)
         self._gpu = gpu
         self._uploader = uploader
-        self._sheets = Sheets(gpu.device)
+        self._sheets, self.spares = Sheets(gpu.device), Spares()
         self._uploaded: list[ImageVersion] = []
         self._warned: weakref.WeakSet[Image] = weakref.WeakSet()
 
@@ -120,6 +125,7 @@ class Images(AssetCache[ImageCopy]):
         super().end_picture()
 
     def destroy(self) -> None:
+        self.spares.limit(0)
         super().destroy()
         self._sheets.destroy()
 
@@ -149,18 +155,23 @@ class Images(AssetCache[ImageCopy]):
         if use.flat:
             copy.cell = self._sheets.new_cell(size, use.mipmaps)
             copy.texture = copy.cell.sheet.texture
-        else:
-            layers = 1
-            if is_streamed and size[0] * size[1] >= _LARGE:
-                self._gpu.device.queue.submit([])  # which frees the one that it displaces
-                layers = self._gpu.layers_to_be_freed(texture_bytes(size, mipmaps=use.mipmaps))
-            copy.texture = self._gpu.device.create_texture(
-                size=(*size, layers),
-                format="rgba8unorm-srgb" if use.srgb else "rgba8unorm",
-                mip_level_count=max(size).bit_length() if use.mipmaps else 1,
-                usage="TEXTURE_BINDING|COPY_DST|RENDER_ATTACHMENT",
-            )
-            copy.view = copy.texture.create_view(dimension="2d", array_layer_count=1)
+            return
+        format, levels = (
+            "rgba8unorm-srgb" if use.srgb else "rgba8unorm",
+            max(size).bit_length() if use.mipmaps else 1,
+        )
+        layers = 1
+        if is_streamed and size[0] * size[1] >= _LARGE:
+            self._gpu.device.queue.submit([])  # which frees what has been destroyed
+            layers = self._gpu.layers_to_be_freed(texture_bytes(size, mipmaps=use.mipmaps))
+            copy.heir, copy.texture = self.spares, self.spares.take(size, format, levels)
+        copy.texture = copy.texture or self._gpu.device.create_texture(
+            size=(*size, layers),
+            format=format,
+            mip_level_count=levels,
+            usage="TEXTURE_BINDING|COPY_DST|RENDER_ATTACHMENT",
+        )
+        copy.view = copy.texture.create_view(dimension="2d", array_layer_count=1)
 
 
 def _too_scattered(changed: list[Region], size: tuple[int, int]) -> bool:

@@ -11,7 +11,7 @@ from sightcull._drawlist.drawlist import Batch, DrawList
 from sightcull._drawlist.flatlist import FlatList
 from sightcull.errors import GpuError
 from sightcull.geometry.color import to_linear
-from sightcull.render.ahead import send_ahead
+from sightcull.render.ahead import Ahead
 from sightcull.render.deformations import Deformations
 from sightcull.render.device import Gpu
 from sightcull.render.images import Images
@@ -74,6 +74,7 @@ class Painter:
         self._has_poses = False  # in the picture that was prepared last
         self._images = Images(gpu, self.uploader)
         self._materials = Materials(gpu, self.uploader, self._images)
+        self.ahead = Ahead(self._meshes, self._materials)
         assets = self._meshes, self._materials, self._deformations
         self.shadows = ShadowPainter(gpu, self.uploader, assets, shadow_cache)
         self._light_table = LightTable(gpu, self.uploader)
@@ -126,8 +127,9 @@ class Painter:
 
     def send_ahead(self, draw_list: DrawList) -> None:
         """After all that this picture itself needs."""
+        self._images.spares.limit(0 if draw_list.arrivals is None else draw_list.arrivals.loading_bytes)
         if draw_list.arrivals is not None:
-            send_ahead(draw_list.arrivals, self._meshes, self._materials)
+            self.ahead.send(draw_list.arrivals)
 
     def _draws(self, draw_list: DrawList, target_format: str) -> tuple[list[Draw], list[Batch]]:
         """The draw calls, and the batches of those that are posed."""

@@ -127,7 +127,9 @@ class Detail:
         if self._arrivals:
             wanted = [load for load in self.streamer.loads if not load.cancelled.is_set()]
             self._arrivals = {load: self._arrivals[load] for load in wanted if load in self._arrivals}
-        return Arrivals(self._culls, tuple(self._arrivals.values()), self._mailbox)
+        return Arrivals(
+            self._culls, tuple(self._arrivals.values()), self.streamer.account.loading, self._mailbox
+        )
 
     def usage(self, budget: int) -> Usage:
         unshown = len(self.streamer.changed) or int(self._has_unshown or self._is_stale)
