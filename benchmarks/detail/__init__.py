@@ -4,6 +4,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks.detail import museum, planning, sharpness
 from benchmarks.measure import Row, in_new_process
 
@@ -27,10 +29,15 @@ def _memory(folder: str) -> Iterator[Row]:
 
 
 def _opening(folder: str) -> Iterator[Row]:
-    ours, _ = in_new_process(f"{__name__}.opening", folder, "streamed")
-    high, count = in_new_process(f"{__name__}.opening", folder, "high")
-    yield Row("first picture of 200 scans", ours, f"only {count} at High", high, "s", faster=20)
-    yield Row("first picture of 200 scans", ours, "that scaled to 200", high * 200 / count, "s", faster=20)
+    runs = [
+        [in_new_process(f"{__name__}.opening", folder, how) for how in ("some", "all", "high")]
+        for _ in range(3)
+    ]
+    (some, count), (everything, _), (high, _) = np.median(runs, axis=0)
+    yield Row(f"first picture of {count:.0f} scans", some, "at High", high, "s", faster=20)
+    yield Row(
+        "first picture of 200 scans", everything, "that scaled to 200", high * 200 / count, "s", faster=20
+    )
 
 
 def _frames(folder: str) -> Iterator[Row]:

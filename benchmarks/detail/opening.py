@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import sightcull as sc
 from benchmarks.detail import museum
@@ -26,15 +27,19 @@ def main(folder: str, how: str) -> tuple[float, int]:
     visit.scene.add(first := _model(folder, 0, "Thumb"))
     renderer.render(visit.cull())  # which loads the kernels and compiles the shaders
     first.remove()
-    count, started = museum.COUNT, time.perf_counter()
-    if how == "streamed":
-        visit.open(folder)
-    else:
-        count, visit.scene.memory_budget = int(min(usable_ram() / 2, _MOST_AT_HIGH) / _BYTES_AT_HIGH), "1TB"
-        numbers = range(0, museum.COUNT, museum.COUNT // count)[:count]
+    fitting = int(min(usable_ram() / 2, _MOST_AT_HIGH) / _BYTES_AT_HIGH)
+    count = museum.COUNT if how == "all" else fitting
+    numbers, document = range(0, museum.COUNT, museum.COUNT // count)[:count], Path(folder) / "some.svx.json"
+    whole = json.loads((Path(folder) / "scene.svx.json").read_text())
+    document.write_text(json.dumps(whole | {"scenes": [{"units": "m", "nodes": list(numbers)}]}))
+    started = time.perf_counter()
+    if how == "high":
+        visit.scene.memory_budget = "1TB"
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             for model in pool.map(lambda number: _model(folder, number, "High"), numbers):
                 visit.scene.add(model)
+    else:
+        visit.scene.load(document)
     renderer.render(visit.cull())
     return time.perf_counter() - started, count
 

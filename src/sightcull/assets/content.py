@@ -19,6 +19,7 @@ Part: TypeAlias = tuple[Mesh, Material | None]
 
 _TEXEL_BYTES, _INDEX_BYTES = 4, 4
 _MOST_SHORT_INDICES = 0xFFFF
+_QUICK_TO_SPLIT = 4096  # triangles; under a millisecond, and only if the mesh is ever drawn
 _COLOR_MAPS = (0, 4, 5)  # among `MaterialValues.textures`; the others are data
 _NO_MESH = Mesh(np.zeros((0, 3)))
 
@@ -41,7 +42,7 @@ class Content:
         """Do the slow work that a first frame would do. A damaged image raises `FormatError`."""
         for mesh, _ in self.parts:
             stop_if_cancelled()
-            if mesh._is_split:
+            if mesh._is_split and mesh.triangle_count > _QUICK_TO_SPLIT:
                 mesh._clustered()
         for image in self.images:
             image.current.unpack()

@@ -1,5 +1,6 @@
 """Models as ladders, each opened at the coarsest level that can be read."""
 
+import math
 import os
 import threading
 from typing import NamedTuple
@@ -23,6 +24,7 @@ from sightcull.geometry import checks
 
 _CONNECTIONS = 16
 _MOST_DECODERS = 8
+_SMALL_BYTES, _SMALL_FACES, _SMALL_IMAGE = 2**20, 5000, 256
 # Thumbnails keep their pixels for the first draw. Beyond this, decoding twice is the lesser cost.
 _KEPT_PIXEL_BYTES = 256 * 2**20
 
@@ -51,13 +53,24 @@ def read_ladders(
     uris = (derivative.files.model for each in wanted.values() for derivative in each.derivatives)
     is_local = isinstance(origin, Folder) and not any(map(is_web, uris))
     opener = _Opener(origin, cores, check_files)
-    opened = map_on_threads(opener.open, list(wanted.values()), cores if is_local else _CONNECTIONS)
+    threads = _CONNECTIONS if not is_local else 1 if all(map(_is_small, wanted.values())) else cores
+    opened = map_on_threads(opener.open, list(wanted.values()), threads)
     origin.access.silences.forget()  # the streamer gets a try of its own
     for _, faults in opened:
         for fault in faults:
             warnings.add(*fault)
     ladders = {key: ladder for key, (ladder, _) in zip(wanted, opened, strict=True)}
     return {number: ladders[key] for number, key in keys.items()}
+
+
+def _is_small(wanted: Wanted) -> bool:
+    """Such a file is mostly Python to read, and threads that take turns at the GIL double that time."""
+    if not wanted.derivatives:
+        return True
+    coarsest = wanted.derivatives[0]
+    if coarsest.measures:
+        return coarsest.measures.resident_bytes < _SMALL_BYTES
+    return (coarsest.faces or math.inf) <= _SMALL_FACES and (coarsest.image_size or 0) <= _SMALL_IMAGE
 
 
 def _declared_box(model: schema.Model, place: str, warnings: Warnings) -> NDArray[np.float64]:
