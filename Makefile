@@ -15,10 +15,10 @@ test: $(VENV)/.test
 		$(BIN)/python tests/compile_kernels.py && wait
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
 	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 \
-		tests/cull tests/scene tests/kernels tests/adapters tests/assets/test_tile_pieces.py
+		tests/cull tests/lod tests/scene tests/kernels tests/adapters tests/assets/test_tile_pieces.py
 
 test-free-threaded: $(FREE)/.test
-	$(FREE)/bin/python -m pytest tests/scene tests/kernels/test_setter.py
+	$(FREE)/bin/python -m pytest tests/scene tests/lod/test_streaming.py tests/kernels/test_setter.py
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .

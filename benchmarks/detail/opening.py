@@ -16,27 +16,35 @@ _BYTES_AT_HIGH = 200e6  # the GPU's copy and the decoded pixels, which both live
 _MOST_AT_HIGH = 4e9  # of those, so that the benchmark leaves a large machine usable
 
 
-def _model(folder: str, number: int, quality: str) -> sc.Model:
+def _excerpt(folder: str, numbers: list[int]) -> Path:
+    whole, path = json.loads((Path(folder) / "scene.svx.json").read_text()), Path(folder) / "some.svx.json"
+    path.write_text(json.dumps(whole | {"scenes": [{"units": "m", "nodes": numbers}]}))
+    return path
+
+
+def _model_at_high(folder: str, number: int) -> sc.Model:
     positions, rotations, _ = plan.places()
-    level = sc.Level(museum.file_of(folder, number, quality))
+    level = sc.Level(museum.file_of(folder, number, "High"))
     return sc.Model(levels=[level], position=positions[number], rotation=rotations[number])
 
 
 def main(folder: str, how: str) -> tuple[float, int]:
     visit, renderer = museum.Visit(), sc.Renderer()
-    visit.scene.add(first := _model(folder, 0, "Thumb"))
-    renderer.render(visit.cull())  # which loads the kernels and compiles the shaders
+    first = visit.scene.load(_excerpt(folder, [1]))
+    renderer.render(
+        visit.scene.cull(visit.camera, culling=sc.Culling.OFF, passive=True)
+    )  # which compiles the shaders
     first.remove()
+    visit.cull()
     fitting = int(min(usable_ram() / 2, _MOST_AT_HIGH) / _BYTES_AT_HIGH)
     count = museum.COUNT if how == "all" else fitting
-    numbers, document = range(0, museum.COUNT, museum.COUNT // count)[:count], Path(folder) / "some.svx.json"
-    whole = json.loads((Path(folder) / "scene.svx.json").read_text())
-    document.write_text(json.dumps(whole | {"scenes": [{"units": "m", "nodes": list(numbers)}]}))
+    numbers = range(0, museum.COUNT, museum.COUNT // count)[:count]
+    document = _excerpt(folder, list(numbers))
     started = time.perf_counter()
     if how == "high":
         visit.scene.memory_budget = "1TB"
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            for model in pool.map(lambda number: _model(folder, number, "High"), numbers):
+            for model in pool.map(lambda number: _model_at_high(folder, number), numbers):
                 visit.scene.add(model)
     else:
         visit.scene.load(document)
