@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 from bake.samples import names_in, noise, save
+from formats.svx.loopback import Server
+from formats.svx.museum import Museum, scan
 
 import sightcull as sc
 from sightcull.app import cli
@@ -80,6 +82,19 @@ def test_a_missing_extra_is_named(run, monkeypatch, module, extra, more):
     monkeypatch.setitem(sys.modules, module, None)
     code, _, err = run("a.glb", "-o", "out", *more)
     assert code == 2 and f"sightcull[{extra}]" in err
+
+
+def test_what_is_no_local_model_is_refused_with_advice_that_can_be_followed(run, tmp_path):
+    with Server(tmp_path) as server:
+        Path("linked.gltf").write_text(scan().text(server.url("a.bin")))
+        url = server.url("a.glb").replace("//", "//me:secret@")
+        code, text, err = run(
+            "a.glb", "linked.gltf", url, str(Museum(tmp_path).save()), "-o", "out", "--json"
+        )
+    linked, remote, scene = err.splitlines()
+    assert (code, server.asked) == (1, [])
+    assert "refer to it by its path" in linked and "download it first" in remote and "Voyager scene" in scene
+    assert "allow" not in err and "secret" not in err + text
 
 
 def test_a_terminal_gets_a_progress_bar(run, monkeypatch):

@@ -22,6 +22,7 @@ from sightcull.bake.sources import digest
 from sightcull.bake.task import Baked, Task
 from sightcull.errors import FormatError, SightcullError
 from sightcull.formats.resources import Folder, read_file
+from sightcull.formats.web_addresses import is_web, without_password
 
 Progress = Callable[[int, int, BakedModel], object]
 
@@ -89,7 +90,7 @@ class _Run:
             if path in own and file_digest(path) == own[path]:  # as `bake *.glb -o .` gives, the second time
                 warn(f"{path.name} is a level that was baked here, and is passed over")
             else:
-                self._given.setdefault(path, source)
+                self._given.setdefault(path, without_password(source))
         self._inputs = {Path(os.path.realpath(path)) for path in self._given}
         self._addresses = {destination.address(path) for path in self._given}
 
@@ -103,6 +104,8 @@ class _Run:
         jobs = []
         for path, source in self._given.items():
             try:
+                if is_web(source):
+                    raise FormatError("only local files are baked; download it first")
                 content = read_file(path)
             except (FormatError, MemoryError) as error:
                 self._end(

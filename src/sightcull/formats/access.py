@@ -42,7 +42,7 @@ class Silences:
 
 @dataclass(frozen=True)
 class Access:
-    allow_network: bool = False  # whether a local file may refer to a URL
+    allow_network: bool | None = None  # whether a local file may refer to a URL; None where nobody can say
     timeout: float = 30.0
     max_download: int = 2 * 10**9
     progress: Progress | None = None

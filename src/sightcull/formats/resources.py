@@ -79,6 +79,8 @@ class Folder:
         return open_file(self.fresh()._find(uri), self.access)  # this one's listings may be stale
 
     def _allowed(self, url: str) -> str:
+        if self.access.allow_network is None:
+            raise FormatError("URLs are not fetched here; download the file, and refer to it by its path")
         if not self.access.allow_network:
             raise FormatError(
                 "URLs are not fetched for a local file without allow_network=True "

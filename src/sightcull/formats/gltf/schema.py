@@ -22,6 +22,7 @@ class Part(Struct, rename="camel", frozen=True, gc=False):
 class Asset(Part, frozen=True):
     version: str | float
     min_version: str | float | None = None
+    type: Any = None  # Voyager's, whose version 1.0 is not glTF's
 
 
 class Preamble(Part, frozen=True):

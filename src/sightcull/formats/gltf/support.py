@@ -26,6 +26,8 @@ _DISPENSABLE = {
 
 def refuse_unsupported(preamble: Preamble) -> None:
     version, least = str(preamble.asset.version), preamble.asset.min_version
+    if "si-dpo-3d" in str(preamble.asset.type):
+        raise FormatError("it is a Voyager scene, but a glTF model is needed")
     if version.partition(".")[0] != "2":
         raise FormatError(f"asset.version: glTF {shortened(version)} is not supported, only 2.0")
     if least is not None and str(least) not in ("2", "2.0"):
