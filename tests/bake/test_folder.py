@@ -31,18 +31,24 @@ def test_a_second_run_touches_nothing(bake, out, a, b):
     assert {path: path.stat().st_mtime_ns for path in out.iterdir()} == times
 
 
-@pytest.mark.parametrize("change", ["source", "missing", "damaged"])
+@pytest.mark.parametrize("change", ["source", "missing"])
 def test_only_a_model_that_changed_or_was_hurt_is_baked_again(bake, out, a, b, change):
     bake(a, b)
     level, files = out / "a-low.glb", contents_of(out).keys()
     if change == "source":
         save(a, sc.box(3))
-    elif change == "missing":
-        level.unlink()
     else:
-        level.write_bytes(bytes(level.stat().st_size))
+        level.unlink()
     assert statuses(bake(a, b)) == ["baked", "unchanged"]
     assert contents_of(out).keys() == files and level.read_bytes().startswith(b"glTF")
+
+
+def test_a_level_that_was_edited_is_baked_again_and_kept_beside_the_new(bake, out, a):
+    bake(a)
+    before, mine = contents_of(out), save(out / "a-low.glb", sc.box(5)).read_bytes()
+    with pytest.warns(sc.SightcullWarning, match="a-low.glb was changed .* kept as a-low-1.glb"):
+        assert statuses(bake(a)) == ["baked"]
+    assert contents_of(out) == before | {"a-low-1.glb": mine}
 
 
 def test_settings_and_external_files_count(bake, tmp_path):

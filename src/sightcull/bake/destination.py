@@ -11,7 +11,7 @@ from pathlib import Path
 
 import msgspec
 
-from sightcull.bake.records import VERSION, Record, level_files, plain_name
+from sightcull.bake.records import VERSION, Record, file_digest, level_files, plain_name
 from sightcull.bake.voyager import files_if_untouched, scene_document
 from sightcull.errors import BadValueError
 
@@ -92,6 +92,12 @@ class Destination:
         path = self._own / f"{record.name}{_RECORD}"
         if not path.exists():
             self._write({path: _as_json(Record(VERSION, record.name, record.source, record.order))})
+        # The new digests count too, since a killed bake may have written those files but not their record.
+        ours = {*self.records[record.name].digests, *record.digests}
+        for level in (self.folder / file for file in contents):
+            with _writing(level):
+                if level.is_file() and file_digest(level) not in ours:
+                    self._keep(level.name, level.read_bytes(), "was changed since it was baked")
         self._write({self.folder / file: each for file, each in contents.items()} | {path: _as_json(record)})
         self.records[record.name] = record
 
@@ -120,13 +126,16 @@ class Destination:
         files = files_if_untouched(old)
         if files is not None and not any((self.folder / file).exists() for file in files - listed):
             return
-        copies = (self.folder / f"scene-{number}.svx.json" for number in itertools.count(1))
-        copy = next(path for path in copies if not os.path.lexists(path))
-        self._write({copy: old})
         why = (
             "was changed since it was baked" if files is None else "lists models of which there is no record"
         )
-        self._warn(f"{SCENE} {why}; that version is kept as {copy.name}")
+        self._keep(SCENE, old, why)
+
+    def _keep(self, name: str, content: bytes, why: str) -> None:
+        copies = (self.folder / name.replace(".", f"-{number}.", 1) for number in itertools.count(1))
+        copy = next(path for path in copies if not os.path.lexists(path))
+        self._write({copy: content})
+        self._warn(f"{name} {why}; that version is kept as {copy.name}")
 
     def _write(self, files: Mapping[Path, bytes]) -> None:
         """None is replaced until all are on the disk."""
