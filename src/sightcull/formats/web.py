@@ -2,7 +2,7 @@
 
 from sightcull.errors import FormatError
 from sightcull.formats.access import Access
-from sightcull.formats.web_addresses import joined
+from sightcull.formats.web_addresses import as_reference, joined
 
 
 class Site:
@@ -22,7 +22,7 @@ class Site:
         return self._contents[url]
 
     def identity(self, uri: str) -> str:
-        return joined(self.url, uri)
+        return joined(self.url, as_reference(uri))
 
     def neighbours(self) -> list[str]:
         raise FormatError("a folder on the web cannot be listed")

@@ -13,6 +13,7 @@ _WEB = re.compile(r"https?://", re.IGNORECASE)
 _NOT_RELATIVE = re.compile(r"[\x00- ]*(?:[A-Za-z][A-Za-z0-9+.\t\r\n-]*:|\\\\)")
 # The second choice is a password with a slash in it, which makes no valid URL but is as secret.
 _CREDENTIALS = re.compile(r"\A((?:[A-Za-z][A-Za-z0-9+.-]*:)?//)(?:[^/:\[]*:(?!\d*/).*@|[^/?#]*@)", re.DOTALL)
+_COLON_IN_NAME = re.compile(r"(?!(?:file|data|https?):)[A-Za-z][A-Za-z0-9+.-]+:(?![/\\])", re.IGNORECASE)
 _STRAY_PERCENT = re.compile(r"%(?![0-9A-Fa-f]{2})")
 _HOST = re.compile(r"[\w.-]+|[0-9a-f:.]+", re.ASCII)
 
@@ -31,6 +32,16 @@ def is_web(uri: str) -> bool:
 def without_password(name: str) -> str:
     """A URL loses its user's name too, since that is often a token. A path stays as it is."""
     return _CREDENTIALS.sub(r"\1", name)
+
+
+def as_reference(uri: str) -> str:
+    """Exporters write names such as "rig:skin.png" and "Map #2.png", which hold no scheme or fragment."""
+    if is_web(uri):
+        return uri
+    path, mark, query = uri.partition("?")
+    if "." in path.rpartition("#")[2]:
+        path = path.replace("#", "%23")
+    return ("./" if _COLON_IN_NAME.match(uri) else "") + path + mark + query
 
 
 def joined(base: str, uri: str) -> str:

@@ -10,6 +10,7 @@ import ssl
 import time
 import urllib.request
 from functools import cache, partial
+from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
 from types import SimpleNamespace
 from typing import Any, cast
@@ -72,7 +73,16 @@ class _Handler(urllib.request.AbstractHTTPHandler):
 
     def _response(self, connected: socket.socket, *args: Any, **options: Any) -> HTTPResponse:
         stream = io.BufferedReader(_PacedStream(connected, self._access))
-        return HTTPResponse(cast(Any, SimpleNamespace(makefile=lambda mode: stream)), *args, **options)
+        return _FinalResponse(cast(Any, SimpleNamespace(makefile=lambda mode: stream)), *args, **options)
+
+
+class _FinalResponse(HTTPResponse):
+    def begin(self) -> None:
+        """Python passes over "100 Continue", but not over such others as "103 Early Hints"."""
+        super().begin()
+        while HTTPStatus.PROCESSING <= self.status < HTTPStatus.OK:
+            self.headers = cast(Any, None)
+            super().begin()
 
 
 class _PacedStream(io.RawIOBase):

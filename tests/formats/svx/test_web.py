@@ -53,6 +53,23 @@ def test_a_gltf_file_finds_its_own_beside_the_final_url(server, tmp_path, uri):
     assert (document.format, document.names[0], document.models[0][1].texture.size) == ("gltf", "m", (2, 2))
 
 
+@pytest.mark.parametrize(("name", "more"), [("Map #2.png", ""), ("rig:skin.png", "?v=1"), ("a.png", "#part")])
+def test_a_name_is_not_taken_for_a_fragment_or_a_scheme(server, name, more):
+    server.routes["a.glb"] = lambda reply: reply.send(200, scan(image=name + more).glb())
+    server.routes["*.png"] = lambda reply: reply.send(200, image_bytes())
+    read_document(server.url("a.glb"))
+    assert server.asked == ["a.glb", name]
+
+
+def test_interim_replies_are_passed_over(server):
+    def hinting(reply):
+        reply.wfile.write(b"HTTP/1.1 103 Early Hints\r\nLink: </a.bin>\r\n\r\n" * 2)
+        reply.whole()
+
+    server.routes["a.glb"] = hinting
+    assert read_document(server.url("a.glb")).format == "glb"
+
+
 def test_a_tiled_map_loads_and_its_file_properties_are_urls(server, tmp_path):
     (tmp_path / "t #1.png").write_bytes(image_bytes())
     size = {"tilewidth": 2, "tileheight": 2}
