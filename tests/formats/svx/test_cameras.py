@@ -84,6 +84,11 @@ def test_a_camera_that_is_not_placed_or_looks_away_is_aimed(svx):
     assert_frames(svx.read("nodes[1]: its camera shows no model"))
 
 
+def test_a_camera_without_a_lens_is_left_out(svx):
+    svx.camera({"type": "perspective"})
+    assert not svx.read("cameras[0]: it is left out, because it has no `perspective` object").cameras
+
+
 def test_a_lens_that_sees_nothing_is_left_out(svx):
     svx.camera({"type": "perspective", "perspective": {"yfov": 200}})
     assert not svx.read("cameras[0]: it is left out, because yfov must be between 0 and 180 degrees").cameras

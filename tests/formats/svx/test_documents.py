@@ -133,7 +133,6 @@ def test_faults_in_parts_that_are_not_drawn_only_warn(svx):
         ({"nodes": [{"scale": [1, math.nan, 1]}]}, "nodes[0].scale[1]: expected a finite number"),
         ({"nodes": [{"matrix": [1] * 16}]}, "nodes[0].matrix: its last row"),
         ({"nodes": [{"scale": [1e30] * 3, "children": [1]}, {"scale": [1e30] * 3}]}, "nodes[1]: its world"),
-        ({"nodes": [{"camera": 0}], "cameras": [{"type": "perspective"}]}, "cameras[0]: its type is"),
         (
             {"nodes": [{"model": 0}], "models": [{"derivatives": [{"assets": [{"type": "Model"}]}]}]},
             "models[0].derivatives[0].assets[0].uri: it is missing",

@@ -40,6 +40,13 @@ def test_derivatives_that_cannot_be_used_are_left_out(svx):
     assert names_of(ladder_of(document)) == ["a-Low.glb"]
 
 
+def test_a_second_model_of_a_derivative_is_not_lost_in_silence(svx):
+    parts = svx.level("Low")
+    parts["assets"] += svx.level("Low", "b")["assets"]
+    svx.node(model=svx.model(parts))
+    assert names_of(ladder_of(svx.read("derivatives[0].assets[1]: it is left out"))) == ["a-Low.glb"]
+
+
 def test_a_model_without_a_web_derivative_keeps_its_box(svx):
     svx.node(model=svx.model(derivative("AR", "ar.glb"), boundingBox=BOX))
     ladder = ladder_of(svx.read("models[0]: it has no Web3D derivative"))

@@ -50,3 +50,4 @@ def test_an_item_from_before_documents_is_one_model(data):
     assert (document.names[1:], document.warnings) == (["chdm-1938_58_1083_3m"], [])
     assert (len(ladder_of(document).levels), ladder_of(document).base.triangles) == (4, 50_000)
     assert_allclose(document.scales[1], 0.01)
+    assert min(level.cost for level in ladder_of(document).levels) == ladder_of(document).base.cost

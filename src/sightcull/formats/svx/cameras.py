@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sightcull.errors import BadValueError, FormatError
+from sightcull.errors import BadValueError
 from sightcull.formats.svx import schema
 from sightcull.formats.svx.hierarchy import Matrix
 from sightcull.formats.wording import Warnings
@@ -57,10 +57,10 @@ def read_lens(camera: schema.Camera, place: str, unit: float, warnings: Warnings
         if camera.type == "orthographic" and orthographic:
             sizes = orthographic.ymag, orthographic.znear, orthographic.zfar
             return checked_lens(_UNUSED_FOV, *(size * unit for size in sizes))
+        raise BadValueError(f"it has no `{camera.type}` object")  # which Voyager's schema allows
     except BadValueError as error:
         warnings.add(place, f"it is left out, because {error}")
         return None
-    raise FormatError(f"{place}: its type is {camera.type}, but it has no `{camera.type}` object")
 
 
 def orbiting(orbit: schema.Orbit, lens: Lens, unit: float, subject: Subject) -> tuple[Matrix, Lens]:

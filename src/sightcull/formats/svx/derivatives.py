@@ -64,14 +64,19 @@ def _derivative(given: schema.Derivative, place: str, warnings: Warnings) -> Der
     if given.quality not in QUALITIES:
         warnings.add(place, f"it is left out, because its quality {quoted(given.quality)} is unknown")
         return None
-    number = next((number for number, asset in enumerate(given.assets) if _is_gltf(asset)), None)
-    if number is None:
+    numbers = [number for number, asset in enumerate(given.assets) if _is_gltf(asset)]
+    if not numbers:
         warnings.add(
             place,
             "it is left out, because it has no glTF asset of type Model; "
             "Geometry assets (OBJ, PLY) are not read, so convert them to GLB",
         )
         return None
+    number, *others = numbers
+    for other in others:
+        warnings.add(
+            f"{place}.assets[{other}]", "it is left out, because only a derivative's first Model is read"
+        )
     asset, measures = given.assets[number], None
     if asset.sightcull is not None:
         where, result = f"{place}.assets[{number}].sightcull", "the level's figures are estimated"

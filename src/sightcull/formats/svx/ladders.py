@@ -97,15 +97,17 @@ class _Opener:
             bounds, sampled, sample = base.bounds, first, sample_of_content(base, wanted.metre)
         levels = []
         for number, (cost, error, texel_size) in enumerate(figures_of(derivatives, sample, sampled)):
-            files, is_base = derivatives[number].files, number == sampled
+            derivative, is_base = derivatives[number], number == sampled
+            if not any((derivative.measures, derivative.faces, derivative.image_size)):
+                cost = max(cost, base.cost)  # nothing says that it is smaller
             level = Level(
-                Loader(self._origin, files),
+                Loader(self._origin, derivative.files),
                 cost=base.cost if is_base else max(cost, 1),
                 error=error,
                 texel_size=texel_size,
-                name=shown(files.model),
+                name=shown(derivative.files.model),
             )
-            level._triangles = base.triangles if is_base else derivatives[number].faces
+            level._triangles = base.triangles if is_base else derivative.faces
             levels.append(level)
         return Ladder(tuple(levels), base, first, bounds), faults
 
