@@ -117,6 +117,9 @@ def test_it_bakes_on_a_dask_cluster(run, out):
     ) as local:
         code, _, err = run("a.glb", "bad.glb", "-o", "out", "--dask", local.scheduler_address)
         assert local.workers[0].state.executed_count == 2
+        with cluster.dask_executor(local.scheduler_address, print) as executor:
+            assert not cluster.is_lost(executor)
+        assert cluster.is_lost(executor)  # which reads an attribute that Dask does not promise
     assert code == 1 and "bad.glb: the file is cut short" in err
     assert names_in(out) == ["a"]
 

@@ -2,7 +2,8 @@ import pickle
 import subprocess
 import sys
 import threading
-from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from bake.samples import deadly_task, names_in, noise, save, statuses
@@ -63,6 +64,22 @@ def test_local_workers_take_over_from_a_broken_executor(models, out, monkeypatch
     monkeypatch.setattr(dispatch, "Processes", ThreadPoolExecutor)
     with Failing(BrokenExecutor()) as executor, pytest.warns(sc.SightcullWarning, match="executor broke"):
         assert statuses(bake_levels(models, out, executor=executor)) == ["baked"] * 2
+
+
+def test_local_workers_take_over_from_a_cluster_whose_scheduler_is_lost(models, out, monkeypatch):
+    class Orphaned(Executor):
+        """As Dask's then is."""
+
+        _client = SimpleNamespace(status="running")
+
+        def submit(self, *call):
+            self._client.status = "closed"
+            return Future()
+
+    monkeypatch.setattr(dispatch, "Processes", ThreadPoolExecutor)
+    monkeypatch.setattr(dispatch, "_GLANCE", 0.01)
+    with pytest.warns(sc.SightcullWarning, match="executor broke"):
+        assert statuses(bake_levels(models, out, executor=Orphaned())) == ["baked"] * 2
 
 
 @pytest.mark.parametrize(("memory", "abreast", "threads"), [(10, 4, 1), (50, 2, 2), (500, 1, 4)])

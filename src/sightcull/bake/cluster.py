@@ -9,6 +9,12 @@ from sightcull.errors import BadValueError, MissingExtraError
 CONNECT_SECONDS = 5.0
 
 
+def is_lost(executor: Executor | None) -> bool:
+    """Whether it is Dask's, and its scheduler is gone. Its futures may then never end."""
+    status = getattr(getattr(executor, "_client", None), "status", None)
+    return status in ("connecting", "closing", "closed")
+
+
 @contextmanager
 def dask_executor(address: str, warn: Callable[[str], None]) -> Iterator[Executor]:
     try:

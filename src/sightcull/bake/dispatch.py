@@ -5,13 +5,16 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import ExitStack
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
+from sightcull.bake.cluster import is_lost
 from sightcull.bake.footprint import core_count, memory_for_workers
 from sightcull.bake.processes import Processes, WorkerDiedError
 from sightcull.bake.task import Baked, Task, run_task
 from sightcull.errors import BadValueError
+
+_GLANCE = 0.2  # seconds between looks at whether the executor still lives
 
 
 class Job(NamedTuple):
@@ -43,13 +46,17 @@ def outcomes(
     def go_local() -> None:
         nonlocal is_local
         if not is_local:
-            warn("the executor broke, as when a worker dies, so the rest was baked in local processes")
+            warn("the executor broke, as when a process dies, so the rest was baked in local processes")
         is_local = True
 
     with ExitStack() as stack:
         local = stack.enter_context(Processes(cores))
         stack.callback(lambda: [future.cancel() for future in running])
         while waiting or running:
+            if not is_local and is_lost(executor):
+                go_local()
+                waiting.extend(running.values())
+                waiting, running = deque(job._replace(is_retry=False) for job in waiting), {}
             while waiting and has_room(waiting[0]):
                 job = waiting[0]
                 abreast = 1 if job.is_retry else min(len(waiting) + len(running), memory // job.memory)
@@ -63,14 +70,17 @@ def outcomes(
                     raise BadValueError(f"the executor takes no work: {error}") from error
                 running[future] = waiting.popleft()
                 future.add_done_callback(ended.put)
-            future = ended.get()
-            job = running.pop(future)
+            try:
+                future = ended.get(timeout=_GLANCE)
+                job = running.pop(future)
+            except (Empty, KeyError):  # the second is a future that was given up
+                continue
             if not future.cancelled() and future.exception() is None:
                 yield job.task, future.result()
             elif not future.cancelled() and isinstance(future.exception(), BrokenExecutor):
                 go_local()
                 waiting.append(job)
-            elif job.is_retry:
+            elif job.is_retry and (is_local or not is_lost(executor)):
                 yield job.task, _cause(future)
             else:
                 waiting.append(job._replace(is_retry=True))
