@@ -156,6 +156,14 @@ def test_an_interrupted_bake_has_a_scene_of_what_is_done_and_goes_on(bake, out, 
     assert statuses(bake(a, b)) == ["unchanged", "baked"]
 
 
+def test_the_scenes_order_does_not_depend_on_which_models_were_done_first(bake, out, a, b):
+    a.write_bytes(b"junk")
+    with pytest.warns(sc.SightcullWarning, match="it is neither"):
+        bake(a, b)
+    bake(save(a), b)
+    assert names_in(out) == ["a", "b"]
+
+
 def test_a_bake_that_is_killed_at_any_rename_leaves_nothing_after_the_next(
     bake, tmp_path, out, a, monkeypatch
 ):

@@ -83,7 +83,9 @@ class Destination:
         names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
         name = next(name for name in names if self._taken.isdisjoint(level_files(name.casefold())))
         self._taken.update(level_files(name.casefold()))
-        order = 1 + max((record.order for record in self.records.values()), default=-1)
+        # The first gap, so that a resumed bake lays out the same scene, whichever models were done.
+        orders = {record.order for record in self.records.values()}
+        order = next(order for order in itertools.count() if order not in orders)
         record = self.records[name] = Record(VERSION, name, self.address(source), order)
         return record
 
