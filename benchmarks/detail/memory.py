@@ -33,7 +33,6 @@ def main(folder: str) -> list[int]:
             renderer.render(drawn)
             del drawn
         growths.append(resident_bytes() - coarsest)
-    print([each // 10**6 for each in growths], file=sys.stderr)
     return [counted, growths[len(stops) - 1], growths[-1], max(growths)]
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from lod.stand_ins import COSTS, Scan, add, settle
+from lod.stand_ins import COSTS, SIDES, Scan, add, painted, settle
 
 import sightcull as sc
 
@@ -170,6 +170,49 @@ def test_occlusion_does_not_rest_while_it_hides_a_model_with_levels(scene, camer
     assert {scene.cull(camera).why(occluded) for _ in range(20)} == {sc.Reason.OCCLUDED}
     assert scene.wait_for_detail(timeout=20)
     assert 3 not in occluded.scan.calls
+
+
+def test_a_level_that_uncovers_what_the_coarser_hid_starts_no_endless_exchange(scene, camera):
+    scene.culling, calls = sc.Culling(), []
+
+    def see_through():
+        calls.append(0)
+        mesh, material = painted(SIDES[3], (9, 9, 9))
+        material.alpha_mode = "mask"
+        return mesh, material
+
+    levels = [
+        sc.Level(lambda: painted(SIDES[0], (9, 9, 9)), error=0.002),
+        sc.Level(see_through, cost=COSTS[3]),
+    ]
+    scene.add(sc.Model(levels=levels, position=(0, 0, -3), scale=(3, 3, 0.1)))
+    behind, scene.memory_budget = add(scene, (0, 0, -4), (2, 3), scale=2), COSTS[2] + COSTS[3] + 9 * COSTS[0]
+    for _ in range(6):
+        settle(scene, camera)
+    assert (len(calls), behind.scan.calls, scene.cull(camera).stats.pending_loads) == (1, [2, 3], 0)
+
+
+@pytest.mark.parametrize("then", ["wait", "cull in 2D"])
+def test_a_removed_camera_asks_for_nothing_more(scene, camera, then):
+    gate = add(scene, (0, 0, -3)).scan.hold(3)
+    scene.cull(camera)
+    camera.remove()
+    assert (
+        scene.wait_for_detail(timeout=0)
+        if then == "wait"
+        else not scene.cull(sc.Camera2D()).stats.pending_loads
+    )
+    gate.set()
+
+
+def test_copies_that_come_later_get_the_levels_below_the_one_that_is_loaded(scene, camera):
+    model = add(scene, (0, 0, -3))
+    settle(scene, camera)
+    copies = scene.add_many(model, positions=[(5, 0, -20), (15, 0, -60)])
+    settle(scene, camera)
+    assert (levels([model, *copies]), model.scan.calls) == ([3, 2, 1], [0, 3, 1, 2])
+    scene.memory_budget = sum(COSTS[:3])
+    assert settle(scene, camera).stats.starved_models == 1
 
 
 def test_what_is_hidden_detached_or_on_another_layer_asks_for_nothing(scene, camera):

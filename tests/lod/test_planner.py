@@ -93,7 +93,7 @@ def test_a_missing_level_is_passed_over_for_a_neighbour():
 
 
 def test_all_get_the_coarsest_if_not_even_that_fits():
-    assert sc.plan_levels([COSTS] * 3, [ERRORS] * 3, 2, current=[2, 1, 0]).tolist() == [0, 0, 0]
+    assert sc.plan_levels([COSTS] * 3, [ERRORS] * 3, 0, current=[2, 1, 0]).tolist() == [0, 0, 0]
 
 
 def test_it_changes_no_argument_and_takes_read_only_and_empty_ones():

@@ -166,6 +166,45 @@ def test_a_level_that_only_just_fits_is_reached_all_the_same(scene, camera):
     assert model.level == 3
 
 
+@pytest.mark.filterwarnings("ignore::sightcull.SightcullWarning")
+@pytest.mark.parametrize("trouble", ["missing", "too large", "none"])
+def test_a_file_is_read_once_before_anything_is_given_up_for_it(scene, camera, trouble):
+    scan = Scan(costs=[*COSTS[:3], COSTS[3] - 9])
+    scan.levels[3]._is_file, scan.faults[3] = True, 99 * (trouble == "missing")
+    scene.memory_budget = COSTS[0] + COSTS[3] - (trouble == "too large")
+    model, seen = scene.add(sc.Model(levels=scan.levels, position=(0, 0, -20))), []
+    settle(scene, camera)
+    clock, camera.position = Clock(scene), (0, 0, -17)
+    for clock.now in range(0, 200, 10):
+        assert counted(cull_after_loads(scene, camera)) <= scene.memory_budget
+        seen.append(model.level)
+    if trouble == "none":
+        assert (seen[-1], scan.calls) == (3, [0, 2, 3])
+    else:
+        assert set(seen) == {2}
+
+
+def test_a_cull_on_another_thread_changes_no_level_until_a_barrier_has_ended(scene, camera, monkeypatch):
+    class Mover(sc.Model):
+        def process(self, dt):
+            self.position += (0, 0, 0.1)
+
+    model = scene.add(Mover(levels=Scan().levels, position=(0, 0, -3), process_group=sc.ProcessGroup()))
+    scene.cull(camera)
+    let_loads_end(scene)
+    merge, culler = scene._tree.staging.merge, threading.Thread(target=scene.cull, args=(camera,))
+
+    def merge_late(*arguments):
+        culler.start()
+        culler.join(0.05)
+        merge(*arguments)
+
+    monkeypatch.setattr(scene._tree.staging, "merge", merge_late)
+    scene.step(0.1)
+    culler.join()
+    assert (settle(scene, camera).stats.drawn, model.level) == (1, 3)
+
+
 def test_an_evicted_level_is_freed_once_no_frame_holds_it(scene, camera):
     scene.add(sc.SunLight(shadows=True))
     model = add(scene, (0, 0, -1))

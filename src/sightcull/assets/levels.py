@@ -34,6 +34,7 @@ class Level:
     __slots__ = (
         "_cost",
         "_error",
+        "_is_file",
         "_ladders",
         "_load",
         "_name",
@@ -67,6 +68,7 @@ class Level:
         self._error = checks.number(error, "error", low=0)
         self._texel_size = checks.number(texel_size, "texel_size", low=0)
         self._name = default_name if name is None else checks.instance(name, "name", str)
+        self._is_file = isinstance(self._source, Path)  # its images then come packed, and take little room
         self._triangles: int | None = None  # as a file declares them
         self._shared: frozenset[Image] = frozenset()  # images that its file keeps loaded for other models too
         # Those that start with this level, so that models with the same levels share their memory.

@@ -38,10 +38,13 @@ class Account:
 class Load:
     """Its bytes are reserved until its thread has ended, even if it is cancelled long before."""
 
-    def __init__(self, stock: Stock, rung: int, reserved: int, account: Account) -> None:
+    def __init__(
+        self, stock: Stock, rung: int, reserved: int, account: Account, packed: Content | None
+    ) -> None:
         self.stock, self.rung, self.reserved, self._account = stock, rung, reserved, account
         self.cancelled = threading.Event()
         self.cost: int | None = None  # as measured
+        self.packed = packed  # what has been read, until there is room to unpack it
         self.content: Content | None = None
         self.fault: str | None = None  # not the exception, whose frames would keep the level's data
         self._ended = False
@@ -74,10 +77,12 @@ class Load:
     def _fetched(self) -> Content | None:
         """None if it costs more than was thought, and there is no room for that."""
         stop_if_cancelled()
-        content = self.stock.level(self.rung)._content(beside=self.stock.ladder.base)
+        content, self.packed = self.packed, None
+        content = content or self.stock.level(self.rung)._content(beside=self.stock.ladder.base)
         self.cost = content.cost
         stop_if_cancelled()
         if not self._account.reserve(content.cost - self.reserved):
+            self.packed = content
             return None
         self.reserved = content.cost
         content.unpack()

@@ -33,7 +33,7 @@ class Plan(NamedTuple):
 def plan_levels(
     costs: ArrayLike,
     errors: ArrayLike,
-    budget: int | str,
+    budget: float | str,
     *,
     weights: ArrayLike | None = None,
     sharpness: ArrayLike | None = None,
@@ -62,9 +62,12 @@ def plan_levels(
         )
     demand = Demand(_factors(weights, "weights", count), _factors(sharpness, "sharpness", count))
     limits = checks.number(tolerance, "tolerance", low=0), checks.number(hysteresis, "hysteresis", low=0)
-    return plan(
-        table, flaws, checks.byte_size(budget, "budget"), demand, _held(current, table), *limits
-    ).levels
+    room = (
+        checks.byte_size(budget, "budget")
+        if isinstance(budget, str)
+        else checks.number(budget, "budget", low=0)
+    )
+    return plan(table, flaws, room, demand, _held(current, table), *limits).levels
 
 
 def _factors(values: Any, name: str, count: int) -> Floats:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sightcull._kernels.importance import BOX_COLUMNS
 from sightcull.assets.content import Content
-from sightcull.assets.levels import Ladder
+from sightcull.assets.levels import MOST_LEVELS, Ladder
 from sightcull.lod.heap import Heap
 from sightcull.lod.loads import Account
 from sightcull.lod.stock import Stock
@@ -24,7 +24,7 @@ class Shelf:
         self.is_repriced = False  # since the last plan
         self.changed: set[int] = set()  # the numbers whose contents have, for the scene to clear
         self.costs, self.errors, self.boxes = np.zeros((0, 1)), np.zeros((0, 1)), np.zeros((0, BOX_COLUMNS))
-        self.tops, self.wanted = np.zeros((2, 0), np.int64)
+        self.tops, self.wanted, self.first_missing = np.zeros((3, 0), np.int64)
         self.drawable = np.zeros(0, np.int64)  # a bit for each rung that its nodes may draw
         self.shared = np.zeros(0, np.bool_)
 
@@ -48,7 +48,7 @@ class Shelf:
         self.base_bytes -= stock.ladder.base.cost
         self.costs[number], self.costs[number, 0] = math.inf, 0
         self.errors[number] = self.tops[number] = self.wanted[number] = self.shared[number] = 0
-        self.drawable[number] = 0
+        self.drawable[number], self.first_missing[number] = 0, 1
         self.changed.discard(number)
         self.is_repriced = True
 
@@ -63,11 +63,13 @@ class Shelf:
 
         self.costs, self.errors = grown(self.costs, width, fill=math.inf), grown(self.errors, width)
         self.costs[old:, 0] = 0
+        self.first_missing = grown(self.first_missing)
         self.boxes, self.tops = grown(self.boxes, BOX_COLUMNS), grown(self.tops)
         self.wanted, self.drawable, self.shared = grown(self.wanted), grown(self.drawable), grown(self.shared)
 
     def reprice(self, stock: Stock) -> None:
         self.costs[stock.number, : len(stock.sizes)] = stock.costs()
+        self.first_missing[stock.number] = min(stock.missing(), default=MOST_LEVELS + 1)
         self.is_repriced = True
 
     def share(self, shared: NDArray[np.bool_]) -> None:
@@ -82,10 +84,9 @@ class Shelf:
 
     def install(self, stock: Stock, rung: int, content: Content) -> None:
         """Its bytes were reserved."""
-        self._drop(stock, [each for each in stock.contents if each >= (rung if stock.is_shared else 1)])
+        self._drop(stock, [each for each in stock.contents if each and not stock.is_shared])
         stock.contents[rung] = content
         self.account.settle(content.cost, -content.cost)
-        self.heap.note(content.cost)
         self._note_contents(stock)
 
     def evict_above(self, stock: Stock, rung: int) -> None:
@@ -99,6 +100,7 @@ class Shelf:
 
     def _note_contents(self, stock: Stock) -> None:
         self.tops[stock.number] = stock.top
+        self.first_missing[stock.number] = min(stock.missing(), default=MOST_LEVELS + 1)
         rungs = stock.contents if stock.is_shared else [stock.top]
         self.drawable[stock.number] = sum(1 << rung for rung in rungs)
         self.changed.add(stock.number)

@@ -26,6 +26,7 @@ class Stock:
         self.passed_over: set[int] = set()
         self.failures: dict[int, int] = {}  # in a row, by rung
         self.due: dict[int, float] = {}  # by rung, the time before which it is not tried again
+        self.measured: set[int] = set()  # the rungs that were read well at their last try
         self.reported: set[int] = set()
 
     def level(self, rung: int) -> Level:
@@ -48,12 +49,18 @@ class Stock:
         base = self.ladder.base.cost
         return [math.inf if rung in self.passed_over else base + total for rung, total in enumerate(totals)]
 
+    def missing(self) -> list[int]:
+        """The rungs that it would load if the plan went that high."""
+        rungs = range(1 if self.is_shared else self.top + 1, len(self.sizes))
+        return [rung for rung in rungs if rung not in self.contents and rung not in self.passed_over]
+
     def next_rung(self, wanted: int) -> int:
         """The one to load on the way up to `wanted`, or 0. A neighbour stands in for one that is not due."""
-        rungs = [rung for rung in range(self.top + 1, wanted + 1) if rung not in self.due]
+        rungs = [rung for rung in self.missing() if rung <= wanted and rung not in self.due]
         return (min if self.is_shared else max)(rungs, default=0)
 
     def fail(self, rung: int, now: float) -> None:
+        self.measured.discard(rung)
         count = self.failures[rung] = self.failures.get(rung, 0) + 1
         if count <= len(BACK_OFF):
             self.due[rung] = now + BACK_OFF[count - 1]

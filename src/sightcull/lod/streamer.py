@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._kernels.rungs import SLACK
+from sightcull.assets.content import Content
 from sightcull.lod.loads import Load
 from sightcull.lod.planner import Demand, plan
 from sightcull.lod.shelf import Shelf
@@ -39,6 +40,7 @@ class Streamer(Shelf):
         self.tolerance = 1.0
         self.starved = self._involved = np.zeros(0, np.intp)
         self._demand = Demand(np.zeros(0), np.zeros(0))
+        self._packed: dict[tuple[Stock, int], Content] = {}  # read, and found to need more room
         self._resting: set[Stock] = set()  # those that have a time due
         self._is_idle, self._waiting, self._has_warned_of_budget = True, 0, False
 
@@ -57,6 +59,7 @@ class Streamer(Shelf):
         for load in self.loads:
             load.cancelled.set()
         self.loads = []
+        self.heap.relax()
 
     def collect(self, is_ready: Callable[[Load], bool]) -> None:
         """Take in the loads that have ended. One that succeeded waits until it `is_ready`."""
@@ -66,6 +69,10 @@ class Streamer(Shelf):
             if load.cost not in (None, stock.sizes[rung]) and self.stocks.get(stock.number) is stock:
                 stock.sizes[rung] = load.cost or 0
                 self.reprice(stock)
+            if load.cost is not None:
+                stock.measured.add(rung)
+            if load.packed is not None:
+                self._packed[stock, rung] = load.packed
             if is_wanted and load.content is not None and self._is_of_use(load):
                 if not is_ready(load):
                     continue
@@ -81,8 +88,8 @@ class Streamer(Shelf):
             self._wake(self.clock())
 
     def _is_of_use(self, load: Load) -> bool:
-        top, wanted = load.stock.top, self.wanted[load.stock.number]
-        return bool(top < load.rung <= wanted or load.rung == wanted < top)
+        stock, rung, wanted = load.stock, load.rung, int(self.wanted[load.stock.number])
+        return rung not in stock.contents and (rung == wanted or (rung < wanted and rung in stock.missing()))
 
     def _fail(self, stock: Stock, rung: int, fault: str) -> None:
         stock.fail(rung, self.clock())
@@ -91,7 +98,7 @@ class Streamer(Shelf):
             self.reprice(stock)
             if rung not in stock.reported:
                 stock.reported.add(rung)
-                self.warnings.append(f"{stock.name(rung)}: {fault}; another level of detail is used instead")
+                self.warnings.append(f"{stock.name(rung)}: {fault}; this level of detail is passed over")
 
     def _wake(self, now: float) -> None:
         for stock in list(self._resting):
@@ -107,14 +114,9 @@ class Streamer(Shelf):
     def replan(self, demand: Demand) -> None:
         """Only those that want or have more than their base go to the planner."""
         self._demand = demand
-        numbers = self._involved = (
-            (demand.sharpness > 0) | (self.drawable > 1) | (self.wanted > 0)
-        ).nonzero()[0]
-        costs, errors, before = (
-            self.costs.take(numbers, 0),
-            self.errors.take(numbers, 0),
-            self.wanted[numbers],
-        )
+        numbers = np.flatnonzero((demand.sharpness > 0) | (self.drawable > 1) | (self.wanted > 0))
+        costs, errors = self.costs.take(numbers, 0), self.errors.take(numbers, 0)
+        self._involved, before = numbers, self.wanted[numbers]
         demand, current = Demand(demand.weights[numbers], demand.sharpness[numbers]), before
         if self._waiting:  # the planner would keep a level that is no longer needed, as if it were loaded
             tops, pixels = self.tops[numbers], errors[np.arange(len(numbers)), before - 1] * demand.sharpness
@@ -141,12 +143,13 @@ class Streamer(Shelf):
         self.make_fit()
         if self._may_start():
             self._upgrade(self._lacking())
+        self._packed.clear()  # nothing counts them, so they cannot wait for a later turn
         self._waiting = len(self._lacking())
         self._is_idle = not self._waiting  # a loading thread can give room back at any time
 
     def _lacking(self) -> NDArray[np.intp]:
         numbers = self._involved
-        return numbers[self.wanted[numbers] > self.tops[numbers]]
+        return numbers[self.wanted[numbers] >= self.first_missing[numbers]]
 
     def _upgrade(self, numbers: NDArray[np.intp]) -> None:
         gains = self._harm(numbers, self.tops[numbers]) - self._harm(numbers, self.wanted[numbers])
@@ -155,8 +158,20 @@ class Streamer(Shelf):
             if not rung or self._is_loading(stock, rung):
                 continue
             # The others wait too, or they would take the room that this one waits for.
-            if not (self._may_start() and self._make_room(stock, rung) and self._start(stock, rung)):
+            if not (self._may_start() and self._start_if_room_can_be_made(stock, rung)):
                 break
+
+    def _start_if_room_can_be_made(self, stock: Stock, rung: int) -> bool:
+        """A level in doubt is read with the room that there is, before anything is given up for it."""
+        size, account = stock.sizes[rung], self.account
+        is_in_doubt = rung not in stock.measured and stock.level(rung)._is_file
+        if size > account.room and not (is_in_doubt and rung in stock.failures):
+            self._make_room(size)
+            if size > account.room and not (self.loads or is_in_doubt):
+                self._borrow(stock, size - account.room)
+        if size > account.room and is_in_doubt and (rung in stock.failures or not self.loads):
+            size = max(account.room, 0)
+        return self._start(stock, rung, size)
 
     def make_fit(self) -> None:
         """For when the budget has shrunk, or the bases have grown."""
@@ -166,11 +181,8 @@ class Streamer(Shelf):
         for load in self.loads if self.account.room < 0 else ():
             load.cancelled.set()
 
-    def _make_room(self, stock: Stock, rung: int) -> bool:
-        size, account = stock.sizes[rung], self.account
-        if size <= account.room:
-            return True
-        surplus = list(self._surplus())
+    def _make_room(self, size: int) -> None:
+        account, surplus = self.account, list(self._surplus())
         # First those that need no load for it, whose room then lets the others keep theirs while they wait.
         for other in sorted(surplus, key=lambda each: self.wanted[each.number] not in each.contents):
             lower = int(self.wanted[other.number])
@@ -182,11 +194,8 @@ class Streamer(Shelf):
                 self.evict_above(other, lower)
             elif not self._may_start():
                 break
-            elif not self._start(other, lower):
+            elif not self._start(other, lower, other.sizes[lower]):
                 self.evict_above(other, lower)
-        if size > account.room and not self.loads:
-            self._borrow(stock, size - account.room)
-        return size <= account.room
 
     def _coming_room(self) -> int:
         """What the loads in flight will free."""
@@ -232,10 +241,11 @@ class Streamer(Shelf):
         is_stuck = [load.cancelled.is_set() for load in self.loads]
         return is_stuck.count(False) < MOST_RUNNING and len(is_stuck) < 2 * MOST_RUNNING
 
-    def _start(self, stock: Stock, rung: int) -> bool:
-        if not self.account.reserve(stock.sizes[rung]):
+    def _start(self, stock: Stock, rung: int, size: int) -> bool:
+        if not self.account.reserve(size):
             return False
-        self.loads.append(Load(stock, rung, stock.sizes[rung], self.account))
+        self.heap.note(size)
+        self.loads.append(Load(stock, rung, size, self.account, self._packed.pop((stock, rung), None)))
         self.loads[-1].start()
         return True
 
@@ -243,7 +253,7 @@ class Streamer(Shelf):
         """`pending` is for the scene's own work, and counts only if there is no load."""
         account, lowering = self.account, 0
         for load in self.loads:
-            lowering += load.rung < load.stock.top and not load.cancelled.is_set()
+            lowering += load.rung < load.stock.top and not (load.cancelled.is_set() or load.stock.is_shared)
         over = max(self.base_bytes - budget, 0)
         waiting = self._waiting + lowering or pending
         return Usage(budget, account.resident, account.loading, over, waiting, starved)

@@ -37,6 +37,8 @@ class Request(NamedTuple):
 
 def flat_frame(tree: Tree, camera: Camera2D, request: Request) -> Frame:
     size, layers, culling, passive, background, _, seen_before, started, limits = request
+    if tree.detail is not None and not passive:
+        tree.detail.wind_down(*limits)
     tree.commit()
     view = tuple.__new__(FlatView, (world_to_picture(camera, size), size, layers, True))
     sight = tree.flatland().see(view, culling, background, passive=passive)
@@ -95,7 +97,7 @@ def solid_frame(tree: Tree, camera: Camera3D, setup: Setup, sights: Sights, requ
 
     hides_detail, arrivals, planned = False, None, lit
     if detail is not None:
-        hides_detail = detail.watch(viewer, stage.hidden if stage else None)
+        hides_detail = detail.watch(viewer, stage.hidden if stage else None, drawn.rows)
         detail.plan()
         arrivals, planned = detail.arrivals(), perf_counter()
 

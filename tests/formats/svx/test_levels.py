@@ -134,6 +134,12 @@ def test_the_geometric_error_follows_the_count_of_faces(svx):
     assert errors == pytest.approx([3 * edge / 4, edge / 4, 0])
 
 
+def test_few_faces_under_growing_textures_are_taken_for_a_smooth_shape(svx):
+    svx.node(model=svx.model(svx.level("Thumb"), svx.level("High", numFaces=5000, imageSize=4096)))
+    thumb, _ = ladder_of(svx.read()).levels
+    assert thumb.error == pytest.approx(2 * thumb.texel_size)
+
+
 @pytest.mark.parametrize("image_size", [8, 0])
 @pytest.mark.parametrize(
     "declared", [{}, {"numFaces": 2, "imageSize": 8}, {"numFaces": None, "imageSize": -1, "byteSize": 0}]

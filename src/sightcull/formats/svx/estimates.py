@@ -13,7 +13,7 @@ from sightcull.formats.svx.derivatives import Derivative
 _USUAL_FACES = (20_000, 150_000, 150_000, 150_000, 1_000_000)
 _USUAL_IMAGE_SIZES = (512, 1024, 2048, 4096, 8192)
 _USUAL_UV_AREA = 0.5
-_ERROR_PER_EDGE = 0.25
+_ERROR_PER_EDGE, _MOST_ERROR_IN_TEXELS = 0.25, 2
 _LEAST_FLAW = 1 / 8192  # of the model's diagonal
 # Real scans often differ only in ways that are not declared, and each level must still be worth its bytes.
 _ESTIMATED_STEP = 1.4
@@ -94,6 +94,8 @@ def figures_of(derivatives: list[Derivative], sample: Sample, base: int | None) 
         else:
             cost, texel = _cost(derivative, sample, sample_size), sample.texel_scale / size
             error = _ERROR_PER_EDGE * (_edge(sample.area, count) - _edge(sample.area, max(faces)))
+            if texel and size < max(sizes):  # few faces under fine texels show that the shape is smooth
+                error = min(error, _MOST_ERROR_IN_TEXELS * texel)
             least = _ESTIMATED_STEP * finer_flaw or (0.0 if texel else _LEAST_FLAW * sample.diagonal)
         if math.hypot(error, texel) < least:
             error = math.sqrt(least**2 - texel**2)
@@ -104,13 +106,20 @@ def figures_of(derivatives: list[Derivative], sample: Sample, base: int | None) 
 def _likely_sizes(
     derivatives: list[Derivative], sample: Sample, base: int | None
 ) -> tuple[list[int], list[int]]:
-    """The faces and image size of each level. One that declares none has no less than the one before."""
-    faces, sizes = [1], [1]
+    """The faces and image size of each level. One that declares none takes the usual step from the last."""
+    faces, sizes, quality = [0], [0], 0
     for number, each in enumerate(derivatives):
         real_faces, real_size = (sample.faces, sample.image_size) if number == base else (0, 0)
-        faces.append(real_faces or each.faces or max(faces[-1], _USUAL_FACES[each.quality]))
-        sizes.append(real_size or each.image_size or max(sizes[-1], _USUAL_IMAGE_SIZES[each.quality]))
+        steps, quality = each.quality - quality, each.quality
+        faces.append(real_faces or each.faces or _stepped(faces[-1], 4**steps, _USUAL_FACES[quality]))
+        sizes.append(
+            real_size or each.image_size or _stepped(sizes[-1], 2**steps, _USUAL_IMAGE_SIZES[quality])
+        )
     return faces[1:], sizes[1:]
+
+
+def _stepped(last: int, factor: int, usual: int) -> int:
+    return max(min(last * factor or usual, usual), last)
 
 
 def _edge(area: float, faces: int) -> float:

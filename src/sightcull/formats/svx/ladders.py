@@ -107,6 +107,7 @@ class _Opener:
                 texel_size=texel_size,
                 name=shown(derivative.files.model),
             )
+            level._is_file = True
             level._triangles = base.triangles if is_base else derivative.faces
             levels.append(level)
         return Ladder(tuple(levels), base, first, bounds), faults

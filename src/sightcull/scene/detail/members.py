@@ -36,7 +36,6 @@ class Members:
         self._tree, self._streamer, self._table = tree, streamer, _Ladders(streamer)
         self.rows, self.ladders = np.zeros(0, np.int32), np.zeros(0, np.int32)  # the rows ascend
         self.sharpness = np.zeros(0)  # of each, in its best view
-        self.users = np.zeros(0, np.int64)  # by ladder
         self._ladder_of_look = np.zeros(1, np.int32)  # 1 more than the number, and 0 for a plain look
         self._rung_of_look = np.zeros(0, np.int32)
         self._is_member = np.zeros(1, np.bool_)  # by row; the last is always False
@@ -98,12 +97,11 @@ class Members:
         self.rows, self.ladders, self.sharpness = rows[kept], ladders[kept], np.zeros(int(kept.sum()))
         self._is_member = np.zeros(len(tree.resolved) + 1, np.bool_)
         self._is_member[self.rows] = True
-        self.users = np.bincount(self.ladders, minlength=len(self._streamer.costs))
-        self._streamer.share(self.users > 1)
+        self._streamer.share(np.bincount(self.ladders, minlength=len(self._streamer.costs)) > 1)
         return True
 
-    def show(self) -> None:
-        """Give each node the look of the level that it should draw."""
+    def show(self) -> bool:
+        """Give each node the look of the level that it should draw, and say if any has changed."""
         tree, streamer = self._tree, self._streamer
         for ladder in streamer.changed:
             for look in self._looks_of[ladder]:
@@ -121,6 +119,7 @@ class Members:
             tree.authored["look"][rows] = new
             tree.looks.release(old, len(rows))
             tree.note_edits(rows.astype(np.int64))
+        return len(places) > 0
 
     def has_changes(self) -> bool:
         return len(self._changes()[0]) > 0

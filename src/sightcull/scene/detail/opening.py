@@ -49,7 +49,7 @@ def _opened(levels: tuple[Level, ...]) -> Ladder:
             faults.append((f"{level.name or f'level {place}'}: {fault_of(error)}", error))
         else:
             for fault, _ in faults:
-                warnings.warn(f"{fault}; another level of detail is used instead", SightcullWarning, 5)
+                warnings.warn(f"{fault}; this level of detail is passed over", SightcullWarning, 5)
             return Ladder(levels, base, place, base.bounds)
     fault, first = faults[0]
     raise type(first)(fault) if isinstance(first, FormatError) else first

@@ -3,21 +3,20 @@
 Looks change only in the first, so a passive cull sees the levels of the cull before it.
 """
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._drawlist.arrivals import Arrival, Arrivals
 from sightcull._kernels import compiler, importance, knapsack, rungs
-from sightcull._kernels.arrays import with_room
 from sightcull._kernels.node_layout import COMMITS, NONE
-from sightcull.geometry.viewpoint import Viewpoint
 from sightcull.lod.importance import gauge_of
 from sightcull.lod.loads import Load
 from sightcull.lod.planner import Demand
 from sightcull.lod.streamer import Streamer, Usage
 from sightcull.scene.detail.members import Members
+from sightcull.scene.detail.watches import NO_ROWS, Watches
 from sightcull.scene.sights import Viewer
 
 if TYPE_CHECKING:
@@ -27,15 +26,6 @@ if TYPE_CHECKING:
 _PATIENCE = 8
 # More nodes than this are planned less often, so that the mean cost of a frame stays bounded.
 _NODES_A_CULL = 4096
-_NO_ROWS = np.zeros(0, np.int32)
-
-
-class _Watch(NamedTuple):
-    """What a camera last saw."""
-
-    viewpoint: Viewpoint
-    layers: int
-    occluded: bytes  # rows
 
 
 class Detail:
@@ -45,12 +35,12 @@ class Detail:
         compiler.load(importance, knapsack, rungs)
         self._tree, self.streamer = tree, Streamer()
         self.members = Members(tree, self.streamer)
-        self._watches: dict[int, _Watch] = {}  # by the identity of a camera
+        self._watches = Watches(tree)
         self._arrivals: dict[Load, Arrival] = {}
         self._culls = self._planned_at = self._commit = self._starved = 0
         self._mailbox = [-_PATIENCE - 1]
-        self._is_stale = self._has_unshown = False
-        self._block, self._marks = np.empty(importance.SCRATCH), np.zeros(0, np.bool_)
+        self._has_new_view = self._has_edits = self._has_unshown = False
+        self._block = np.empty(importance.SCRATCH)
 
     def take_in(self, budget: int, tolerance: float, *, hurry: bool = False) -> None:
         """Show what has loaded, and let go of what was evicted. `hurry` waits for no renderer."""
@@ -64,7 +54,8 @@ class Detail:
             self._replan()
             streamer.make_fit()
         if streamer.changed or self._has_unshown:
-            self.members.show()
+            if self.members.show():
+                self._watches.note_new_levels()
             self._has_unshown = False
 
     def _refresh(self) -> bool:
@@ -79,23 +70,34 @@ class Detail:
             self._arrivals[load] = Arrival(parts)
         return self._arrivals[load].is_uploaded
 
-    def watch(self, viewer: Viewer, hidden: NDArray[np.int32] | None) -> bool:
+    def watch(self, viewer: Viewer, hidden: NDArray[np.int32] | None, drawn: NDArray[np.int32]) -> bool:
         """Note what a camera sees. Returns whether a node that has levels is among the `hidden` rows."""
-        occluded = _NO_ROWS if hidden is None else self.members.among(hidden)
-        watches = {viewer.camera: _Watch(viewer.viewpoint, viewer.layers, occluded.tobytes())}
-        if len(self._watches) > (viewer.camera in self._watches):
-            active = viewer.sights.identities(self._tree)
-            watches = {key: each for key, each in self._watches.items() if key in active} | watches
-        self._is_stale |= watches != self._watches
-        self._watches, self._culls = watches, self._culls + 1
+        occluded = NO_ROWS if hidden is None else self.members.among(hidden)
+        self._has_new_view |= self._watches.update(viewer, occluded, drawn)
+        self._culls += 1
         self.streamer.heap.tend(busy=bool(self.streamer.loads))
         return len(occluded) > 0
 
+    def catch_up(self, budget: int, tolerance: float) -> None:
+        """All of the stage at once, for the cameras as they last were. It waits for no renderer."""
+        self._has_new_view |= self._watches.prune()
+        for _ in range(2):  # the second shows what the first has evicted
+            self.take_in(budget, tolerance, hurry=True)
+            self._tree.commit()
+            self.plan(hurry=True)
+        self.arrivals()  # which lets go of those that are shown now
+
+    def wind_down(self, budget: int, tolerance: float) -> None:
+        """In a 2D cull. Once no 3D camera is active, nothing else would end the loads."""
+        self._has_new_view |= self._watches.prune()
+        if not self._watches:
+            self.catch_up(budget, tolerance)
+
     def plan(self, *, hurry: bool = False) -> None:
         """Choose levels for all the active cameras, and start loading them."""
-        self._is_stale |= self._refresh() or self._tree.counters[COMMITS] != self._commit
+        self._has_edits |= self._refresh() or self._tree.counters[COMMITS] != self._commit
         is_due = hurry or self._culls - self._planned_at > len(self.members.rows) // _NODES_A_CULL
-        if self.streamer.is_repriced or (self._is_stale and is_due):
+        if self.streamer.is_repriced or ((self._has_new_view or self._has_edits) and is_due):
             self._replan()
         self.streamer.advance()
 
@@ -105,23 +107,29 @@ class Detail:
         rows, members.sharpness[:] = members.rows, 0
         sharpness, weights = np.zeros((2, len(streamer.costs)))
         nodes, found = (tree.resolved, rows, members.ladders, streamer.boxes), np.empty(len(rows), np.int32)
-        for viewpoint, layers, hidden in self._watches.values():
-            gauge, tolerance = gauge_of(viewpoint), rungs.SLACK * streamer.tolerance
+        for watch in self._watches:
+            gauge, layers, tolerance = (
+                gauge_of(watch.viewpoint),
+                watch.layers,
+                rungs.SLACK * streamer.tolerance,
+            )
             near = found[: importance.find_near(gauge, layers, *nodes, streamer.drawable, tolerance, found)]
-            judged = near, self._among(rows[near], hidden), self._block
+            judged = near, watch.hides(rows[near], len(tree.resolved)), self._block
             importance.judge_nodes(gauge, *nodes, *judged, members.sharpness, sharpness, weights)
         streamer.replan(Demand(weights, sharpness))
-        self._starved = int(members.users[streamer.starved].sum())
+        self._starved = self._count_starved()
         self._has_unshown |= bool(streamer.shared.any()) and members.has_changes()
-        self._is_stale, self._planned_at, self._commit = False, self._culls, tree.counters[COMMITS]
+        self._has_new_view = self._has_edits = False
+        self._planned_at, self._commit = self._culls, tree.counters[COMMITS]
 
-    def _among(self, rows: NDArray[np.int32], hidden: bytes) -> NDArray[np.bool_]:
-        if not hidden:
-            return np.zeros(len(rows), np.bool_)
-        marks = self._marks = with_room(self._marks, len(self._tree.resolved))
-        marks[marked := np.frombuffer(hidden, np.int32)] = True
-        found, marks[marked] = marks[rows], False
-        return found
+    def _count_starved(self) -> int:
+        members, streamer = self.members, self.streamer
+        starved = streamer.starved
+        if not streamer.shared[starved].any():
+            return len(starved)
+        flaws = np.zeros(len(streamer.costs))
+        flaws[starved] = streamer.errors[starved, streamer.wanted[starved]]
+        return int(np.count_nonzero(flaws[members.ladders] * members.sharpness > streamer.tolerance))
 
     def arrivals(self) -> Arrivals:
         if self._arrivals:
@@ -132,7 +140,7 @@ class Detail:
         )
 
     def usage(self, budget: int) -> Usage:
-        unshown = len(self.streamer.changed) or int(self._has_unshown or self._is_stale)
+        unshown = len(self.streamer.changed) or int(self._has_unshown or self._has_new_view)
         return self.streamer.usage(budget, unshown, self._starved)
 
     def levels_at(self, rows: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

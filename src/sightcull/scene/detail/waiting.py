@@ -35,11 +35,7 @@ def _is_settled(tree: "Tree", limits: tuple[int, float]) -> bool:
     with tree.lock:
         if (detail := tree.detail) is None:
             return True
-        for _ in range(2):  # the second shows what the first has evicted
-            detail.take_in(*limits, hurry=True)
-            tree.commit()
-            detail.plan(hurry=True)
-        detail.arrivals()  # which lets go of those that are shown now
+        detail.catch_up(*limits)
         if not (pending := detail.usage(limits[0]).pending_loads):
             detail.streamer.heap.trim()
     give_warnings(tree, stacklevel=5)

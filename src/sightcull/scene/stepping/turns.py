@@ -166,8 +166,9 @@ class Phase:
 
     def _barrier(self, shifts: list[Shift], crews: list[Crew]) -> None:
         tree = self._tree
-        tree.guard.parallel = False
-        tree.staging.merge(shifts, crews)
+        with tree.lock:  # a cull on another thread must change no look between the two
+            tree.guard.parallel = False
+            tree.staging.merge(shifts, crews)
         self._invite(tree.mail.sort(crews))
 
     def _call_off(self, casts: list[Cast], offers: list[Offer]) -> None:

@@ -63,6 +63,7 @@ class Ladders:
             if stage.step:
                 name += f" with material level {stage.step}"
             level = Level(loader, cost=max(cost, 1), error=error, texel_size=texel_size, name=name)
+            level._is_file = True
             level._triangles, level._shared = stage.geometry.triangles, shared
             levels.append(level)
         return Ladder(tuple(levels), base, 0, base.bounds)
