@@ -1,8 +1,8 @@
 from types import SimpleNamespace
 
 import pytest
-
 from lod.stand_ins import add, settle
+
 from sightcull.lod import heap
 
 

@@ -41,6 +41,7 @@ class Streamer(Shelf):
         self.starved = self._involved = np.zeros(0, np.intp)
         self._demand = Demand(np.zeros(0), np.zeros(0))
         self._packed: dict[tuple[Stock, int], Content] = {}  # read, and found to need more room
+        self._room = 0  # as the last advance left it
         self._resting: set[Stock] = set()  # those that have a time due
         self._is_idle, self._waiting, self._has_warned_of_budget = True, 0, False
 
@@ -135,7 +136,7 @@ class Streamer(Shelf):
 
     def advance(self) -> None:
         """After `replan`, unless nothing is repriced."""
-        if self._is_idle:
+        if self._is_idle and self.account.room == self._room:  # which a loading thread can change
             return
         for load in self.loads:
             if not (load.cancelled.is_set() or self._is_of_use(load)):
@@ -145,7 +146,7 @@ class Streamer(Shelf):
             self._upgrade(self._lacking())
         self._packed.clear()  # nothing counts them, so they cannot wait for a later turn
         self._waiting = len(self._lacking())
-        self._is_idle = not self._waiting  # a loading thread can give room back at any time
+        self._is_idle, self._room = True, self.account.room
 
     def _lacking(self) -> NDArray[np.intp]:
         numbers = self._involved

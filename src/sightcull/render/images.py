@@ -44,9 +44,7 @@ class ImageCopy(Copy):
     cell: Cell | None = None  # in 2D: the part of the texture that is its own
     heir: Spares | None = None  # who gets the texture afterwards
     stale: list[Region]  # in 2D: where its mipmaps are out of date
-    unsent: tuple[int, NDArray[np.uint8]] | None = (
-        None  # while it is sent in slices: a version, its last rows
-    )
+    unsent: tuple[int, NDArray[np.uint8]] | None = None  # while it goes in slices: a version's last rows
 
     @property
     def corner(self) -> tuple[int, int]:
