@@ -24,6 +24,7 @@ _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TGA")
 # One for all images, because a lock in each would stop textures from being pickled. Reading needs none.
 _updating = threading.Lock()
 _PIXELS_AT_ONCE = 2**17
+_LARGE = 2**21  # pixels, from which they get pages of their own
 
 
 class ImageVersion:
@@ -183,7 +184,8 @@ def decode(encoded: bytes) -> NDArray[np.uint8]:
                 pixels[grey == picture.info["transparency"], 3] = 0
             return pixels
         width, height = picture.size
-        pixels = passing_zeros(4 * width * height, np.uint8).reshape(height, width, 4)
+        allocate = passing_zeros if width * height >= _LARGE else np.empty
+        pixels = allocate(4 * width * height, np.uint8).reshape(height, width, 4)
         band = max(_PIXELS_AT_ONCE // width, 1)
         if band < height and _decodes_into(picture, pixels):
             return pixels
