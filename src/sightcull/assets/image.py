@@ -24,7 +24,6 @@ _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TGA")
 # One for all images, because a lock in each would stop textures from being pickled. Reading needs none.
 _updating = threading.Lock()
 _PIXELS_AT_ONCE = 2**17
-_LARGE = 2**21  # pixels, from which they get pages of their own
 
 
 class ImageVersion:
@@ -61,8 +60,8 @@ class ImageVersion:
 
     @staticmethod
     def packed(encoded: bytes) -> "ImageVersion":
-        """One of whose file only the header has been read."""
-        new = ImageVersion.made_by(partial(decode, encoded), declared_size(encoded))
+        """One of whose file only the header has been read. Its pixels will leave no hole in the heap."""
+        new = ImageVersion.made_by(partial(decode, encoded, passing_zeros), declared_size(encoded))
         new.encoded = encoded
         return new
 
@@ -174,7 +173,7 @@ def declared_size(encoded: bytes) -> tuple[int, int]:
         return picture.width, picture.height
 
 
-def decode(encoded: bytes) -> NDArray[np.uint8]:
+def decode(encoded: bytes, allocate: Callable[[int, Any], NDArray[Any]] = np.empty) -> NDArray[np.uint8]:
     """RGBA pixels from the bytes of an image file."""
     with _opened(encoded) as picture:
         if picture.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
@@ -184,7 +183,6 @@ def decode(encoded: bytes) -> NDArray[np.uint8]:
                 pixels[grey == picture.info["transparency"], 3] = 0
             return pixels
         width, height = picture.size
-        allocate = passing_zeros if width * height >= _LARGE else np.empty
         pixels = allocate(4 * width * height, np.uint8).reshape(height, width, 4)
         band = max(_PIXELS_AT_ONCE // width, 1)
         if band < height and _decodes_into(picture, pixels):
