@@ -9,11 +9,12 @@ import numpy as np
 import sightcull as sc
 from benchmarks.measure import DATA, Row, medians, seconds
 from sightcull._kernels.depth_layout import OCCLUDER
+from sightcull._machine import usable_cores
 from sightcull.assets.clusters import Clusters, split
 from sightcull.cull.depth import DepthBuffer
 from sightcull.cull.depth_shapes import Shapes
 from sightcull.render.device import choose_adapter, open_gpu
-from sightcull.scene.stepping.pool import Pool, usable_cores
+from sightcull.scene.stepping.pool import Pool
 
 _SIZE = (1920, 1080)
 # By the pixels of a right triangle's short sides: how many to draw, and the millions a second of Intel's

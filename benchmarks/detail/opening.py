@@ -9,8 +9,8 @@ from pathlib import Path
 
 import sightcull as sc
 from benchmarks.detail import museum
+from sightcull._machine import usable_ram
 from sightcull.app.demos.gallery import plan
-from sightcull.lod.budget import usable_ram
 
 _BYTES_AT_HIGH = 200e6  # the GPU's copy and the decoded pixels, which both live until the picture
 _MOST_AT_HIGH = 4e9  # of those, so that the benchmark leaves a large machine usable

@@ -6,7 +6,8 @@ import pytest
 from lod import oracle
 
 import sightcull as sc
-from sightcull.lod.budget import budget_for, usable_ram
+from sightcull._machine import usable_ram
+from sightcull.lod.budget import budget_for
 
 COSTS, ERRORS = [1, 10, 100], [16, 4, 0]
 

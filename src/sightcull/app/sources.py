@@ -68,9 +68,7 @@ def open_source(source: str, *, threads: int | None = None, **access: Any) -> Op
         scene.close()
         raise
     told = [str(each.message) for each in caught if issubclass(each.category, SightcullWarning)]
-    told = [
-        message.removeprefix(f"{source}: ").removeprefix(f"{without_password(source)}: ") for message in told
-    ]
+    told = [message.removeprefix(f"{without_password(source)}: ") for message in told]
     if not isinstance(top, Node2D):
         return Opened(scene, told)
     notes = vars(top)

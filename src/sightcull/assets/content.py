@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sightcull.assets.cancelling import stop_if_cancelled
 from sightcull.assets.clusters import FEWEST_TO_SPLIT
 from sightcull.assets.image import Image
-from sightcull.assets.material import Material
+from sightcull.assets.material import COLOR_MAPS, Material
 from sightcull.assets.mesh import Mesh
 from sightcull.errors import BadTypeError, BadValueError
 from sightcull.geometry import checks
@@ -20,7 +20,6 @@ Part: TypeAlias = tuple[Mesh, Material | None]
 _TEXEL_BYTES, _INDEX_BYTES = 4, 4
 _MOST_SHORT_INDICES = 0xFFFF
 _QUICK_TO_SPLIT = 4096  # triangles; under a millisecond, and only if the mesh is ever drawn
-_COLOR_MAPS = (0, 4, 5)  # among `MaterialValues.textures`; the others are data
 _NO_MESH = Mesh(np.zeros((0, 3)))
 
 
@@ -89,9 +88,7 @@ def geometry_bytes(vertices: int, indices: int, *, vertex_bytes: int = 32) -> in
 
 
 def _mesh_bytes(mesh: Mesh) -> int:
-    columns = mesh.positions, mesh.normals, mesh.tangents, mesh.uvs, mesh.uvs2, mesh.colors
-    width = sum(column.itemsize * column.shape[1] for column in columns if column is not None)
-    return geometry_bytes(len(mesh.positions), mesh.indices.size, vertex_bytes=width)
+    return geometry_bytes(len(mesh.positions), mesh.indices.size, vertex_bytes=mesh._vertex_bytes)
 
 
 def _image_uses(parts: tuple[Part, ...]) -> Iterator[tuple[Image, bool, bool]]:
@@ -99,7 +96,7 @@ def _image_uses(parts: tuple[Part, ...]) -> Iterator[tuple[Image, bool, bool]]:
     for _, material in parts:
         for place, texture in enumerate(() if material is None else material._values.textures):
             if texture is not None:
-                yield texture._image, place in _COLOR_MAPS, texture.mipmaps
+                yield texture._image, place in COLOR_MAPS, texture.mipmaps
 
 
 def _is_pair(value: Any) -> bool:

@@ -18,7 +18,6 @@ from sightcull.errors import FormatError
 # Instances cost a file almost nothing, and each becomes a copy here.
 MOST_COPIED_VERTICES = 2**24
 _MOST_COPIED_INDICES = 6 * MOST_COPIED_VERTICES  # what a smooth surface of that many has
-_COLUMNS = ("positions", "normals", "tangents", "uvs", "uvs2", "colors")
 _IDENTITY = np.eye(4)
 
 Matrices = NDArray[np.float64]
@@ -49,7 +48,7 @@ def merge(placed: Iterable[Placed]) -> list[Part]:
     copies = Counter[Mesh]()
     for mesh, material, matrices in placed:
         if len(matrices):
-            layout = mesh.mode, *(getattr(mesh, name) is None for name in _COLUMNS)
+            layout = mesh.mode, *mesh._columns()
             groups.setdefault((material, layout), {}).setdefault(mesh, []).append(matrices)
             copies[mesh] += len(matrices)
     if sum((count - 1) * len(mesh.positions) for mesh, count in copies.items()) > MOST_COPIED_VERTICES:
@@ -91,7 +90,7 @@ def _moved(mesh: Mesh, matrices: Matrices, start: int) -> dict[str, NDArray[Any]
     mirrored = (turns[:, 0] * cofactors[:, 0]).sum(axis=1) < 0
     signs = np.where(mirrored, -1.0, 1.0)[:, None, None]
 
-    columns = {name: column for name in _COLUMNS if (column := getattr(mesh, name)) is not None}
+    columns: dict[str, NDArray[Any]] = mesh._columns()
     columns["positions"] = _times(linear, mesh.positions) + matrices[:, None, :3, 3]
     if mesh.normals is not None:
         columns["normals"] = _unit(_times(cofactors * signs, mesh.normals))

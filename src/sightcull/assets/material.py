@@ -53,6 +53,7 @@ class MaterialVersion(NamedTuple):
 
 
 _NO_IMAGES = (None,) * 6
+COLOR_MAPS = (0, 4, 5)  # among `MaterialValues.textures`: base, emissive and light. The others hold data.
 
 
 class _Setting(Generic[T]):

@@ -14,6 +14,7 @@ from sightcull.geometry.color import rgba_array
 Mode: TypeAlias = Literal["triangles", "lines", "points"]
 
 _CORNERS = {"triangles": 3, "lines": 2, "points": 1}
+_COLUMNS = ("positions", "normals", "tangents", "uvs", "uvs2", "colors")
 
 
 class Mesh:
@@ -90,6 +91,14 @@ class Mesh:
         if self._clusters is None:
             self._clusters = split(self._positions, self._indices)
         return self._clusters
+
+    def _columns(self) -> dict[str, NDArray[np.float32]]:
+        """The vertex arrays that it has, by their keywords."""
+        return {name: column for name in _COLUMNS if (column := getattr(self, name)) is not None}
+
+    @property
+    def _vertex_bytes(self) -> int:
+        return sum(column.itemsize * column.shape[1] for column in self._columns().values())
 
     def _used_vertices(self) -> NDArray[np.bool_]:
         used = np.zeros(len(self._positions), bool)

@@ -8,8 +8,9 @@ from contextlib import ExitStack
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
+from sightcull._machine import usable_cores
 from sightcull.bake.cluster import is_lost
-from sightcull.bake.footprint import core_count, memory_for_workers
+from sightcull.bake.footprint import memory_for_workers
 from sightcull.bake.processes import Processes, WorkerDiedError
 from sightcull.bake.task import Baked, Task, run_task
 from sightcull.errors import BadValueError
@@ -32,7 +33,7 @@ def outcomes(
     """
     waiting, running = deque(jobs), dict[Future[Baked | str], Job]()
     ended: SimpleQueue[Future[Baked | str]] = SimpleQueue()
-    cores, memory = cores or core_count(), memory_for_workers()
+    cores, memory = cores or usable_cores(), memory_for_workers()
     is_local = executor is None
 
     def has_room(job: Job) -> bool:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from sightcull.assets.mesh import Mesh
 from sightcull.bake import meshopt
+from sightcull.geometry.areas import doubled_areas
 
 Floats = NDArray[np.float64]
 
@@ -15,11 +16,6 @@ _SAMPLES = 4096  # by area, and as many again at vertices, where thin and small 
 _BRANCHES = 4
 _PAIRS_AT_ONCE = 2**13
 _AS_TRIANGLE = {"triangles": [0, 1, 2], "lines": [0, 1, 1], "points": [0, 0, 0]}
-
-
-def doubled_areas(corners: NDArray[Any]) -> Floats:
-    sides = np.subtract(corners[:, 1:], corners[:, :1], dtype=np.float64)
-    return np.asarray(np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1))
 
 
 class Surface:

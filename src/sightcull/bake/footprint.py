@@ -2,10 +2,10 @@
 
 import json
 import math
-import os
 from contextlib import suppress
 from pathlib import Path
 
+from sightcull._machine import usable_ram
 from sightcull.assets.image import declared_size
 from sightcull.bake.texturing import PIXELS_AT_ONCE
 from sightcull.formats.gltf.container import MAGIC, split_glb
@@ -40,14 +40,4 @@ def memory_to_bake(content: bytes, folder: Path) -> int:
 
 def memory_for_workers() -> int:
     """Half of what the computer or its container has."""
-    sizes = []
-    with suppress(AttributeError, ValueError, OSError):
-        sizes.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
-    for limit in ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"):
-        with suppress(OSError, ValueError):
-            sizes.append(int(Path(limit).read_text()))
-    return min(sizes, default=_ASSUMED_MEMORY) // 2
-
-
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return usable_ram(_ASSUMED_MEMORY) // 2

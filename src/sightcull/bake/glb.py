@@ -15,6 +15,7 @@ from sightcull.assets.mesh import Mesh
 from sightcull.assets.texture import Texture
 from sightcull.bake.pictures import encode, image_roles, mime_type, reads_alpha
 from sightcull.errors import BadValueError
+from sightcull.formats.gltf.textures import FILTERS, WRAPS
 from sightcull.geometry.color import to_linear
 
 Json = dict[str, Any]
@@ -22,16 +23,8 @@ Json = dict[str, Any]
 _MODES = {"points": 0, "lines": 1, "triangles": 4}
 _COMPONENTS = {"<u2": 5123, "<u4": 5125, "<f4": 5126}
 _VERTEX_BUFFER, _INDEX_BUFFER = 34962, 34963
-_WRAPS = {"repeat": 10497, "clamp": 33071, "mirror": 33648}
-# Within a level, and between mipmaps.
-_FILTERS = {
-    ("nearest", None): 9728,
-    ("linear", None): 9729,
-    ("nearest", "nearest"): 9984,
-    ("linear", "nearest"): 9985,
-    ("nearest", "linear"): 9986,
-    ("linear", "linear"): 9987,
-}
+_WRAPS = {wrap: code for code, wrap in WRAPS.items()}
+_FILTERS = {filters: code for code, filters in FILTERS.items()}
 _RESTART_INDEX = 0xFFFF  # which glTF forbids in 16-bit indices
 _HEADER_BYTES, _LARGEST_FILE = 28, 2**32 - 1
 

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from sightcull.assets.content import Part
 from sightcull.assets.mesh import Mesh
 from sightcull.bake import meshopt
-from sightcull.bake.distance import doubled_areas
 from sightcull.bake.meshopt import Indices
 from sightcull.bake.settings import stepped
+from sightcull.geometry.areas import doubled_areas
 
 _WIDTHS = {"positions": 3, "normals": 3, "tangents": 4, "uvs": 2, "uvs2": 2, "colors": 4}
 # What a change of 1 counts for, beside a move by the model's whole size. More for normals costs scans shape.
@@ -201,7 +201,7 @@ def _unit(vectors: NDArray[Any]) -> NDArray[Any]:
 
 def _compact(mesh: Mesh, elements: Indices, normals: NDArray[np.float32] | None = None) -> Mesh:
     indices, used = meshopt.in_fetch_order(elements, len(mesh.positions))
-    columns = {name: column[used] for name in _WIDTHS if (column := getattr(mesh, name)) is not None}
+    columns = {name: column[used] for name, column in mesh._columns().items()}
     if normals is not None:
         columns["normals"] = normals[used]
     return Mesh(indices=indices, mode=mesh.mode, **columns)

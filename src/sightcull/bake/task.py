@@ -15,10 +15,11 @@ from sightcull.bake.report import BakedLevel
 from sightcull.bake.settings import QUALITIES, Settings
 from sightcull.bake.simplifying import simplified
 from sightcull.bake.sources import digest, read_source
-from sightcull.bake.texturing import Texturing, surface_area
+from sightcull.bake.texturing import Texturing
 from sightcull.errors import FormatError, MissingFileError, SightcullError
 from sightcull.formats.level_files import read_level
 from sightcull.formats.resources import Folder, read_file
+from sightcull.geometry.areas import surface_area
 
 _SHARED = "workers must see the models at the same paths, on shared storage"
 _ROUNDING = 1e-7  # of the model's size
@@ -126,4 +127,5 @@ def _color_spacing(parts: Sequence[Part]) -> float:
         if mesh.triangle_count and mesh.colors is not None and np.ptp(mesh.colors, axis=0).any()
     ]
     triangles = sum(mesh.triangle_count for mesh in painted)
-    return math.sqrt(2 * sum(map(surface_area, painted)) / triangles) if painted else 0.0
+    area = sum(surface_area(mesh.positions, mesh.indices) for mesh in painted)
+    return math.sqrt(2 * area / triangles) if painted else 0.0

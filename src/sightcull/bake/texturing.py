@@ -14,10 +14,10 @@ from sightcull.assets.image import Image, ImageVersion
 from sightcull.assets.material import Material
 from sightcull.assets.mesh import Mesh
 from sightcull.assets.texture import Texture
-from sightcull.bake.distance import doubled_areas
 from sightcull.bake.pictures import Role, encode, image_roles, mime_type
 from sightcull.bake.scaling import fitted, islands, scaled
 from sightcull.bake.settings import stepped
+from sightcull.geometry.areas import surface_area
 
 PIXELS_AT_ONCE = 2**26  # of the images that threads work on side by side
 
@@ -76,13 +76,9 @@ class Texturing:
                 if (ladder := self._ladders[texture._image])[0] is not ladder[-1]
             ]
             if counts:
-                area = surface_area(mesh)
+                area = surface_area(mesh.positions, mesh.indices)
                 total, squares = total + area, squares + area * area / max(counts)
         return math.sqrt(squares / total) if total else 0.0
-
-
-def surface_area(mesh: Mesh) -> float:
-    return float(doubled_areas(mesh.positions[mesh.indices]).sum() / 2)
 
 
 def _textures(material: Material | None) -> list[Texture]:

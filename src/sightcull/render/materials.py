@@ -8,7 +8,7 @@ import wgpu
 from numpy.typing import NDArray
 
 from sightcull.assets.image import ImageVersion
-from sightcull.assets.material import MaterialValues, MaterialVersion
+from sightcull.assets.material import COLOR_MAPS, MaterialValues, MaterialVersion
 from sightcull.assets.texture import Sampling, Texture
 from sightcull.geometry.color import to_linear
 from sightcull.render.asset_cache import AssetCache, Copy
@@ -19,7 +19,6 @@ from sightcull.render.uploader import Ration, Uploader, shader_floats
 from sightcull.render.variants import MAPS, MaterialStyle
 
 _BASE_MAP = MAPS.index("BASE_MAP")
-_COLOR_MAPS = (_BASE_MAP, MAPS.index("EMISSIVE_MAP"), MAPS.index("LIGHT_MAP"))
 
 
 class _Map(NamedTuple):
@@ -100,7 +99,7 @@ def _uses(material: MaterialVersion) -> Iterator[tuple[int, Texture, ImageVersio
         image = material.images[place]
         if texture is not None and image is not None:
             premultiplied = place == _BASE_MAP and _hides_clear_texels(material.values)
-            yield place, texture, image, ImageUse(place in _COLOR_MAPS, premultiplied, texture.mipmaps)
+            yield place, texture, image, ImageUse(place in COLOR_MAPS, premultiplied, texture.mipmaps)
 
 
 def _hides_clear_texels(values: MaterialValues) -> bool:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from sightcull._kernels import compiler
 from sightcull._kernels.node_layout import NONE, ROOT
+from sightcull._machine import usable_cores
 from sightcull._store import fields, store
 from sightcull.assets.document import Document
 from sightcull.cull import box_tree
@@ -39,7 +40,6 @@ from sightcull.scene.setters import load_position_setters
 from sightcull.scene.settings import Settings
 from sightcull.scene.sights import Setup, Sights
 from sightcull.scene.stepping import staging
-from sightcull.scene.stepping.pool import usable_cores
 from sightcull.scene.stepping.stepper import Stepper
 from sightcull.scene.tree import Tree
 from sightcull.scene.viewing import Request, flat_frame, pick_in_world, solid_frame

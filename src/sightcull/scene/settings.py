@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
+from sightcull._machine import usable_cores, usable_ram
 from sightcull.geometry import checks
 from sightcull.geometry.color import ColorLike, rgba
 from sightcull.geometry.vectors import Vector
-from sightcull.lod.budget import budget_for, usable_ram
+from sightcull.lod.budget import budget_for
 from sightcull.scene.culling import Culling
 from sightcull.scene.stepping.input import Input
-from sightcull.scene.stepping.pool import usable_cores
 
 if TYPE_CHECKING:
     from sightcull.scene.stepping.stepper import Stepper

@@ -1,6 +1,6 @@
 """Which nodes the scene holds and in what order, once it is certain that they form trees."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 
 from sightcull.errors import FormatError
 from sightcull.formats.gltf.schema import Gltf
@@ -14,7 +14,7 @@ def scene_nodes(gltf: Gltf, left_out: Collection[int] = ()) -> tuple[list[int], 
 
     The nodes that are `left_out` take their descendants with them.
     """
-    parents = _parents(gltf)
+    parents = parents_of([node.children for node in gltf.nodes])
     roots = [index for index, parent in enumerate(parents) if parent == NO_PARENT]
     reached = depth_first(gltf, roots)
     if len(reached) < len(parents):
@@ -52,10 +52,10 @@ def stray_joints(gltf: Gltf, in_scene: list[int], parents: list[int]) -> list[in
     return [index for index in depth_first(gltf, roots, set(roots)) if index in strays]
 
 
-def _parents(gltf: Gltf) -> list[int]:
-    parents = [NO_PARENT] * len(gltf.nodes)
-    for index, node in enumerate(gltf.nodes):
-        for child in node.children:
+def parents_of(children_by_node: Sequence[Iterable[int]]) -> list[int]:
+    parents = [NO_PARENT] * len(children_by_node)
+    for index, children in enumerate(children_by_node):
+        for child in children:
             if child >= len(parents) or parents[child] != NO_PARENT:
                 other = look_up(parents, "nodes", child, f"nodes[{index}].children")
                 if other == index:

@@ -17,9 +17,9 @@ T = TypeVar("T")
 KEPT_PIXEL_BYTES = 128 * 2**20
 
 _KTX2_MAGIC = b"\xabKTX 20\xbb"
-_WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
+WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
 # Within a level, and between mipmaps.
-_FILTERS: dict[int, tuple[Filter, Filter | None]] = {
+FILTERS: dict[int, tuple[Filter, Filter | None]] = {
     9987: ("linear", "linear"),
     9986: ("nearest", "linear"),
     9985: ("linear", "nearest"),
@@ -35,9 +35,7 @@ def image_of(texture: schema.Texture) -> int | None:
 
 
 def has_mipmaps(sampler: Sampler | None) -> bool:
-    return (
-        sampler is None or sampler.min_filter not in _FILTERS or _FILTERS[sampler.min_filter][1] is not None
-    )
+    return sampler is None or sampler.min_filter not in FILTERS or FILTERS[sampler.min_filter][1] is not None
 
 
 class Textures:
@@ -85,9 +83,9 @@ class Textures:
             self._source.warnings.add(f"samplers[{index}]", "an unknown filter or wrap gets the default")
             return next(iter(meanings.values()))
 
-        magnify, _ = meaning(sampler.mag_filter, _FILTERS)
-        wraps = meaning(sampler.wrap_s, _WRAPS), meaning(sampler.wrap_t, _WRAPS)
-        return Sampling(magnify, *meaning(sampler.min_filter, _FILTERS), *wraps)
+        magnify, _ = meaning(sampler.mag_filter, FILTERS)
+        wraps = meaning(sampler.wrap_s, WRAPS), meaning(sampler.wrap_t, WRAPS)
+        return Sampling(magnify, *meaning(sampler.min_filter, FILTERS), *wraps)
 
     def _image(self, index: int, *, packed: bool) -> Texture | None:
         image = self._source.gltf.images[index]

@@ -58,8 +58,6 @@ def sample_of_content(content: Content, metre: float) -> Sample:
                 uv_area += _area(uvs, mesh.indices) * abs(texture.scale[0] * texture.scale[1])
     area, sizes = area or boxed.area, [image.current.size for image in content.images]
     texel_scale = math.sqrt(mapped_area / uv_area if uv_area > 1e-9 else area / _USUAL_UV_AREA)
-    mesh = content.parts[0][0]
-    columns = mesh.positions, mesh.normals, mesh.tangents, mesh.uvs, mesh.uvs2, mesh.colors
     return Sample(
         boxed.diagonal,
         area,
@@ -67,7 +65,7 @@ def sample_of_content(content: Content, metre: float) -> Sample:
         content.triangles,
         max(map(max, sizes), default=0),
         sum(map(texture_bytes, sizes)),
-        sum(4 * column.shape[1] for column in columns if column is not None),
+        content.parts[0][0]._vertex_bytes,
     )
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sightcull.errors import FormatError
+from sightcull.formats.gltf.hierarchy import NO_PARENT, parents_of
 from sightcull.formats.gltf.poses import ZERO_ROTATION
 from sightcull.formats.gltf.schema import LARGEST_FLOAT32
 from sightcull.formats.gltf.source import look_up
@@ -14,7 +15,6 @@ from sightcull.geometry.transforms import compose
 
 Matrix = NDArray[np.float64]
 
-NO_PARENT = -1
 _IGNORED_POSE = "it has a matrix, so its translation, rotation and scale are ignored"
 
 
@@ -23,7 +23,7 @@ class Hierarchy:
 
     def __init__(self, svx: schema.Svx, warnings: Warnings) -> None:
         self.scene = look_up(svx.scenes, "scenes", svx.scene, "scene")
-        self.parents = _parents(svx.nodes)
+        self.parents = parents_of([node.children for node in svx.nodes])
         self.nodes = {index: svx.nodes[index] for index in _scene_nodes(svx, self.parents)}  # parents first
         for index, node in self.nodes.items():
             for kind in ("model", "camera", "light"):
@@ -82,19 +82,6 @@ def _local(node: schema.Node, place: str, warnings: Warnings) -> Matrix:
         warnings.add(place, _IGNORED_POSE)
     matrix[3] = 0, 0, 0, 1
     return matrix
-
-
-def _parents(nodes: tuple[schema.Node, ...]) -> list[int]:
-    parents = [NO_PARENT] * len(nodes)
-    for index, node in enumerate(nodes):
-        for child in node.children:
-            other = look_up(parents, "nodes", child, f"nodes[{index}].children")
-            if other == index:
-                raise FormatError(f"nodes[{index}].children: nodes[{child}] is listed twice")
-            if other != NO_PARENT:
-                raise FormatError(f"nodes[{child}]: it has two parents, nodes[{other}] and nodes[{index}]")
-            parents[child] = index
-    return parents
 
 
 def _scene_nodes(svx: schema.Svx, parents: list[int]) -> list[int]:

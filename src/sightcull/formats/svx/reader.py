@@ -9,10 +9,11 @@ import numpy as np
 from sightcull.assets.content import NOTHING
 from sightcull.assets.document import ColoredLight, Document
 from sightcull.assets.levels import Ladder
+from sightcull.formats.gltf.hierarchy import NO_PARENT
 from sightcull.formats.resources import Origin
 from sightcull.formats.svx import schema
 from sightcull.formats.svx.cameras import subject_of
-from sightcull.formats.svx.hierarchy import NO_PARENT, Hierarchy, Matrix, in_range, pose
+from sightcull.formats.svx.hierarchy import Hierarchy, Matrix, in_range, pose
 from sightcull.formats.svx.ladders import read_ladders
 from sightcull.formats.svx.lights import Setting, needs_nodes, read_light
 from sightcull.formats.svx.parsing import SUFFIX, parse, typed_or_none

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sightcull.formats.gltf.hierarchy import NO_PARENT
 from sightcull.formats.gltf.schema import LARGEST_FLOAT32
 from sightcull.formats.svx import schema
 from sightcull.formats.svx.cameras import (
@@ -13,7 +14,7 @@ from sightcull.formats.svx.cameras import (
     shows_any,
     unclipped,
 )
-from sightcull.formats.svx.hierarchy import NO_PARENT, Hierarchy, Matrix
+from sightcull.formats.svx.hierarchy import Hierarchy, Matrix
 from sightcull.formats.wording import Warnings
 from sightcull.geometry.viewpoint import Lens
 

@@ -12,10 +12,6 @@ import numpy as np
 from sightcull.scene.stepping.interrupts import interruptible
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class Offer:
     """A job for one worker. It lapses if the caller is done before any worker has woken."""
 

@@ -9,6 +9,7 @@ import numpy as np
 from sightcull.assets.content import Content
 from sightcull.formats.gltf.lod.estimates import Headers
 from sightcull.formats.gltf.lod.stages import Stage
+from sightcull.geometry.areas import surface_area
 from sightcull.geometry.decomposition import Floats
 from sightcull.geometry.view import DEFAULT_SIZE
 
@@ -106,9 +107,4 @@ def _pixels(stages: Sequence[Stage], headers: Headers) -> list[int]:
 
 
 def _area(content: Content) -> float:
-    total = 0.0
-    for mesh, _ in content.parts:
-        if mesh.triangle_count:
-            first, second, third = mesh.positions[mesh.indices.T].astype(np.float64)
-            total += float(np.linalg.norm(np.cross(second - first, third - first), axis=1).sum()) / 2
-    return total
+    return sum(surface_area(mesh.positions, mesh.indices) for mesh, _ in content.parts if mesh.triangle_count)
