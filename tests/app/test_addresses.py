@@ -1,11 +1,10 @@
 """Voyager scenes and URLs as a SOURCE. The server is this test's own, on the loopback."""
 
-import json
-import threading
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from formats.svx.loopback import Reply, Server
+from formats.svx.museum import Museum, derivative
 
 from sightcull.app.bars import Bars
 from sightcull.app.commands import looking
@@ -14,21 +13,10 @@ from sightcull.app.sources import title_of
 
 @pytest.fixture
 def server(tmp_path):
-    """The address of `tmp_path`. A file named `silent` never gets an answer."""
-    ended = threading.Event()
-
-    class Handler(SimpleHTTPRequestHandler):
-        def do_GET(self):
-            ended.wait(20) if "silent" in self.path else super().do_GET()
-
-        def log_message(self, *message):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path)) as listener:
-        threading.Thread(target=listener.serve_forever, args=[0.01]).start()
-        yield f"http://127.0.0.1:{listener.server_port}"
-        ended.set()
-        listener.shutdown()
+    """The address of `tmp_path`. The file `silent.glb` never gets an answer."""
+    with Server(tmp_path) as running:
+        running.routes["silent.glb"] = Reply.silent
+        yield running.root
 
 
 @pytest.fixture
@@ -37,19 +25,9 @@ def voyager(grid, tmp_path):
     grid()
 
     def save(*uris):
-        derivatives = [
-            {"usage": "Web3D", "quality": quality, "assets": [{"uri": uri, "type": "Model"}]}
-            for quality, uri in zip(("Thumb", "High"), uris, strict=False)
-        ]
-        document = {
-            "asset": {"type": "application/si-dpo-3d.document+json", "version": "1.0"},
-            "scene": 0,
-            "scenes": [{"units": "m", "nodes": [0]}],
-            "nodes": [{"model": 0}],
-            "models": [{"units": "m", "derivatives": derivatives}],
-        }
-        (tmp_path / "scene.svx.json").write_text(json.dumps(document))
-        return "scene.svx.json"
+        svx = Museum(tmp_path)
+        svx.node(model=svx.model(*map(derivative, ("Thumb", "High"), uris)))
+        return svx.save().name
 
     return save
 
