@@ -25,6 +25,7 @@ from sightcull.errors import (
     StaleFrameError,
     ThreadGuardError,
 )
+from sightcull.formats.limits import Limits
 from sightcull.geometry.vectors import Quat, Vec2, Vec3
 from sightcull.geometry.view import View
 from sightcull.lod.importance import importance
@@ -72,6 +73,7 @@ __all__ = [
     "Input",
     "Label",
     "Level",
+    "Limits",
     "Material",
     "Mesh",
     "Model",

@@ -13,6 +13,7 @@ from sightcull.formats.bsp.locating import names_a_map
 from sightcull.formats.bsp.lumps import is_bsp
 from sightcull.formats.bsp.reader import read_map
 from sightcull.formats.gltf.reader import is_gltf, read_gltf
+from sightcull.formats.limits import Limits
 from sightcull.formats.resources import Origin, open_file
 from sightcull.formats.svx.parsing import is_svx
 from sightcull.formats.svx.reader import read_svx
@@ -38,6 +39,7 @@ def read_document(
     allow_network: bool = False,
     timeout: float = 30.0,
     max_download: int | str = "2GB",
+    limits: Limits = Limits(),  # noqa: B008  # it is frozen
     progress: Progress | None = None,
     check_files: bool = False,
 ) -> Document | Document2D:

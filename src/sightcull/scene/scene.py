@@ -16,6 +16,7 @@ from sightcull._store import fields, store
 from sightcull.assets.document import Document
 from sightcull.cull import box_tree
 from sightcull.errors import BadTypeError, BadValueError, ClosedError, SightcullWarning, ThreadGuardError
+from sightcull.formats.limits import Limits
 from sightcull.geometry import checks
 from sightcull.geometry.color import ColorLike
 from sightcull.geometry.vectors import VectorLike, vec2, vec3
@@ -133,15 +134,15 @@ class Scene(Settings):
         parent: Node | None = None,
         allow_network: bool = False,
         timeout: float = 30.0,
-        max_download: int | str = "2GB",
+        limits: Limits = Limits(),  # noqa: B008  # it is frozen
         progress: Callable[[str, int, int | None], object] | None = None,
     ) -> Any:
         """Add the contents of a file or an http(s) URL, and return the node that holds them.
 
         That is a `Node3D` for glTF, GLB, a Voyager scene or a Quake map (whose path may run through an
         archive), and a `Node2D` for a Tiled map or world. What sightcull passes over is told in a
-        `SightcullWarning`. A local file may refer to URLs only with `allow_network`. `timeout` and
-        `max_download` hold for each download, and loading threads call `progress(name, received, total)`.
+        `SightcullWarning`. A local file may refer to URLs only with `allow_network`. `timeout` holds
+        for each download, and loading threads call `progress(name, received, total)`.
         """
         # Here, because generated scenes need no reader.
         from sightcull.assets.document2d import Document2D
@@ -152,7 +153,7 @@ class Scene(Settings):
         self._parent_row(parent)
         self._tree.guard.require_main_thread()
         document = read_document(
-            path, allow_network=allow_network, timeout=timeout, max_download=max_download, progress=progress
+            path, allow_network=allow_network, timeout=timeout, limits=limits, progress=progress
         )
         for warning in document.warnings:
             warnings.warn(f"{without_password(os.fspath(path))}: {warning}", SightcullWarning, stacklevel=2)
