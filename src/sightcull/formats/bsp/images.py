@@ -1,6 +1,5 @@
 """A game's image files as textures, and what stands in for those that it lacks."""
 
-import warnings
 from collections.abc import Callable
 from functools import cached_property
 from typing import TypeVar
@@ -62,6 +61,5 @@ class Images:
         return Texture(np.where(half[:, None] == half, 112, 100).astype(np.uint8))
 
     def _decoded(self, encoded: bytes) -> Texture:
-        with warnings.catch_warnings(action="ignore"):  # Pillow's, about metadata that is not used
-            self.afford(*declared_size(encoded))
-            return Texture(encoded)
+        self.afford(*declared_size(encoded))
+        return Texture(encoded)

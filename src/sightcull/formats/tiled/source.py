@@ -1,7 +1,6 @@
 """One load while it runs: what every part of the reader shares, and where in which file it stands."""
 
 import posixpath
-import warnings
 from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
@@ -100,8 +99,7 @@ class Place(NamedTuple):
             key = "image", name if embedded else self._identity(name), color
             if key not in known:
                 encoded = decode_data_uri(name) if embedded else self.fetch(name)
-                with warnings.catch_warnings(action="ignore"):  # Pillow's, about metadata that is not used
-                    known[key] = place._decoded(encoded, color)
+                known[key] = place._decoded(encoded, color)
             texture: Texture = known[key]
             return texture
 
