@@ -59,7 +59,7 @@ def test_a_local_scene_reaches_the_network_only_if_allowed(sightcull, voyager, s
     ("name", "options", "cause"),
     [
         ("absent.glb", [], "404"),
-        ("grid.glb", ["--max-download", "1kB"], "max"),
+        ("grid.glb", ["--limit", "download_size=1kB"], "--limit download_size"),
         ("silent.glb", ["--timeout", 0.05], "0.05"),
     ],
 )

@@ -164,8 +164,8 @@ class Builder:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
-    def read(self, content=None, name="scene.glb"):
-        return read_document(self.save(content, name))
+    def read(self, content=None, name="scene.glb", **options):
+        return read_document(self.save(content, name), **options)
 
     def read_mesh(self):
         ((mesh, _),) = self.read().models

@@ -8,11 +8,6 @@ from sightcull.errors import FormatError
 from sightcull.formats.reading import read_document
 
 
-@pytest.fixture(autouse=True)
-def usual_limit(monkeypatch):
-    monkeypatch.delenv("SIGHTCULL_UNPACK_LIMIT", raising=False)
-
-
 @pytest.fixture
 def shunned():
     """The address of a socket of the test's own, which nothing may connect to."""
@@ -30,10 +25,10 @@ def gltf(tmp_path):
 def refused(gltf):
     """Asserts that a file (by default what `gltf` holds) is refused in one line with these words in it."""
 
-    def check(*words, path=None, error=FormatError):
+    def check(*words, path=None, error=FormatError, **options):
         path = path or gltf.save()
         with pytest.raises(error) as caught:
-            read_document(path)
+            read_document(path, **options)
         start, _, cause = str(caught.value).partition(f"{path}: ")
         assert start == ""
         assert cause.isprintable()

@@ -7,8 +7,7 @@ import pytest
 from formats.builder import image_bytes
 from formats.compressing import draco_bytes, draco_model, meshopt_view
 
-from sightcull.errors import BadValueError
-from sightcull.formats import allowance
+from sightcull import Limits
 from sightcull.formats.gltf import textures
 
 
@@ -148,30 +147,27 @@ def instances_times_animated_weights(gltf):
         instances_times_animated_weights,
     ],
 )
-def test_uses_of_shared_skins_targets_and_keys_add_up(gltf, refused, monkeypatch, build):
-    monkeypatch.setattr(allowance, "BASE_BYTES", 32 * 2**20)
-    monkeypatch.setattr(allowance, "BYTES_PER_FILE_BYTE", 0)
-    refused(build(gltf), "past the limit")
+def test_uses_of_shared_skins_targets_and_keys_add_up(gltf, refused, build):
+    refused(build(gltf), "past the limit", limits=Limits(unpacked_size="32MiB", unpack_ratio=0))
 
 
-def test_copies_of_one_array_add_up(gltf, refused, monkeypatch):
-    monkeypatch.setattr(allowance, "BASE_BYTES", 0)
+def test_copies_of_one_array_add_up(gltf, refused):
+    limits = Limits(unpacked_size=1)
     gltf.model(np.zeros((30_000, 3)))
-    assert len(gltf.read().models) == 1
+    assert len(gltf.read(limits=limits).models) == 1
     for _ in range(200):
         gltf.model(gltf.declare(30_000, bufferView=0))
-    refused("past the limit")
+    refused("past the limit", limits=limits)
 
 
-def test_a_file_raises_the_limit_once_by_whatever_name_it_is_fetched(gltf, refused, monkeypatch):
-    monkeypatch.setattr(allowance, "BASE_BYTES", 0)
-    monkeypatch.setattr(allowance, "BYTES_PER_FILE_BYTE", 4)
+def test_a_file_raises_the_limit_once_by_whatever_name_it_is_fetched(gltf, refused):
+    limits = Limits(unpacked_size=1, unpack_ratio=3)
     (gltf.folder / "up").mkdir()
     gltf.save(image_bytes(format="BMP", size=(100, 100)), "a.bmp")
     gltf.textured_model(source=gltf.add("images", uri="a.bmp"))
-    assert len(gltf.read().models) == 1
+    assert len(gltf.read(limits=limits).models) == 1
     gltf.textured_model(source=gltf.add("images", uri="up/../a.bmp"))
-    refused("images[1]", "past the limit")
+    refused("images[1]", "past the limit", limits=limits)
 
 
 def add_images_of_one_mebibyte(gltf, count):
@@ -180,13 +176,12 @@ def add_images_of_one_mebibyte(gltf, count):
 
 
 def test_images_may_add_up_to_more_than_the_limit_and_only_the_first_stay_decoded(gltf, monkeypatch):
-    monkeypatch.setattr(allowance, "BASE_BYTES", 4 * 2**20)
     monkeypatch.setattr(textures, "KEPT_PIXEL_BYTES", 2 * 2**20)
     add_images_of_one_mebibyte(gltf, 20)
     gltf.read()  # so that imports are not measured
     tracemalloc.start()
     try:
-        document = gltf.read()
+        document = gltf.read(limits=Limits(unpacked_size="4MiB"))
         held, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
@@ -201,30 +196,6 @@ def test_an_image_that_does_not_stay_decoded_is_still_checked_at_load(gltf, refu
     refused("images[0]", "cannot be decoded")
 
 
-def test_the_error_names_the_variable_that_raises_the_limit(gltf, refused, monkeypatch):
-    monkeypatch.setattr(allowance, "BASE_BYTES", 0)
-    add_images_of_one_mebibyte(gltf, 3)
-    refused("past the limit", "SIGHTCULL_UNPACK_LIMIT")
-    monkeypatch.setenv("SIGHTCULL_UNPACK_LIMIT", "2MiB")
-    refused("past the limit of 2 MiB")
-    monkeypatch.setenv("SIGHTCULL_UNPACK_LIMIT", "8GiB")
-    assert len(gltf.read().models) == 3
-
-
-@pytest.mark.parametrize("setting", ["", "1KB"])
-def test_the_variable_never_lowers_the_limit(gltf, monkeypatch, setting):
-    monkeypatch.setenv("SIGHTCULL_UNPACK_LIMIT", setting)
-    add_images_of_one_mebibyte(gltf, 1)
-    assert len(gltf.read().models) == 1
-
-
-def test_a_limit_that_is_not_a_size_is_refused_by_name(gltf, monkeypatch):
-    monkeypatch.setenv("SIGHTCULL_UNPACK_LIMIT", "plenty")
-    with pytest.raises(BadValueError, match=r"SIGHTCULL_UNPACK_LIMIT.*plenty"):
-        gltf.read()
-
-
-def test_running_out_of_memory_is_a_format_error(gltf, refused, monkeypatch):
-    monkeypatch.setattr(allowance, "BASE_BYTES", 2**62)
+def test_running_out_of_memory_is_a_format_error(gltf, refused):
     gltf.model(gltf.declare(2**53))
-    refused("not enough memory")
+    refused("not enough memory", limits=Limits(unpacked_size=2**62))

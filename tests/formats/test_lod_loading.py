@@ -10,6 +10,7 @@ import pytest
 from formats.builder import SQUARE, TRIANGLE, data_uri, image_bytes
 from formats.soundness import read
 
+from sightcull import Limits
 from sightcull.errors import FormatError, MissingFileError
 from sightcull.formats.gltf.reader import read_gltf
 from sightcull.formats.resources import Folder
@@ -185,13 +186,11 @@ def test_levels_load_on_several_threads_at_once_and_are_freed(gltf):
     assert not any(reference() for reference in references)
 
 
-def test_each_load_has_its_own_allowance(gltf, monkeypatch):
-    gltf.levels(gltf.add("nodes", mesh=gltf.grid(8)), gltf.model())
-    level = only_ladder(gltf.read()).levels[1]
-    monkeypatch.setattr("sightcull.formats.allowance.BYTES_PER_FILE_BYTE", 0)
-    monkeypatch.setattr("sightcull.formats.allowance.BASE_BYTES", 20_000)
-    assert [level._content().triangles for _ in range(5)] == [128] * 5
-    monkeypatch.setattr("sightcull.formats.allowance.BASE_BYTES", 1000)
+def test_each_load_has_its_own_allowance(gltf):
+    gltf.levels(gltf.add("nodes", mesh=gltf.grid(40)), gltf.model())
+    level = only_ladder(gltf.read(limits=Limits(unpacked_size="1MB", unpack_ratio=0))).levels[1]
+    assert [level._content().triangles for _ in range(5)] == [3200] * 5
+    level = only_ladder(gltf.read(limits=Limits(unpacked_size="100kB", unpack_ratio=0))).levels[1]
     with pytest.raises(FormatError, match="past the limit"):
         level._content()
 

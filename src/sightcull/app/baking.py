@@ -13,7 +13,7 @@ import typer
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, SpinnerColumn
 
-from sightcull.app.options import AsJson
+from sightcull.app.options import AsJson, LimitSettings, parse_limits
 from sightcull.app.output import print_error, print_result, print_warnings
 from sightcull.bake.report import BakedModel, BakeReport
 from sightcull.bake.settings import TEXTURE_SIZES, TRIANGLES, Settings, checked_limits
@@ -48,6 +48,7 @@ def bake(
         str | None,
         typer.Option(metavar="ADDRESS", help="Bake on this Dask scheduler, whose workers see the models."),
     ] = None,
+    limit: LimitSettings = None,
     as_json: AsJson = False,
 ) -> None:
     """Make levels of detail, and a Voyager scene that streams them.
@@ -62,11 +63,14 @@ def bake(
         settings = Settings(
             _limits(triangles, "--triangles"), _limits(texture_sizes, "--texture-sizes"), keep_coordinates
         )
+        limits = parse_limits(limit)
         if dask is not None and workers is not None:
             raise BadValueError("give --dask or --workers, not both: a cluster has its own workers")
         cluster = nullcontext() if dask is None else dask_executor(dask, partial(_warn, dask))
         with cluster as executor, _progress_bar(len(models)) as progress:
-            report = bake_all(models, output, settings, executor=executor, workers=workers, progress=progress)
+            report = bake_all(
+                models, output, settings, executor=executor, workers=workers, progress=progress, limits=limits
+            )
         for model in report.models:
             print_warnings(model.source, model.warnings)
         print_warnings(str(output), report.warnings)

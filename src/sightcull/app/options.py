@@ -4,12 +4,13 @@ import functools
 import inspect
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Annotated, Any
 
 import typer
 
-from sightcull.errors import BadValueError
+from sightcull.errors import BadValueError, SightcullError
+from sightcull.formats.limits import Limits
 
 Source = Annotated[
     str, typer.Argument(metavar="SOURCE", help="A file, an http(s) URL, or demo:NAME.", show_default=False)
@@ -17,6 +18,15 @@ Source = Annotated[
 Size = Annotated[str, typer.Option(metavar="WxH", help="The picture's size in pixels.")]
 Antialias = Annotated[bool | None, typer.Option(help="Smooth the edges of a 3D scene.", show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+_LIMIT_NAMES = [field.name for field in fields(Limits)]
+LimitSettings = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME=VALUE",
+        help=f"Change a limit on what a file may ask for; repeat it for several: {', '.join(_LIMIT_NAMES)}.",
+        show_default=False,
+    ),
+]
 
 
 @dataclass(frozen=True)
@@ -29,7 +39,7 @@ class Reading:
     timeout: Annotated[
         float, typer.Option(metavar="SECONDS", help="How long to wait for a server that sends nothing.")
     ] = 30.0
-    max_download: Annotated[str, typer.Option(metavar="SIZE", help="The largest file to fetch.")] = "2GB"
+    limit: LimitSettings = None
     one_thread: Annotated[
         bool, typer.Option("--single-threaded-scene", help="Run all of the scene's work on one thread.")
     ] = False
@@ -90,7 +100,7 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def gather(**given: Any) -> None:
-        made = {name: groups[name](*map(given.pop, fields)) for name, fields in members.items()}
+        made = {name: groups[name](*map(given.pop, names)) for name, names in members.items()}
         command(**given, **made)
 
     gather.__annotations__ = {each.name: each.annotation for each in spread}
@@ -98,6 +108,23 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
         [each.replace(kind=each.KEYWORD_ONLY) for each in spread]
     )
     return gather
+
+
+def parse_limits(settings: list[str] | None) -> Limits:
+    given: dict[str, Any] = {}
+    for setting in settings or ():
+        name, equals, value = (part.strip() for part in setting.partition("="))
+        name = name.replace("-", "_")
+        if not equals or name not in _LIMIT_NAMES:
+            raise BadValueError(
+                f"--limit must be NAME=VALUE with one of {', '.join(_LIMIT_NAMES)}, not {setting!r}"
+            )
+        is_whole = re.fullmatch(r"[0-9]{1,30}|[0-9]{1,3}(?:[,_][0-9]{3}){1,9}", value)  # as errors write them
+        given[name] = int(value.replace(",", "")) if is_whole else value
+    try:
+        return Limits(**given)
+    except SightcullError as error:
+        raise BadValueError(f"--limit {error}") from None
 
 
 def parse_size(text: str) -> tuple[int, int]:

@@ -13,7 +13,7 @@ from sightcull.app.bars import Bars
 from sightcull.app.cameras import Camera, Tour, is_flat
 from sightcull.app.clips import play_clip, play_first_clips
 from sightcull.app.lighting import Relighting
-from sightcull.app.options import Reading, Staging
+from sightcull.app.options import Reading, Staging, parse_limits
 from sightcull.app.output import print_error, print_warnings
 from sightcull.app.solid.scatter import scatter
 from sightcull.app.sources import Opened, describe_source, open_source
@@ -45,7 +45,7 @@ class Session(ExitStack):
         self._access = {
             "allow_network": reading.allow_network,
             "timeout": checks.number(reading.timeout, "--timeout", above=0),
-            "max_download": checks.byte_size(reading.max_download, "--max-download"),
+            "limits": parse_limits(reading.limit),
             "progress": self._bars.fetched,
         }
         self.warnings: list[str] = []

@@ -52,7 +52,7 @@ def title_of(source: str) -> str:
 
 
 def open_source(source: str, *, threads: int | None = None, **access: Any) -> Opened:
-    """`access` is the options of `Scene.load` for the network."""
+    """`access` is the options of `Scene.load` for the network and the limits."""
     if source.startswith(_DEMO):
         build = DEMOS.get(source.removeprefix(_DEMO))
         if build is None:

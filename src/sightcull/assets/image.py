@@ -4,7 +4,7 @@ import io
 import threading
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import partial
 from typing import Any, Protocol
 from weakref import WeakSet
@@ -43,7 +43,9 @@ class ImageVersion:
     def __init__(self, pixels: NDArray[np.uint8], *, encoded: bytes | None = None) -> None:
         self._patchwork: Patchwork | None = Patchwork(pixels, {})
         self.encoded = encoded  # the file that it came from
-        self._make: Callable[[], NDArray[np.uint8]] | None = partial(decode, encoded) if encoded else None
+        self._make: Callable[[], NDArray[np.uint8]] | None = (
+            partial(decode, encoded, any_size=True) if encoded else None
+        )
         self._translucent_count: int | None = _count_translucent(pixels)
         self._changes: Changes | None = None  # shared by the versions that patches make of one another
         self.size = (pixels.shape[1], pixels.shape[0])
@@ -61,7 +63,8 @@ class ImageVersion:
     @staticmethod
     def packed(encoded: bytes) -> "ImageVersion":
         """One of whose file only the header has been read. Its pixels will leave no hole in the heap."""
-        new = ImageVersion.made_by(partial(decode, encoded, passing_zeros), declared_size(encoded))
+        make = partial(decode, encoded, passing_zeros, any_size=True)
+        new = ImageVersion.made_by(make, declared_size(encoded))
         new.encoded = encoded
         return new
 
@@ -169,13 +172,18 @@ class Image:
 
 def declared_size(encoded: bytes) -> tuple[int, int]:
     """Width and height from an image file's header alone, before any pixel is allocated."""
-    with _opened(encoded) as picture:
+    with _opened(encoded, any_size=True) as picture:
         return picture.width, picture.height
 
 
-def decode(encoded: bytes, allocate: Callable[[int, Any], NDArray[Any]] = np.empty) -> NDArray[np.uint8]:
-    """RGBA pixels from the bytes of an image file."""
-    with _opened(encoded) as picture:
+def decode(
+    encoded: bytes, allocate: Callable[[int, Any], NDArray[Any]] = np.empty, *, any_size: bool = False
+) -> NDArray[np.uint8]:
+    """RGBA pixels from the bytes of an image file.
+
+    `any_size` is for callers with a limit of their own. Pillow's is below a scan's 16384x16384 pixels.
+    """
+    with _opened(encoded, any_size=any_size) as picture:
         if picture.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
             grey = np.asarray(picture)
             pixels = rgba_pixels((grey >> 8).astype(np.uint8))
@@ -218,17 +226,34 @@ def _pillow_silenced() -> AbstractContextManager[object]:
 
 
 @contextmanager
-def _opened(encoded: bytes) -> Iterator[Any]:
+def _opened(encoded: bytes, *, any_size: bool) -> Iterator[Any]:
     from PIL import Image as Pillow  # here, because scenes without image files should not wait for it
     from PIL import UnidentifiedImageError
 
+    opener = partial(Pillow.open, io.BytesIO(encoded), formats=_FORMATS)
     try:
-        with _pillow_silenced(), Pillow.open(io.BytesIO(encoded), formats=_FORMATS) as picture:
+        with _pillow_silenced(), _opened_by_plugin(encoded) if any_size else opener() as picture:
             yield picture
     except UnidentifiedImageError:
         raise FormatError(f"the image is damaged or is none of {', '.join(_FORMATS)}") from None
     except Exception as error:  # Pillow's parsers let out almost any type for damaged bytes
         raise FormatError(f"the image cannot be decoded: {error}") from error
+
+
+def _opened_by_plugin(encoded: bytes) -> Any:
+    """Unlike `Image.open`, this does not apply Pillow's limit, which belongs to the whole process."""
+    from PIL import Image as Pillow
+    from PIL import UnidentifiedImageError
+
+    Pillow.preinit()
+    for name in _FORMATS:
+        if name not in Pillow.OPEN:
+            Pillow.init()
+        plugin, accepts = Pillow.OPEN[name]
+        if accepts is None or accepts(encoded[:16]) is True:
+            with suppress(SyntaxError):  # how a plugin says that the file is not of its kind
+                return plugin(io.BytesIO(encoded), "")
+    raise UnidentifiedImageError
 
 
 def rgba_pixels(value: Any) -> NDArray[np.uint8]:

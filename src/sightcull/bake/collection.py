@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 from sightcull.bake.report import BakedModel, BakeReport
 from sightcull.bake.settings import TEXTURE_SIZES, TRIANGLES, Settings, checked_limits
 from sightcull.errors import BadTypeError, BadValueError, SightcullWarning
+from sightcull.formats.limits import DEFAULT_LIMITS, Limits
 from sightcull.geometry import checks
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -25,13 +26,15 @@ def bake_levels(
     texture_sizes: Sequence[int] = TEXTURE_SIZES,
     keep_coordinates: bool = False,
     workers: int | None = None,
+    limits: Limits = DEFAULT_LIMITS,
 ) -> BakeReport:
     """Write Thumb, Low, Medium and High GLBs of glTF `models` into `folder`, with a `scene.svx.json`.
 
     Models that the folder has already stay in the scene, and those that are unchanged are not baked again.
-    `triangles` and `texture_sizes` are the limits of the four levels. Several models are laid out on a grid,
+    `triangles` and `texture_sizes` bound the four levels. Several models are laid out on a grid,
     unless `keep_coordinates`. The work runs on `executor`, which is left open, or else in processes on
     `workers` cores (by default all). `progress(done, total, model)` is called on this thread for each model.
+    `limits` is what each model's file may ask for, as in `Scene.load`.
 
     A model that fails gives a `SightcullWarning` and is in the report's `failed`. If all do, this raises.
     """
@@ -61,6 +64,7 @@ def bake_levels(
         executor=executor,
         workers=None if workers is None else checks.integer(workers, "workers", low=1),
         progress=None if progress is None else checks.callback(progress, "progress"),
+        limits=checks.instance(limits, "limits", Limits),
     )
     for line in (*(f"{model.source}: {model.error}" for model in report.failed), *report.warnings):
         warnings.warn(line, SightcullWarning, stacklevel=2)

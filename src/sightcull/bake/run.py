@@ -21,6 +21,7 @@ from sightcull.bake.settings import Settings
 from sightcull.bake.sources import digest
 from sightcull.bake.task import Baked, Task
 from sightcull.errors import FormatError, SightcullError
+from sightcull.formats.limits import Limits
 from sightcull.formats.resources import Folder, read_file
 from sightcull.formats.web_addresses import is_web, without_password
 
@@ -37,6 +38,7 @@ def bake_all(
     executor: Executor | None,
     workers: int | None,
     progress: Progress | None,
+    limits: Limits,
 ) -> BakeReport:
     """`bake_levels` for arguments that are checked. It issues no warnings."""
     if executor is None:
@@ -46,7 +48,7 @@ def bake_all(
     with destination.opened():
         run = _Run(sources, destination, settings, progress, warnings.append)
         try:
-            with closing(outcomes(run.jobs(), executor, workers, warnings.append)) as ended:
+            with closing(outcomes(run.jobs(limits), executor, workers, warnings.append)) as ended:
                 for task, outcome in ended:
                     run.take(task, outcome)
         except BaseException:
@@ -100,13 +102,13 @@ class _Run:
     def models(self) -> tuple[BakedModel, ...]:
         return tuple(self._ended[path] for path in self._given)
 
-    def jobs(self) -> list[Job]:
+    def jobs(self, limits: Limits) -> list[Job]:
         jobs = []
         for path, source in self._given.items():
             try:
                 if is_web(source):
                     raise FormatError("only local files are baked; download it first")
-                content = read_file(path)
+                content = read_file(path, limits)
             except (FormatError, MemoryError) as error:
                 self._end(
                     path, BakedModel(source, "failed", error=str(error) or "there is not enough memory")
@@ -121,8 +123,8 @@ class _Run:
                     path, BakedModel(source, "failed", error=f"it would overwrite the input {clash[0]}")
                 )
             else:
-                task = Task(str(path), source_digest, record.name, self._settings)
-                jobs.append(Job(task, memory_to_bake(content, path.parent)))
+                task = Task(str(path), source_digest, record.name, self._settings, limits)
+                jobs.append(Job(task, memory_to_bake(content, path.parent, limits)))
         return jobs
 
     def _is_input(self, path: Path) -> bool:

@@ -13,7 +13,9 @@ from sightcull.assets.document import Document
 from sightcull.assets.flattening import flatten
 from sightcull.assets.summary import world_matrices
 from sightcull.errors import FormatError
+from sightcull.formats.access import Access
 from sightcull.formats.gltf.reader import read_gltf
+from sightcull.formats.limits import Limits
 from sightcull.formats.resources import Folder
 
 _FAR = 1000  # times its own size from the origin, where float32 starts to show
@@ -27,8 +29,8 @@ class Source(NamedTuple):
 
 
 class _NotingFolder(Folder):
-    def __init__(self, path: Path) -> None:
-        super().__init__(path)
+    def __init__(self, path: Path, limits: Limits) -> None:
+        super().__init__(path, Access(limits=limits))
         self.digests: dict[str, str] = {}
 
     def fetch(self, uri: str) -> bytes:
@@ -42,8 +44,8 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def read_source(content: bytes, folder: Path) -> Source:
-    resources = _NotingFolder(folder)
+def read_source(content: bytes, folder: Path, limits: Limits) -> Source:
+    resources = _NotingFolder(folder, limits)
     document = read_gltf(content, "", resources, as_level=True)
     origin = _origin(document)
     positions = document.positions.copy()

@@ -17,7 +17,9 @@ from sightcull.bake.simplifying import simplified
 from sightcull.bake.sources import digest, read_source
 from sightcull.bake.texturing import Texturing
 from sightcull.errors import FormatError, MissingFileError, SightcullError
+from sightcull.formats.access import Access
 from sightcull.formats.level_files import read_level
+from sightcull.formats.limits import DEFAULT_LIMITS, Limits
 from sightcull.formats.resources import Folder, read_file
 from sightcull.geometry.areas import surface_area
 
@@ -31,6 +33,7 @@ class Task(NamedTuple):
     digest: str
     name: str
     settings: Settings
+    limits: Limits = DEFAULT_LIMITS
     threads: int = 1
 
 
@@ -61,7 +64,7 @@ def run_task(task: Task) -> Baked | str:
 
 def _content(task: Task) -> bytes:
     try:
-        content = read_file(Path(task.path))
+        content = read_file(Path(task.path), task.limits)
     except MissingFileError:
         raise FormatError(f"the worker finds no such file; {_SHARED}") from None
     if digest(content) != task.digest:
@@ -73,7 +76,7 @@ def _content(task: Task) -> bytes:
 
 def _baked(task: Task) -> Baked:
     settings, folder = task.settings, Path(task.path).parent
-    source = read_source(_content(task), folder)
+    source = read_source(_content(task), folder, task.limits)
     bounds = content_of(source.parts).bounds
     shapes = simplified(source.parts, settings.triangles, lock_borders=settings.keep_coordinates)
     with ThreadPoolExecutor(task.threads) as pool:
@@ -88,7 +91,7 @@ def _baked(task: Task) -> Baked:
     levels, contents, warnings = [], [], source.warnings
     for number, (quality, shape) in enumerate(zip(QUALITIES, shapes, strict=True)):
         content = write_glb(texturing.dressed(shape, number))
-        loaded = content_of(read_level(content, Folder(folder)))
+        loaded = content_of(read_level(content, Folder(folder, Access(limits=task.limits))))
         spacing = _color_spacing(shape) if _elements(shape) < whole else 0.0
         contents.append(content)
         levels.append(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from sightcull.errors import FormatError
+from sightcull.formats.limits import DEFAULT_LIMITS, Limits
 
 Progress: TypeAlias = Callable[[str, int, int | None], object]
 
@@ -44,7 +45,7 @@ class Silences:
 class Access:
     allow_network: bool | None = None  # whether a local file may refer to a URL; None where nobody can say
     timeout: float = 30.0
-    max_download: int = 2 * 10**9
+    limits: Limits = DEFAULT_LIMITS
     progress: Progress | None = None
     silences: Silences = field(default_factory=Silences)
 

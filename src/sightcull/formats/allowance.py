@@ -1,38 +1,45 @@
-"""A bound on the memory that a file can ask for, in proportion to its size."""
+"""What one file has asked for so far, held against the limits."""
 
-import os
-
-from sightcull.errors import FormatError
+from sightcull.assets.image import declared_size
+from sightcull.formats.limits import check_limit, past_limit
 from sightcull.formats.resources import Metered
-from sightcull.geometry import checks
-
-# Room to decode an 8192x8192 texture of one colour, which takes almost no bytes in a file.
-BASE_BYTES = 512 * 2**20
-# Photographs and Draco meshes unpack to some tens of times their size.
-BYTES_PER_FILE_BYTE = 256
-_LIMIT_VARIABLE = "SIGHTCULL_UNPACK_LIMIT"
 
 
 class Allowance:
     """Readers spend from this before each allocation whose size a number in the file decides."""
 
     def __init__(self, document_size: int, resources: Metered) -> None:
+        self.limits = resources.access.limits
         self._document_size = document_size
         self._resources = resources
         self._spent = 0
-        setting = os.environ.get(_LIMIT_VARIABLE, "").strip()
-        self._granted = checks.byte_size(setting, _LIMIT_VARIABLE) if setting else 0
+        self._nodes = 0
 
     def spend(self, size: int, what: str, *, scratch: int = 0) -> None:
         """`size` bytes are kept. `scratch` bytes are freed again at once, so they must fit on their own."""
         self._spent += size
         needed = max(self._spent, scratch)
         read = self._document_size + self._resources.bytes_fetched
-        limit = max(BASE_BYTES + BYTES_PER_FILE_BYTE * read, self._granted)
+        limit = self.limits.unpacked_size + self.limits.unpack_ratio * read
         if needed > limit:
-            raise FormatError(
-                f"{what} would take the unpacked size to {needed / 2**20:,.0f} MiB, "
-                f"past the limit of {limit / 2**20:,.0f} MiB for {read:,} bytes of input; "
-                f"if you trust the file, raise it with the environment variable {_LIMIT_VARIABLE}, "
-                'a size such as "8GiB"'
+            raise past_limit(
+                "unpacked_size",
+                f"{what} would take the unpacked size to {needed:,} bytes",
+                f"{limit:,} for {read:,} bytes of input",
             )
+
+    def add_nodes(self, count: int, what: str) -> None:
+        self._nodes += count
+        check_limit(self.limits, "nodes", self._nodes, f"{what} would make {self._nodes:,} nodes in all")
+
+    def check_image(self, width: int, height: int) -> None:
+        pixels = width * height
+        check_limit(self.limits, "image_pixels", pixels, f"{width}x{height} pixels come to {pixels:,}")
+
+    def image_size(self, encoded: bytes) -> tuple[int, int]:
+        """The width and height of an image file, if there is room to decode it. Nothing is spent for good."""
+        width, height = declared_size(encoded)
+        self.check_image(width, height)
+        # Pillow has a copy of its own on the way to an array.
+        self.spend(0, f"{width}x{height} pixels", scratch=8 * width * height)
+        return width, height

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from sightcull.assets.content import Part
 from sightcull.assets.flattening import flatten
+from sightcull.formats.access import Access
 from sightcull.formats.gltf.reader import read_gltf
-from sightcull.formats.resources import Folder, Resources, read_file
+from sightcull.formats.resources import Resources, open_file
 
 
 def read_level(content: bytes, resources: Resources) -> list[Part]:
@@ -14,4 +15,4 @@ def read_level(content: bytes, resources: Resources) -> list[Part]:
 
 
 def read_level_file(path: Path) -> list[Part]:
-    return read_level(read_file(path), Folder(path.parent))
+    return read_level(*open_file(path, Access()))

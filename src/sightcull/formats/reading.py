@@ -13,7 +13,7 @@ from sightcull.formats.bsp.locating import names_a_map
 from sightcull.formats.bsp.lumps import is_bsp
 from sightcull.formats.bsp.reader import read_map
 from sightcull.formats.gltf.reader import is_gltf, read_gltf
-from sightcull.formats.limits import Limits
+from sightcull.formats.limits import DEFAULT_LIMITS, Limits
 from sightcull.formats.resources import Origin, open_file
 from sightcull.formats.svx.parsing import is_svx
 from sightcull.formats.svx.reader import read_svx
@@ -38,14 +38,13 @@ def read_document(
     *,
     allow_network: bool = False,
     timeout: float = 30.0,
-    max_download: int | str = "2GB",
-    limits: Limits = Limits(),  # noqa: B008  # it is frozen
+    limits: Limits = DEFAULT_LIMITS,
     progress: Progress | None = None,
     check_files: bool = False,
 ) -> Document | Document2D:
     """What a file or http(s) URL holds. Any fault raises a `FormatError` of one line that starts with it.
 
-    `allow_network` lets a local file refer to URLs. `timeout`, in seconds, and `max_download` hold for each
+    `allow_network` lets a local file refer to URLs. `timeout`, in seconds, holds for each
     file from the web. `progress(name, received, total)` is called from whichever thread loads a file.
     `check_files` adds a warning for each local level of detail that is absent.
     """
@@ -55,7 +54,7 @@ def read_document(
     access = Access(
         checks.flag(allow_network, "allow_network"),
         checks.number(timeout, "timeout", above=0),
-        checks.byte_size(max_download, "max_download"),
+        checks.instance(limits, "limits", Limits),
         None if progress is None else checks.callback(progress, "progress"),
     )
     check_files, shown = checks.flag(check_files, "check_files"), without_password(name)
@@ -73,12 +72,12 @@ def read_document(
 
 def _read_file(path: Path, access: Access, check_files: bool) -> Document | Document2D:
     if names_a_map(path):
-        return read_map(path)
+        return read_map(path, access)
     content, folder = open_file(path, access)
     if (document := _read(content, path, folder, check_files)) is not None:
         return document
     if is_bsp(content):
-        return read_map(path)
+        return read_map(path, access)
     raise FormatError(_UNSUPPORTED)
 
 
@@ -95,7 +94,7 @@ def _read_url(url: str, access: Access) -> Document | Document2D:
 
 def _read(content: bytes, path: Path, origin: Origin, check_files: bool) -> Document | Document2D | None:
     suffix = path.suffix.lower()
-    if is_svx(content, path.name):
+    if is_svx(content, path.name, origin.access.limits):
         return read_svx(content, path.name, origin, check_files=check_files)
     # A map may have a layer or a property named "accessors".
     if suffix not in TILED_SUFFIXES and is_gltf(content, suffix):

@@ -13,6 +13,7 @@ from urllib.parse import unquote, unquote_to_bytes
 
 from sightcull.errors import FormatError, MissingFileError
 from sightcull.formats.access import Access
+from sightcull.formats.limits import Limits, check_limit
 from sightcull.formats.web import open_url
 from sightcull.formats.web_addresses import is_web, without_password
 from sightcull.formats.wording import quoted
@@ -24,6 +25,7 @@ _LONGEST_PATH = 260  # any that Windows allows is shown whole
 
 
 class Metered(Protocol):
+    access: Access
     bytes_fetched: int  # each file counts once, however often and by whatever name it is asked for
 
 
@@ -45,8 +47,6 @@ class Resources(Metered, Protocol):
 
 class Origin(Resources, Protocol):
     """The files around a document, when those have others around them in turn."""
-
-    access: Access
 
     def open(self, uri: str) -> tuple[bytes, Resources]:
         """The content of `uri`, which is not kept, and the files around it. Any thread may ask."""
@@ -125,7 +125,7 @@ class Folder:
 
 def open_file(path: Path, access: Access) -> tuple[bytes, Folder]:
     """The content, and the files around it."""
-    content = read_file(path)
+    content = read_file(path, access.limits)
     access.report(str(path), len(content), len(content))
     return content, Folder(path.parent, access)
 
@@ -157,8 +157,9 @@ def refuse_address(uri: str) -> None:
         )
 
 
-def read_file(path: Path) -> bytes:
+def read_file(path: Path, limits: Limits) -> bytes:
     size = size_of_regular_file(path)
+    check_limit(limits, "file_size", size, f"it has {size:,} bytes")
     try:
         with path.open("rb") as file:
             return file.read(size)  # no further, because some of the kernel's files never end

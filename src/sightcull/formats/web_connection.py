@@ -93,7 +93,7 @@ class _PacedStream(io.RawIOBase):
         self._hold = connected.makefile("rb", buffering=0)  # keeps the socket open
         self._waited, self._arrived = 0.0, 0  # since it last kept pace
         # Headers and the frames of chunks can go on for ever too.
-        self._left = 8 * access.max_download + _HEADER_BYTES
+        self._left = 8 * access.limits.download_size + _HEADER_BYTES
 
     def readable(self) -> bool:
         return True

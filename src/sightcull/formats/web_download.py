@@ -12,6 +12,7 @@ from urllib.parse import quote, urlsplit
 from sightcull.assets.cancelling import stop_if_cancelled
 from sightcull.errors import FormatError, MissingFileError
 from sightcull.formats.access import Access, PassingError
+from sightcull.formats.limits import check_limit
 from sightcull.formats.web_addresses import address_of, joined, without_password
 from sightcull.formats.web_connection import SLOWEST_RATE, request
 from sightcull.formats.wording import quoted, shortened
@@ -97,11 +98,9 @@ def _body(reply: HTTPResponse, url: str, name: str, access: Access) -> bytes:
 
 
 def _check_size(size: int, access: Access, verb: str) -> None:
-    if size > access.max_download:
-        raise FormatError(
-            f"it {verb} {size:,} bytes, past the limit of {access.max_download:,}; "
-            "raise max_download (--max-download on the command line)"
-        )
+    finding = f"it {verb} {size:,} bytes"
+    check_limit(access.limits, "download_size", size, finding)
+    check_limit(access.limits, "file_size", size, finding)
 
 
 class _Gunzip:

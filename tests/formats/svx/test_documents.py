@@ -159,7 +159,7 @@ def test_text_that_is_no_document_is_refused(gltf, refused, content, words):
     [
         ("allow_network", "no", BadTypeError),
         ("timeout", 0, BadValueError),
-        ("max_download", "lots", BadValueError),
+        ("limits", {"nodes": 9}, BadTypeError),
         ("progress", True, BadTypeError),
     ],
 )

@@ -10,6 +10,7 @@ from formats.builder import image_bytes
 from formats.svx.loopback import Reply, Server, status
 from formats.svx.museum import assert_warns, derivative, ladder_of, scan
 
+from sightcull import Limits
 from sightcull.assets.cancelling import Cancelled, cancelled_by
 from sightcull.assets.content import NOTHING
 from sightcull.errors import FormatError, MissingFileError
@@ -154,7 +155,11 @@ def test_a_slow_but_steady_file_may_take_longer_than_the_time_out(server):
 
 def test_replies_may_be_chunked_or_compressed(server):
     server.routes["a.glb"], told = lambda reply: chunked(reply, GLB), []
-    read_document(server.url("a.glb"), max_download=len(GLB), progress=lambda *call: told.append(call[1:]))
+    read_document(
+        server.url("a.glb"),
+        limits=Limits(download_size=len(GLB)),
+        progress=lambda *call: told.append(call[1:]),
+    )
     assert (told[0], told[-1]) == ((0, None), (len(GLB), len(GLB)))
     members = gzip.compress(GLB[:99]) + gzip.compress(GLB[99:] + bytes(2**20))
     server.routes["a.glb"] = lambda reply: reply.send(200, members, Content_Encoding="gzip")
@@ -171,7 +176,7 @@ def test_the_size_limit_holds_for_what_is_declared_received_and_unpacked(server)
 
     fails(server, status(200, Content_Length=10**12), "1,000,000,000,000 bytes, past the limit of 2,000,")
     for route in (endless, bomb):
-        fails(server, route, "past the limit of 50,000; raise max_download", max_download="50kB")
+        fails(server, route, "past the limit of 50,000;", limits=Limits(download_size="50kB"))
 
 
 def test_a_download_that_is_no_longer_wanted_stops_waiting(server):

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from sightcull.errors import FormatError, MissingFileError
+from sightcull.formats.access import Access
 from sightcull.formats.allowance import Allowance
 from sightcull.formats.bsp.archives import ARCHIVE_SUFFIXES, Archive, open_archive, plain_name
 from sightcull.formats.resources import quoted_path, read_file
@@ -48,7 +49,8 @@ class _Loose:
 class Game:
     """A loose file wins over any archive, a later archive over an earlier one, and a mod over its base."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, access: Access) -> None:
+        self.access = access
         self._folder = Path(os.path.normpath(folder.absolute()))
         self._open = ExitStack()
         self._credit: dict[Path, int] = {}
@@ -91,7 +93,7 @@ class Game:
         return archive
 
     def read_loose(self, path: Path) -> bytes:
-        content = read_file(path)
+        content = read_file(path, self.access.limits)
         self._count(path.resolve(), len(content), len(content))
         return content
 

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from sightcull.errors import FormatError, MissingFileError
+from sightcull.formats.access import Access
 from sightcull.formats.bsp.archives import ARCHIVE_SUFFIXES, Archive, plain_name
 from sightcull.formats.bsp.game import Game, naming
 from sightcull.formats.wording import shortened
@@ -25,10 +26,10 @@ def names_a_map(path: Path) -> bool:
 
 
 @contextmanager
-def opened_map(path: Path) -> Iterator[MapFile]:
+def opened_map(path: Path, access: Access) -> Iterator[MapFile]:
     path = Path(os.path.normpath(path.absolute()))
     if holder := _archive_in(path):
-        with Game(holder.parent) as game:
+        with Game(holder.parent, access) as game:
             archive = game.open(holder)
             name = _map_in(archive, plain_name(path.relative_to(holder).as_posix()))
             with naming(name):
@@ -36,7 +37,7 @@ def opened_map(path: Path) -> Iterator[MapFile]:
             yield MapFile(content, PurePosixPath(name), game)
         return
     folder = next((above.parent for above in path.parents if above.name.lower() == "maps"), path.parent)
-    with Game(folder) as game:
+    with Game(folder, access) as game:
         name = path.relative_to(folder).as_posix()
         try:
             content = game.read_loose(path)

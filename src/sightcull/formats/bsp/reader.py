@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from sightcull.assets.document import Document
+from sightcull.formats.access import Access
 from sightcull.formats.bsp.entities import parse_entities
 from sightcull.formats.bsp.locating import opened_map
 from sightcull.formats.bsp.lumps import Lumps
@@ -16,9 +17,9 @@ from sightcull.formats.bsp.quake3 import quake3_surfaces
 from sightcull.formats.bsp.tree import world_tree
 
 
-def read_map(path: Path) -> Document:
+def read_map(path: Path, access: Access) -> Document:
     # Damaged numbers overflow on their way to the checks that name them.
-    with opened_map(path) as (content, name, game), np.errstate(all="ignore"):
+    with opened_map(path, access) as (content, name, game), np.errstate(all="ignore"):
         lumps = Lumps(content)
         tree = world_tree(lumps)
         entities = parse_entities(lumps["entities"].tobytes(), game)

@@ -21,6 +21,7 @@ from sightcull.formats.gltf.references import check_references
 from sightcull.formats.gltf.source import Source
 from sightcull.formats.gltf.support import warn_of_unsupported
 from sightcull.formats.gltf.tree import Tree
+from sightcull.formats.json_limits import check_json
 from sightcull.formats.resources import Resources
 from sightcull.formats.wording import Warnings
 
@@ -43,7 +44,10 @@ def read_gltf(content: bytes, root_name: str, resources: Resources, *, as_level:
         raise FormatError(f"it is neither glTF's JSON nor GLB: the file {found}")
     text, binary_chunk = split_glb(content) if is_binary else (content, None)
     warnings = Warnings()
+    allowance = Allowance(len(content), resources)
+    check_json(text, allowance.limits)
     gltf = parse(text, warnings)
+    allowance.add_nodes(len(gltf.nodes), "nodes: the list")
     check_references(gltf)
     warn_of_unsupported(gltf, warnings)
     links = Links(gltf, text, warnings)
@@ -51,7 +55,7 @@ def read_gltf(content: bytes, root_name: str, resources: Resources, *, as_level:
     links.refuse_nesting()
 
     embedded = {} if binary_chunk is None else {0: binary_chunk}
-    source = Source(gltf, embedded, resources, Allowance(len(content), resources), warnings, as_level)
+    source = Source(gltf, embedded, resources, allowance, warnings, as_level)
     models = Models(source)
     # Damaged numbers overflow on their way to the checks that name them.
     with np.errstate(all="ignore"):

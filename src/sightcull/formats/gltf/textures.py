@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
-from sightcull.assets.image import ImageVersion, declared_size
+from sightcull.assets.image import ImageVersion, decode
 from sightcull.assets.texture import Filter, Sampling, Texture, Wrap
 from sightcull.errors import FormatError
 from sightcull.formats.gltf import schema
@@ -101,24 +101,19 @@ class Textures:
             self._source.warnings.add(place, "KTX2 is not decoded, so the image is left out")
             return None
         try:
-            return self._packed(encoded) if packed else self._decoded(encoded)
+            return self._texture(encoded, packed=packed)
         except FormatError as error:
-            raise FormatError(f"{place}: {error}") from error.__cause__
+            raise type(error)(f"{place}: {error}") from error.__cause__
 
-    def _packed(self, encoded: bytes) -> Texture:
-        version = ImageVersion.packed(encoded)
-        width, height = version.size
-        self._source.allowance.spend(len(encoded), f"{width}x{height} pixels", scratch=8 * width * height)
-        return Texture._of(version)
-
-    def _decoded(self, encoded: bytes) -> Texture:
-        width, height = declared_size(encoded)
+    def _texture(self, encoded: bytes, *, packed: bool) -> Texture:
+        width, height = self._source.allowance.image_size(encoded)
         size = 4 * width * height
-        kept = size if self._kept_bytes + size <= KEPT_PIXEL_BYTES else 0
-        # Pillow has a copy of its own on the way to an array.
-        self._source.allowance.spend(len(encoded) + kept, f"{width}x{height} pixels", scratch=2 * size)
-        texture = Texture(encoded)
+        kept = size if not packed and self._kept_bytes + size <= KEPT_PIXEL_BYTES else 0
+        self._source.allowance.spend(len(encoded) + kept, f"{width}x{height} pixels")
+        if packed:
+            return Texture._of(ImageVersion.packed(encoded))
+        version = ImageVersion(decode(encoded, any_size=True), encoded=encoded)
         self._kept_bytes += kept
         if not kept:
-            texture._image.current.drop_decoded()
-        return texture
+            version.drop_decoded()
+        return Texture._of(version)

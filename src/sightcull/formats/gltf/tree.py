@@ -174,9 +174,13 @@ class Tree:
         assert instancing is not None
         place = f"nodes[{index}].extensions.EXT_mesh_gpu_instancing"
         count = instance_count(self._accessors, instancing, place)
-        self._source.allowance.spend(count * _BYTES_PER_NODE, f"{place}: {count:,} instances")
+        self._afford(count, f"{place}: {count:,} instances")
         poses = instance_poses(self._source, self._accessors, instancing, count, place)
         return self._add(np.full(count, row), poses)
+
+    def _afford(self, nodes: int, what: str) -> None:
+        self._source.allowance.add_nodes(nodes, what)
+        self._source.allowance.spend(nodes * _BYTES_PER_NODE, what)
 
     def _draw(self, rows: Rows, parts: list[tuple[int, Mesh]], place: str) -> Rows:
         """For each of `rows`, the row that draws each part."""
@@ -185,7 +189,7 @@ class Tree:
             self._drawn.append((rows, models[0]))
             return rows.reshape(shape)
         count = len(rows) * len(models)
-        self._source.allowance.spend(count * _BYTES_PER_NODE, f"{place}: {count:,} models")
+        self._afford(count, f"{place}: {count:,} models")
         children = self._add(rows.repeat(len(models)))
         self._drawn.append((children, np.tile(models, len(rows))))
         return children.reshape(shape)

@@ -140,9 +140,8 @@ class Loader:
     def _texture(self, uri: str) -> Texture:
         try:
             encoded, around = self._open(uri)
+            Allowance(len(encoded), around).image_size(encoded)
             version = ImageVersion.packed(encoded)
-            width, height = version.size
-            Allowance(len(encoded), around).spend(0, f"{width}x{height} pixels", scratch=8 * width * height)
         except FormatError as error:
             raise type(error)(f"its map {quoted_path(shown(uri))}: {error}") from error.__cause__
         return Texture._of(version)

@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 import msgspec
 
 from sightcull.errors import FormatError
+from sightcull.formats.json_limits import check_json
+from sightcull.formats.limits import Limits
 from sightcull.formats.svx.schema import MEDIA_TYPE, METRES, Preamble, Svx
 from sightcull.formats.tolerant_json import tolerant_tree
 from sightcull.formats.wording import Warnings, quoted, shortened
@@ -18,7 +20,7 @@ _MISSING = re.compile(r"Object missing required field `(\w+)`")
 _MARKS = (b"si-dpo-3d", b'"derivatives"')
 
 
-def is_svx(content: bytes, name: str) -> bool:
+def is_svx(content: bytes, name: str, limits: Limits) -> bool:
     if name.lower().endswith(SUFFIX):
         return True
     if not content[:256].lstrip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n").startswith(b"{"):
@@ -27,15 +29,15 @@ def is_svx(content: bytes, name: str) -> bool:
     if not any(mark in text for mark in _MARKS):
         return False
     try:
-        tree = _tree(content, Warnings())
+        tree = _tree(content, Warnings(), limits)
     except FormatError:
         return True  # any reader would say the same of it
     about = tree.get("asset")
     return _is_item(tree) or (isinstance(about, dict) and "si-dpo-3d" in str(about.get("type")))
 
 
-def parse(content: bytes, warnings: Warnings) -> Svx:
-    tree = _tree(content, warnings)
+def parse(content: bytes, warnings: Warnings, limits: Limits) -> Svx:
+    tree = _tree(content, warnings, limits)
     if _is_item(tree):
         return typed(_scene_of_item(tree), Svx, "")
     if (kind := typed(tree, Preamble, "").asset.type) != MEDIA_TYPE:
@@ -61,9 +63,10 @@ def typed_or_none(value: Any, kind: type[T], place: str, warnings: Warnings, res
         return None
 
 
-def _tree(content: bytes, warnings: Warnings) -> dict[str, Any]:
+def _tree(content: bytes, warnings: Warnings, limits: Limits) -> dict[str, Any]:
     if not content.strip():
         raise FormatError("the file is empty")
+    check_json(content, limits)
     try:
         tree = msgspec.UNSET
         with suppress(msgspec.DecodeError, UnicodeError):

@@ -10,6 +10,7 @@ from sightcull.assets.content import NOTHING
 from sightcull.assets.document import ColoredLight, Document
 from sightcull.assets.levels import Ladder
 from sightcull.formats.gltf.hierarchy import NO_PARENT
+from sightcull.formats.limits import check_limit
 from sightcull.formats.resources import Origin
 from sightcull.formats.svx import schema
 from sightcull.formats.svx.cameras import subject_of
@@ -37,7 +38,8 @@ class Component(NamedTuple):
 
 def read_svx(content: bytes, file_name: str, origin: Origin, *, check_files: bool = False) -> Document:
     warnings = Warnings()
-    svx = parse(content, warnings)
+    svx = parse(content, warnings, origin.access.limits)
+    check_limit(origin.access.limits, "nodes", len(svx.nodes), f"it has {len(svx.nodes):,} nodes")
     tree = Hierarchy(svx, warnings)
     worlds = tree.worlds()
     setup = _optional(

@@ -92,9 +92,8 @@ class LevelLoader:
 
     def __call__(self) -> list[Part]:
         file, resources = self.file, self.file.resources.fresh()
-        source = Source(
-            file.gltf, file.embedded, resources, Allowance(file.size, resources), Warnings(), True
-        )
+        allowance = Allowance(file.size, resources)
+        source = Source(file.gltf, file.embedded, resources, allowance, Warnings(), True)
         try:
             with np.errstate(all="ignore"):
                 return read_pieces(source, Models(source, self.loaded), self.pieces, self.step, self.place)
