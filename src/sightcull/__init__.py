@@ -49,6 +49,7 @@ from sightcull.scene.node3d import Node3D
 from sightcull.scene.nodes import Nodes
 from sightcull.scene.picking import Hit
 from sightcull.scene.scene import Scene
+from sightcull.scene.screens.texture import CameraTexture
 from sightcull.scene.stepping.conduct import ProcessGroup
 from sightcull.scene.stepping.input import Input
 from sightcull.scene.stepping.signals import Signal
@@ -62,6 +63,7 @@ __all__ = [
     "Billboard",
     "Camera2D",
     "Camera3D",
+    "CameraTexture",
     "Clip",
     "Culling",
     "FormatError",

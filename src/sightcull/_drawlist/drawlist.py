@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from sightcull._drawlist.arrivals import Arrivals
 from sightcull._drawlist.batches import Batch, Facing, Posing
 from sightcull._drawlist.flatlist import FlatList
+from sightcull._drawlist.insets import Inset
 from sightcull._drawlist.lighting import Lighting, Sun
 from sightcull._drawlist.questions import Questions
 from sightcull._kernels.instance_layout import CELL_LIMIT, CELL_METRES, INSTANCE
@@ -47,6 +48,7 @@ class DrawList(NamedTuple):
     parts: Mapping[int, NDArray[np.int64]] = MappingProxyType({})
     questions: Questions | None = None
     arrivals: Arrivals | None = None
+    insets: tuple[Inset, ...] = ()
 
 
 class Drawable(Protocol):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull._drawlist.insets import Inset
 from sightcull._kernels.piece_layout import CLIP, HAIR_X, HAIR_Y, NO_CLIP, PATCH, PIECE, REPEATED, TRIANGLE
 from sightcull.assets.image import Image, ImageVersion
 from sightcull.assets.texture import Sampling
@@ -42,3 +43,4 @@ class FlatList(NamedTuple):
     pieces: NDArray[np.void]  # of PIECE
     paints: tuple[PaintVersion, ...]
     clips: NDArray[np.void]  # of CLIP
+    insets: tuple[Inset, ...] = ()

@@ -52,7 +52,7 @@ class MaterialVersion(NamedTuple):
     images: tuple[ImageVersion | None, ...]  # one for each of `values.textures`
 
 
-_NO_IMAGES = (None,) * 6
+NO_IMAGES = (None,) * 6
 COLOR_MAPS = (0, 4, 5)  # among `MaterialValues.textures`: base, emissive and light. The others hold data.
 
 
@@ -145,8 +145,8 @@ class Material:
     def _version(self) -> MaterialVersion:
         values = self._values
         textures = values[-6:]
-        if textures == _NO_IMAGES:
-            return MaterialVersion(self, values, _NO_IMAGES)
+        if textures == NO_IMAGES:
+            return MaterialVersion(self, values, NO_IMAGES)
         images = [None if texture is None else texture._image.current for texture in textures]
         return MaterialVersion(self, values, tuple(images))
 

@@ -44,13 +44,16 @@ class Texture:
         wrap: Wrap | tuple[Wrap, Wrap] = "repeat",
         mipmaps: bool = True,
     ) -> None:
+        self._set_up(filter, wrap, mipmaps)
+        self._image = Image(_first_version(source))
+
+    def _set_up(self, filter: Filter, wrap: Wrap | tuple[Wrap, Wrap], mipmaps: bool) -> None:
         checks.choice(filter, "filter", ("linear", "nearest"))
         wraps = wrap if isinstance(wrap, tuple | list) and len(wrap) == 2 else (wrap, wrap)
         wrap_u, wrap_v = (checks.choice(mode, "wrap", ("repeat", "clamp", "mirror")) for mode in wraps)
         between_mipmaps = filter if checks.flag(mipmaps, "mipmaps") else None
         self._sampling = Sampling(filter, filter, between_mipmaps, wrap_u, wrap_v)
         self._lay_out((0, 0), 0, (1, 1), 0)
-        self._image = Image(_first_version(source))
 
     @property
     def size(self) -> tuple[int, int]:

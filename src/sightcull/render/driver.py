@@ -1,5 +1,6 @@
 """The steps of one picture, from a draw list to an array or a canvas."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import perf_counter
@@ -12,10 +13,11 @@ from numpy.typing import NDArray
 from sightcull._drawlist.drawlist import DrawList
 from sightcull._drawlist.flatlist import FlatList
 from sightcull._drawlist.stage_times import StageTimes
-from sightcull.errors import BadValueError, ClosedError
+from sightcull.errors import BadValueError, ClosedError, GpuError
 from sightcull.render.canvas import Canvas
 from sightcull.render.device import choose_adapter, open_gpu
 from sightcull.render.finishing import Finisher
+from sightcull.render.insets import Held, lists_within
 from sightcull.render.lock import discard, using_gpu
 from sightcull.render.native import Draw
 from sightcull.render.painter import OPAQUE_FLAT_FORMAT, TRANSLUCENT_FORMAT, Background, Painter
@@ -44,6 +46,23 @@ class _Plan(NamedTuple):
     def ends_flat(self) -> bool:
         return self.draws is None or bool(self.flat_draws)
 
+    def counts(self) -> dict[str, int]:
+        """For `RenderStats`."""
+        return {
+            "draw_calls": call_count(self.draws or []) + len(self.flat_draws) + self.shadows.draw_count,
+            "shadow_passes": len(self.shadows.passes),
+            "shadow_casters": self.shadows.caster_count,
+            "occlusion_queries": len(self.asked.questions.boxes) if self.asked else 0,
+        }
+
+
+class _Job(NamedTuple):
+    """What a picture and its insets share."""
+
+    held: dict[int, Held]  # the insets that are drawn, by the `id` of their lists
+    lists: int
+    waits: bool  # for the GPU, at its end
+
 
 class Driver:
     """The part of a `Renderer` that needs wgpu."""
@@ -54,7 +73,7 @@ class Driver:
             self.gpu = open_gpu(*choose_adapter()) if self._canvas is None else self._canvas.gpu
             self._painter = Painter(self.gpu, shadow_cache)
         self._finisher = Finisher(self.gpu, self._painter.targets, antialias)
-        self._closed = False
+        self._antialias, self._closed = antialias, False
         self.stats = RenderStats()
 
     def render(self, draw_list: DrawList | FlatList) -> NDArray[np.uint8]:
@@ -81,58 +100,87 @@ class Driver:
         self, draw_list: DrawList | FlatList, *, on_canvas: bool
     ) -> Iterator[tuple[wgpu.GPUCommandEncoder, Target, bool]]:
         """Gives the recorded picture and whether it is flat, and takes the stats once it is delivered."""
-        started = perf_counter()
-        queries = self._painter.queries
-        queries.deliver(wait=False)
-        plan = self._prepare(draw_list, on_canvas)
+        started, painter, tally = perf_counter(), self._painter, Counter[str]()
+        lists = [*lists_within(draw_list), draw_list]
+        for each in lists:
+            self._check_size(_size_of(each), "picture" if each is draw_list else "CameraTexture")
+        painter.queries.deliver(wait=False)
+        job = _Job({}, len(lists), waits=not on_canvas)
+        with painter.preparing():
+            for inner in lists[:-1]:
+                tally.update(self._draw_inset(inner, job).counts())
+            plan = self._prepare(draw_list, job, on_canvas=on_canvas)
+            if solid := [each.arrivals for each in lists if isinstance(each, DrawList)]:
+                painter.send_ahead(solid)
         prepared = perf_counter()
         encoder = self.gpu.device.create_command_encoder()
-        picture = self._record(encoder, plan, on_canvas)
-        shadow_commands = self._painter.shadows.record(plan.shadows)
+        picture = self._record(encoder, plan, self._finisher, on_canvas=on_canvas)
+        shadow_commands = painter.shadows.record(plan.shadows)
         recorded = perf_counter()
         if shadow_commands is not None:
-            self._painter.shadows.submit(plan.shadows, shadow_commands)
+            painter.shadows.submit(plan.shadows, shadow_commands)
         yield encoder, picture, plan.ends_flat
         if plan.asked:
-            queries.expect(plan.asked)
-        queries.deliver(wait=not on_canvas)
+            painter.queries.expect(plan.asked)
+        painter.queries.deliver(wait=not on_canvas)
         seconds = {
             "upload": prepared - started,
             "record": recorded - prepared,
             "draw": perf_counter() - recorded,
         }
-        self._painter.ahead.note_picture(sum(seconds.values()))
+        painter.ahead.note_picture(sum(seconds.values()))
+        tally.update(plan.counts())
         self.stats = RenderStats(
-            draw_calls=call_count(plan.draws or []) + len(plan.flat_draws) + plan.shadows.draw_count,
-            shadow_passes=len(plan.shadows.passes),
-            shadow_casters=plan.shadows.caster_count,
-            occlusion_queries=len(plan.asked.questions.boxes) if plan.asked else 0,
-            uploaded_bytes=self._painter.uploader.byte_count,
+            **tally,
+            uploaded_bytes=painter.uploader.byte_count,
             ms=StageTimes({stage: 1000 * time for stage, time in seconds.items()}),
         )
 
-    def _prepare(self, draw_list: DrawList | FlatList, on_canvas: bool) -> _Plan:
-        painter, background = self._painter, Background.of(draw_list)
-        flat_format = OPAQUE_FLAT_FORMAT if on_canvas or background.alpha == 1 else TRANSLUCENT_FORMAT
-        size = draw_list.size if isinstance(draw_list, FlatList) else draw_list.viewpoint.size
-        with painter.preparing(size):
-            if isinstance(draw_list, FlatList):
-                flat_draws = painter.flat.prepare(draw_list, flat_format)
-                return _Plan(size, background, None, flat_draws, flat_format, painter.shadows.prepare(None))
-            (draws, shadows), overlay = painter.prepare(draw_list, background), draw_list.overlay
-            flat_draws = [] if overlay is None else painter.flat.prepare(overlay, flat_format)
-            painter.send_ahead(draw_list)
-            asked = painter.queries.prepare(draw_list, background.target_format, wait=not on_canvas)
-            return _Plan(size, background, draws, flat_draws, flat_format, shadows, asked)
+    def _check_size(self, size: tuple[int, int], what: str) -> None:
+        if max(size) > self.gpu.max_texture_size:
+            raise GpuError(
+                f"a {what} of {size[0]}x{size[1]} is too large: "
+                f"{self.gpu.name} allows at most {self.gpu.max_texture_size} pixels a side"
+            )
 
-    def _record(self, encoder: wgpu.GPUCommandEncoder, plan: _Plan, on_canvas: bool) -> Target:
-        painter, finisher = self._painter, self._finisher
+    def _draw_inset(self, draw_list: DrawList | FlatList, job: _Job) -> _Plan:
+        """It is submitted at once, so the next list may overwrite all that this one has uploaded."""
+        painter, plan = self._painter, self._prepare(draw_list, job, on_canvas=False)
+        targets = painter.inset_targets.to_draw(plan.size, plan.flat_format)
+        finisher = Finisher(self.gpu, targets, self._antialias)
+        encoder = self.gpu.device.create_command_encoder()
+        picture = self._record(encoder, plan, finisher, on_canvas=False)
+        finish = finisher.flat_for_array if plan.ends_flat else finisher.for_array
+        job.held[id(draw_list)] = painter.inset_targets.hold(encoder, finish(encoder, picture))
+        if (shadow_commands := painter.shadows.record(plan.shadows)) is not None:
+            painter.shadows.submit(plan.shadows, shadow_commands)
+        self.gpu.device.queue.submit([encoder.finish()])
+        if plan.asked:
+            painter.queries.expect(plan.asked)
+        return plan
+
+    def _prepare(self, draw_list: DrawList | FlatList, job: _Job, *, on_canvas: bool) -> _Plan:
+        painter, background, size = self._painter, Background.of(draw_list), _size_of(draw_list)
+        flat_format = OPAQUE_FLAT_FORMAT if on_canvas or background.alpha == 1 else TRANSLUCENT_FORMAT
+        painter.use_insets({image: job.held[id(inner)] for image, inner in draw_list.insets})
+        if isinstance(draw_list, FlatList):
+            flat_draws = painter.flat.prepare(draw_list, flat_format)
+            return _Plan(size, background, None, flat_draws, flat_format, painter.shadows.prepare(None))
+        (draws, shadows), overlay = painter.prepare(draw_list, background), draw_list.overlay
+        flat_draws = [] if overlay is None else painter.flat.prepare(overlay, flat_format)
+        asked = painter.queries.prepare(draw_list, background.target_format, wait=job.waits, lists=job.lists)
+        return _Plan(size, background, draws, flat_draws, flat_format, shadows, asked)
+
+    def _record(
+        self, encoder: wgpu.GPUCommandEncoder, plan: _Plan, finisher: Finisher, *, on_canvas: bool
+    ) -> Target:
+        painter, targets = self._painter, finisher.targets
         if plan.draws is None:
-            picture = painter.targets.get("flat", plan.size, plan.flat_format)
+            picture = targets.get("flat", plan.size, plan.flat_format)
             *color, alpha = plan.background.premultiplied
             painter.flat.paint(encoder, plan.flat_draws, picture, (*color, 1 if on_canvas else alpha))
             return picture
-        picture = painter.paint(encoder, plan.draws, plan.size, plan.background, plan.asked)
+        picture = painter.paint(encoder, targets, plan.draws, plan.size, plan.background, plan.asked)
         if plan.flat_draws:
             flatten = finisher.flatten_for_canvas if on_canvas else finisher.flatten_for_array
             picture = flatten(encoder, picture)
@@ -152,3 +200,7 @@ class Driver:
         self._painter.destroy()
         self._canvas = None
         self.gpu.device.queue.submit([])  # wgpu gives memory back only when it is next asked to work
+
+
+def _size_of(draw_list: DrawList | FlatList) -> tuple[int, int]:
+    return draw_list.size if isinstance(draw_list, FlatList) else draw_list.viewpoint.size

@@ -17,21 +17,21 @@ _STRETCHING = Sampling("linear", "linear", None, "clamp", "clamp")
 class Finisher:
     def __init__(self, gpu: Gpu, targets: Targets, antialias: bool) -> None:
         self._gpu = gpu
-        self._targets = targets
+        self.targets = targets
         self._smoothing = {"ANTIALIAS"} if antialias else set()
 
     def for_array(self, encoder: wgpu.GPUCommandEncoder, picture: Target) -> Target:
         """A texture of sRGB bytes with straight alpha."""
         if picture.texture.format == OPAQUE_FORMAT and not self._smoothing:
             return picture
-        finished = self._targets.get("finished", picture.texture.size[:2], OPAQUE_FLAT_FORMAT)
+        finished = self.targets.get("finished", picture.texture.size[:2], OPAQUE_FLAT_FORMAT)
         self._run(encoder, picture, finished, self._smoothing | {"STRAIGHT_ALPHA"})
         return finished
 
     def flat_for_array(self, encoder: wgpu.GPUCommandEncoder, picture: Target) -> Target:
         if picture.texture.format == OPAQUE_FLAT_FORMAT:
             return picture
-        finished = self._targets.get("finished", picture.texture.size[:2], OPAQUE_FLAT_FORMAT)
+        finished = self.targets.get("finished", picture.texture.size[:2], OPAQUE_FLAT_FORMAT)
         self._run(encoder, picture, finished, {"FLAT", "STRAIGHT_ALPHA"})
         return finished
 
@@ -40,14 +40,14 @@ class Finisher:
         finished = self.for_array(encoder, picture)
         if picture.texture.format == OPAQUE_FORMAT:
             return self._recast(encoder, finished, "flat", OPAQUE_FLAT_FORMAT)
-        flat = self._targets.get("flat", picture.texture.size[:2], TRANSLUCENT_FORMAT)
+        flat = self.targets.get("flat", picture.texture.size[:2], TRANSLUCENT_FORMAT)
         self._run(encoder, finished, flat, {"FLAT", "PREMULTIPLY"})
         return flat
 
     def flatten_for_canvas(self, encoder: wgpu.GPUCommandEncoder, picture: Target) -> Target:
         """An opaque flat picture of this 3D one over black."""
         if picture.texture.format != OPAQUE_FORMAT or self._smoothing:
-            smooth = self._targets.get("shown", picture.texture.size[:2], OPAQUE_FORMAT)
+            smooth = self.targets.get("shown", picture.texture.size[:2], OPAQUE_FORMAT)
             self._run(encoder, picture, smooth, self._smoothing | {"OPAQUE"})
             picture = smooth
         return self._recast(encoder, picture, "flat", OPAQUE_FLAT_FORMAT)
@@ -66,7 +66,7 @@ class Finisher:
         """The same bytes in another format. GL cannot simply view them so."""
         if source.texture.format == format:
             return source
-        target = self._targets.get(role, source.texture.size[:2], format)
+        target = self.targets.get(role, source.texture.size[:2], format)
         encoder.copy_texture_to_texture(
             {"texture": source.texture}, {"texture": target.texture}, source.texture.size
         )
@@ -77,7 +77,7 @@ class Finisher:
     ) -> None:
         if picture.texture.size != surface.size:
             if features:
-                smooth = self._targets.get("smooth", picture.texture.size[:2], picture.texture.format)
+                smooth = self.targets.get("smooth", picture.texture.size[:2], picture.texture.format)
                 self._run(encoder, picture, smooth, features)
                 picture = smooth
             features = {"STRETCH"}

@@ -15,6 +15,7 @@ from sightcull.errors import SightcullWarning
 from sightcull.render.asset_cache import AssetCache, Copy
 from sightcull.render.device import Gpu
 from sightcull.render.flat.sheets import Cell, Sheets
+from sightcull.render.insets import Held
 from sightcull.render.mipmaps import update_mipmaps
 from sightcull.render.spares import Spares
 from sightcull.render.texels import premultiply, shrink
@@ -37,7 +38,7 @@ class ImageUse(NamedTuple):
 
 
 class ImageCopy(Copy):
-    version: int | None
+    version: int | Held | None
     texture: wgpu.GPUTexture = None
     view: wgpu.GPUTextureView = None
     size = (0, 0)
@@ -68,11 +69,14 @@ class Images(AssetCache[ImageCopy]):
         self._sheets, self.spares = Sheets(gpu.device), Spares()
         self._uploaded: list[ImageVersion] = []
         self._warned: weakref.WeakSet[Image] = weakref.WeakSet()
+        self.insets: dict[Image, Held] = {}  # of the list that is being prepared
 
     def copy_of(self, image: Image, version: ImageVersion, use: ImageUse) -> ImageCopy:
+        if image in self.insets:
+            return self._copy_of_inset(image, use, premultiply=use.premultiplied and version.translucent)
         copy = self.claim(image, version.number, kind=use)
         if copy.version != version.number:
-            changed = None if copy.version is None else version.differences(copy.version)
+            changed = version.differences(copy.version) if isinstance(copy.version, int) else None
             if max(version.size) > self._gpu.max_texture_size:
                 self._warn_of_size(image, version)
                 changed = None
@@ -83,15 +87,29 @@ class Images(AssetCache[ImageCopy]):
                 for region, pixels in zip(changed, version.read(changed), strict=True):
                     x, y = copy.corner[0] + region.x, copy.corner[1] + region.y
                     self._uploader.write_texture(copy.texture, _texels(pixels, version, use), x, y)
-            if use.flat:
-                copy.stale += changed
-                if len(copy.stale) > _MOST_STALE:
-                    copy.stale = [Region(0, 0, *copy.size)]
-            elif copy.texture.mip_level_count > 1:
-                update_mipmaps(self._gpu, self._uploader, copy.texture, changed)
+            self._follow_in_mipmaps(copy, use, changed)
             copy.version = version.number
             self._uploaded.append(version)
         return copy
+
+    def _copy_of_inset(self, image: Image, use: ImageUse, *, premultiply: bool) -> ImageCopy:
+        held = self.insets[image]
+        copy = self.claim(image, held, kind=use)
+        if copy.version is not held:
+            copy.version = None
+            self._fit(copy, held.size, use, is_streamed=False)
+            held.write(self._gpu, copy.texture, copy.corner, premultiply=premultiply)
+            self._follow_in_mipmaps(copy, use, [Region(0, 0, *held.size)])
+            copy.version = held
+        return copy
+
+    def _follow_in_mipmaps(self, copy: ImageCopy, use: ImageUse, changed: list[Region]) -> None:
+        if use.flat:
+            copy.stale += changed
+            if len(copy.stale) > _MOST_STALE:
+                copy.stale = [Region(0, 0, *copy.size)]
+        elif copy.texture.mip_level_count > 1:
+            update_mipmaps(self._gpu, self._uploader, copy.texture, changed)
 
     def send_ahead(self, image: Image, version: ImageVersion, use: ImageUse, ration: Ration) -> bool:
         """Send the next rows of an image that no picture shows yet. Returns whether the GPU has it all."""
@@ -120,6 +138,7 @@ class Images(AssetCache[ImageCopy]):
         # Not sooner, or an image that serves as colour and as data would be decoded again at once.
         while self._uploaded:
             self._uploaded.pop().drop_decoded()
+        self.insets = {}
         super().end_picture()
 
     def destroy(self) -> None:
@@ -141,12 +160,16 @@ class Images(AssetCache[ImageCopy]):
         if max(version.size) > self._gpu.max_texture_size:
             texels = shrink(texels, self._gpu.max_texture_size, use.srgb, by_alpha=use.flat)
         size = texels.shape[1], texels.shape[0]
-        if copy.texture is None or copy.size != size:
-            copy.destroy()
-            self._make_room(copy, size, use, version.is_streamed)
-        copy.stale = []
+        self._fit(copy, size, use, is_streamed=version.is_streamed)
         self._uploader.write_texture(copy.texture, texels, *copy.corner)
         return Region(0, 0, *size)
+
+    def _fit(self, copy: ImageCopy, size: tuple[int, int], use: ImageUse, *, is_streamed: bool) -> None:
+        """Before all of it is written."""
+        if copy.texture is None or copy.size != size:
+            copy.destroy()
+            self._make_room(copy, size, use, is_streamed)
+        copy.stale = []
 
     def _make_room(self, copy: ImageCopy, size: tuple[int, int], use: ImageUse, is_streamed: bool) -> None:
         copy.size = size

@@ -1,20 +1,22 @@
 """A draw list's batches, drawn in order into a texture of premultiplied linear light."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import wgpu
 
+from sightcull._drawlist.arrivals import Arrivals
 from sightcull._drawlist.drawlist import Batch, DrawList
 from sightcull._drawlist.flatlist import FlatList
-from sightcull.errors import GpuError
+from sightcull.assets.image import Image
 from sightcull.geometry.color import to_linear
 from sightcull.render.ahead import Ahead
 from sightcull.render.deformations import Deformations
 from sightcull.render.device import Gpu
 from sightcull.render.images import Images
+from sightcull.render.insets import Held, InsetTargets
 from sightcull.render.instances import Instances
 from sightcull.render.light_table import LightTable
 from sightcull.render.materials import Materials
@@ -66,7 +68,7 @@ class Painter:
     def __init__(self, gpu: Gpu, shadow_cache: bool) -> None:
         self._gpu = gpu
         self.uploader = Uploader(gpu.device)
-        self.targets = Targets(gpu.device)
+        self.targets, self.inset_targets = Targets(gpu.device), InsetTargets(gpu.device)
         self._instances = Instances(gpu, self.uploader)
         self._meshes = Meshes(self.uploader)
         self._deformations = Deformations(gpu, self.uploader)
@@ -94,20 +96,19 @@ class Painter:
         return self._flat
 
     @contextmanager
-    def preparing(self, size: tuple[int, int]) -> Iterator[None]:
-        """Around all the uploads of one picture."""
-        width, height = size
-        if max(width, height) > self._gpu.max_texture_size:
-            raise GpuError(
-                f"a picture of {width}x{height} is too large: "
-                f"{self._gpu.name} allows at most {self._gpu.max_texture_size} pixels a side"
-            )
+    def preparing(self) -> Iterator[None]:
+        """Around all the uploads of one picture, and the drawing of its insets."""
         self.uploader.begin_picture()
         try:
             yield
         finally:
             for cache in (self._meshes, self._deformations, self._images, self._materials):
                 cache.end_picture()
+            self.inset_targets.end_picture()
+
+    def use_insets(self, insets: dict[Image, Held]) -> None:
+        """For the list that is prepared next."""
+        self._images.insets = insets
 
     def prepare(self, draw_list: DrawList, background: Background) -> tuple[list[Draw], ShadowWork]:
         """Upload what the GPU lacks, and compile the pipelines that it lacks."""
@@ -125,11 +126,13 @@ class Painter:
         self._has_poses = bool(posed)
         return draws, shadows
 
-    def send_ahead(self, draw_list: DrawList) -> None:
-        """After all that this picture itself needs."""
-        self._images.spares.limit(0 if draw_list.arrivals is None else draw_list.arrivals.loading_bytes)
-        if draw_list.arrivals is not None:
-            self.ahead.send(draw_list.arrivals)
+    def send_ahead(self, arrivals: Iterable[Arrivals | None]) -> None:
+        """After all that this picture itself needs. Of one scene's arrivals, only the newest count."""
+        in_order = sorted(filter(None, arrivals), key=lambda each: each.number)
+        newest = {id(each.mailbox): each for each in in_order}.values()
+        self._images.spares.limit(sum(each.loading_bytes for each in newest))
+        for each in newest:
+            self.ahead.send(each)
 
     def _draws(self, draw_list: DrawList, target_format: str) -> tuple[list[Draw], list[Batch]]:
         """The draw calls, and the batches of those that are posed."""
@@ -168,16 +171,17 @@ class Painter:
     def paint(
         self,
         encoder: wgpu.GPUCommandEncoder,
+        targets: Targets,
         draws: list[Draw],
         size: tuple[int, int],
         background: Background,
         asked: QueryWork | None,
     ) -> Target:
-        picture = self.targets.get("picture", size, background.target_format)
+        picture = targets.get("picture", size, background.target_format)
         drawing = encoder.begin_render_pass(
             color_attachments=color_attachment(picture.view, background.premultiplied),
             depth_stencil_attachment={
-                "view": self.targets.get("depth", size, DEPTH_FORMAT).view,
+                "view": targets.get("depth", size, DEPTH_FORMAT).view,
                 "depth_clear_value": 0.0,
                 "depth_load_op": "clear",
                 "depth_store_op": "discard",
@@ -215,6 +219,7 @@ class Painter:
             self._instances,
             self._poses,
             self.targets,
+            self.inset_targets,
             self._view,
         ):
             part.destroy()

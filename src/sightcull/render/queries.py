@@ -63,10 +63,13 @@ class Queries:
         self._idle: list[Readback] = []
         self._out: deque[tuple[Questions, Readback]] = deque()
 
-    def prepare(self, draw_list: DrawList, target_format: str, *, wait: bool) -> QueryWork | None:
-        """None if it has no questions, or if the GPU is too far behind and the picture will not wait."""
+    def prepare(self, draw_list: DrawList, target_format: str, *, wait: bool, lists: int) -> QueryWork | None:
+        """None if it has no questions, or if the GPU is too far behind and the picture will not wait.
+
+        `lists` is the number that the picture is made of, those of its insets too.
+        """
         questions, viewpoint = draw_list.questions, draw_list.viewpoint
-        if questions is None or (len(self._out) >= MOST_PICTURES_OUT and not wait):
+        if questions is None or (len(self._out) >= MOST_PICTURES_OUT * lists and not wait):
             return None
         tools = self._tools = self._tools or _Tools.on(self._gpu.device)
         corners = shader_floats(questions.boxes.reshape(-1, 2, 3) - viewpoint.eye)

@@ -10,6 +10,11 @@ _ROW_ALIGNMENT = 256  # bytes, for a copy from a texture to a buffer
 _USAGE = "RENDER_ATTACHMENT|TEXTURE_BINDING|COPY_SRC|COPY_DST"
 
 
+def row_stride(width: int) -> int:
+    """The bytes that a row of pixels takes in a buffer."""
+    return -(-4 * width // _ROW_ALIGNMENT) * _ROW_ALIGNMENT
+
+
 class Target(NamedTuple):
     texture: wgpu.GPUTexture
     view: wgpu.GPUTextureView
@@ -35,7 +40,7 @@ class Targets:
 
     def submit_and_read(self, encoder: wgpu.GPUCommandEncoder, target: Target) -> NDArray[np.uint8]:
         width, height, _ = target.texture.size
-        stride = -(-4 * width // _ROW_ALIGNMENT) * _ROW_ALIGNMENT
+        stride = row_stride(width)
         # Taken out while in use: an interrupt can leave it mapped, and of no use to the next picture.
         buffer, self._readback = self._readback, None
         if buffer is None or buffer.size != stride * height:

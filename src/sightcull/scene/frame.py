@@ -1,7 +1,7 @@
 """What one camera sees at one moment."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -52,6 +52,7 @@ class FrameStats:
     lights_skipped: int = 0  # shown and on the camera's layers, but giving its view no light
     shadows: int = 0  # the lights that have one
     shadows_over_budget: int = 0  # the lights that reach the view and want a shadow, but get none
+    camera_textures: int = 0  # whose cameras were culled for this frame
     memory_budget: int = 0
     resident_bytes: int = 0  # of the levels of detail that are loaded
     loading_bytes: int = 0  # set aside for loads in flight
@@ -73,6 +74,7 @@ class Moment(NamedTuple):
     seconds: tuple[float, ...]  # of each stage
     triangles_left_out: int  # of the meshes that are drawn in part
     usage: Usage | int  # or only the budget, if the scene has no levels of detail
+    camera_textures: int
 
 
 class Frame:
@@ -125,6 +127,22 @@ class Frame:
             frame._ids = solid.nodes if flat is None else np.concatenate([solid.nodes, flat.haul.ids])
         frame._sorted_ids = frame._stats = None
         return frame
+
+    def _count_in(self, within: Sequence["Frame"], seconds: float) -> None:
+        """The frames of its camera textures took `seconds`. What fits no other stage counts as "cull"."""
+        times, usage = self._times(), self._moment.usage
+        for frame in within:
+            for stage, time in frame._times().items():
+                if stage in times:
+                    times[stage], seconds = times[stage] + time, seconds - time
+            if frame._tree is self._tree:  # it may have started loads
+                usage = frame._moment.usage
+        times["cull"] += seconds
+        moment = self._moment._replace(usage=usage, camera_textures=len(within))
+        self._moment = moment._replace(seconds=tuple(times.values()))
+
+    def _times(self) -> dict[str, float]:
+        return dict(zip(_STAGES_2D if self._solid is None else _STAGES_3D, self._moment.seconds, strict=True))
 
     @property
     def size(self) -> tuple[int, int]:
@@ -203,15 +221,15 @@ class Frame:
             if self._flat is not None:
                 forms = self._flat.draw_list.pieces["form"]
                 triangles += len(forms) + int(np.count_nonzero(forms != TRIANGLE))
-            times = zip(_STAGES_2D if self._solid is None else _STAGES_3D, moment.seconds, strict=True)
             self._stats = FrameStats(
                 nodes=moment.nodes,
                 tested=moment.tested,
                 drawn=drawn,
                 culled_frustum=moment.eligible - drawn - counts.get("culled_occlusion", 0),
                 triangles=triangles,
+                camera_textures=moment.camera_textures,
                 **counts,
-                ms=StageTimes({stage: seconds * 1e3 for stage, seconds in times}),
+                ms=StageTimes({stage: seconds * 1e3 for stage, seconds in self._times().items()}),
             )
         return self._stats
 

@@ -37,13 +37,15 @@ from sightcull.scene.node import Node
 from sightcull.scene.node3d import Node3D
 from sightcull.scene.nodes import Nodes
 from sightcull.scene.planting import plant_copies, plant_document
+from sightcull.scene.screens.feed import living
+from sightcull.scene.screens.stage import add_insets
 from sightcull.scene.setters import load_position_setters
 from sightcull.scene.settings import Settings
 from sightcull.scene.sights import Setup, Sights
 from sightcull.scene.stepping import staging
 from sightcull.scene.stepping.stepper import Stepper
 from sightcull.scene.tree import Tree
-from sightcull.scene.viewing import Request, flat_frame, pick_in_world, solid_frame
+from sightcull.scene.viewing import Request, checked_camera, flat_frame, pick_in_world, solid_frame
 
 N = TypeVar("N", bound=Node)
 
@@ -193,7 +195,7 @@ class Scene(Settings):
         if tree.guard.staging_caller() is not None:
             tree.guard.require_main_thread()
         if not isinstance(camera, (Camera2D, Camera3D)):
-            raise BadTypeError(f"camera must be a Camera2D or Camera3D, not {checks.describe(camera)}")
+            checked_camera(camera)
         (layers,) = read(camera, fields.LAYERS)
         if camera._sc_home is not tree and not isinstance(camera._sc_home, Draft):
             raise BadValueError(f"{label(camera)} is in another scene")
@@ -201,7 +203,7 @@ class Scene(Settings):
         culling = self._culling if culling is None else checks.instance(culling, "culling", Culling)
         limits, last = (self._memory_budget, self._detail_tolerance), self._sights.last(camera)
         request = tuple.__new__(
-            Request, (size, layers, culling, passive, self._background, *last, started, limits)
+            Request, (size, layers, culling, passive, self._background, *last, started, limits, True, True)
         )
         with tree.lock:
             if isinstance(camera, Camera2D):
@@ -215,6 +217,8 @@ class Scene(Settings):
             self._sights.remember(camera, frame._in_view(), size)
             if tree.detail is not None:
                 waiting.give_warnings(tree, stacklevel=3)
+        if living:
+            add_insets(self, frame, request)
         return frame
 
     def wait_for_detail(

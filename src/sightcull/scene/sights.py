@@ -2,7 +2,7 @@
 
 import weakref
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +11,12 @@ from sightcull.geometry.viewpoint import Viewpoint
 from sightcull.scene.culling import Culling
 from sightcull.scene.draft import Draft
 from sightcull.scene.home import Handle, Home
+from sightcull.scene.screens.feed import Feed
 
 _NOTHING = np.zeros(0, np.int64)
 _ACTIVE_STEPS = 30
+
+_Screen: TypeAlias = tuple[int, "Sights"]  # the `id` of a feed, and the sights of the scene that it shows
 
 
 class Setup(NamedTuple):
@@ -37,7 +40,7 @@ class Viewer(NamedTuple):
 
 
 class _Sight(NamedTuple):
-    camera: weakref.ref[Handle]
+    camera: weakref.ref[Handle | Feed]
     identity: int
     ids: NDArray[np.int64]
     size: tuple[int, int]
@@ -50,28 +53,45 @@ class Sights:
     def __init__(self) -> None:
         self._seen: dict[int, _Sight] = {}
         self.steps = 0  # that have begun
-        self.cameras = 0  # that have ever culled
+        self.cameras = 0  # that have ever culled, not counting feeds
+        self._identities = 0
+        self.screens: dict[int, set[_Screen]] = {}  # by a camera's identity, those in its last frame
 
-    def last(self, camera: Handle) -> tuple[int, NDArray[np.int64]]:
+    def last(self, camera: Handle | Feed) -> tuple[int, NDArray[np.int64]]:
         """Its identity, from 1, and what it saw. Unlike an `id`, that number passes to no later camera."""
         entry = self._seen.get(id(camera))
-        return (self.cameras + 1, _NOTHING) if entry is None else (entry.identity, entry.ids)
+        return (self._identities + 1, _NOTHING) if entry is None else (entry.identity, entry.ids)
 
-    def remember(self, camera: Handle, ids: NDArray[np.int64], size: tuple[int, int]) -> None:
+    def remember(self, camera: Handle | Feed, ids: NDArray[np.int64], size: tuple[int, int]) -> None:
         seen, key = self._seen, id(camera)
         if key in seen:
             watcher, identity = seen[key][:2]
         else:
-            self.cameras += 1
-            watcher, identity = weakref.ref(camera, lambda _: seen.pop(key, None)), self.cameras
+            self.cameras += not isinstance(camera, Feed)
+            self._identities += 1
+            watcher, identity = weakref.ref(camera, lambda _: seen.pop(key, None)), self._identities
         seen[key] = tuple.__new__(_Sight, (watcher, identity, ids, size, self.steps))
 
+    def show(self, home: Home, camera: int, screens: set[_Screen]) -> None:
+        """A feed is active only while the last frame of some active camera has it."""
+        before, active = set[_Screen]().union(*self.screens.values()), self.identities(home)
+        self.screens[camera] = screens
+        self.screens = {each: shown for each, shown in self.screens.items() if shown and each in active}
+        for key, sights in before.difference(*self.screens.values()):
+            entry = sights._seen.get(key)
+            if entry is not None and isinstance(entry.camera(), Feed):  # or else its `id` has passed on
+                sights._seen.pop(key, None)
+
     def identities(self, home: Home) -> set[int]:
-        return {self.last(camera)[0] for camera, _ in self.active(home)}
+        """Those of the active cameras and feeds."""
+        return {identity for _, identity, _ in self._active(home)}
 
     def active(self, home: Home) -> Iterator[tuple[Handle, tuple[int, int]]]:
         """Each camera that has culled lately and is in this home or free, with its picture's size."""
-        for watcher, _, _, size, step in list(self._seen.values()):
+        return ((camera, size) for camera, _, size in self._active(home) if not isinstance(camera, Feed))
+
+    def _active(self, home: Home) -> Iterator[tuple[Handle | Feed, int, tuple[int, int]]]:
+        for watcher, identity, _, size, step in list(self._seen.values()):
             camera = watcher() if self.steps - step <= _ACTIVE_STEPS else None
             if camera is not None and (camera._sc_home is home or isinstance(camera._sc_home, Draft)):
-                yield camera, size
+                yield camera, identity, size

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._drawlist.drawlist import DrawList
+from sightcull.errors import BadTypeError
+from sightcull.geometry import checks
 from sightcull.geometry.vectors import Vec2, Vector
 from sightcull.scene import batching
 from sightcull.scene.camera import Camera3D, viewpoint_of
@@ -19,6 +21,8 @@ from sightcull.scene.lighting.outcome import Outcome, without_lights
 from sightcull.scene.lighting.search import Receivers
 from sightcull.scene.occlusion.parts import WHOLE, Judges, parts_of
 from sightcull.scene.picking import Hit
+from sightcull.scene.screens.feed import living
+from sightcull.scene.screens.finding import feeds_at
 from sightcull.scene.sights import Setup, Sights, Viewer
 from sightcull.scene.tree import Tree
 
@@ -33,11 +37,20 @@ class Request(NamedTuple):
     seen_before: NDArray[np.int64]
     started: float
     limits: tuple[int, float]  # the memory budget and the tolerance
+    overlay: bool  # whether it sees what is fixed to the screen
+    changes_levels: bool  # or else another view in the same frame has drawn them as they are
+
+
+def checked_camera(camera: object) -> Camera2D | Camera3D:
+    if not isinstance(camera, (Camera2D, Camera3D)):
+        raise BadTypeError(f"camera must be a Camera2D or Camera3D, not {checks.describe(camera)}")
+    camera._sc_home.check()
+    return camera
 
 
 def flat_frame(tree: Tree, camera: Camera2D, request: Request) -> Frame:
-    size, layers, culling, passive, background, _, seen_before, started, limits = request
-    if tree.detail is not None and not passive:
+    size, layers, culling, passive, background, _, seen_before, started, limits, overlay, changes = request
+    if tree.detail is not None and changes and not passive:
         tree.detail.wind_down(*limits)
     tree.commit()
     view = tuple.__new__(FlatView, (world_to_picture(camera, size), size, layers, True))
@@ -46,14 +59,14 @@ def flat_frame(tree: Tree, camera: Camera2D, request: Request) -> Frame:
     seconds = sight.updated - started, sight.culled - sight.updated, perf_counter() - sight.culled
     counts = in_tree - 1, sight.haul.eligible, sight.haul.tested
     usage = limits[0] if tree.detail is None else tree.detail.usage(limits[0])
-    moment = tuple.__new__(Moment, (commit, layers, seen_before, *counts, seconds, 0, usage))
-    return Frame._of(tree, None, sight, sight.draw_list, moment)
+    moment = tuple.__new__(Moment, (commit, layers, seen_before, *counts, seconds, 0, usage, 0))
+    return Frame._of(tree, None, sight, sight.draw_list if overlay else sight.without_overlay(), moment)
 
 
 def solid_frame(tree: Tree, camera: Camera3D, setup: Setup, sights: Sights, request: Request) -> Frame:
-    size, layers, culling, passive, background, identity, seen_before, started, limits = request
+    size, layers, culling, passive, background, identity, seen_before, started, limits, _, _ = request
     detail, taking = None if passive else tree.detail, 0.0
-    if detail is not None:
+    if detail is not None and request.changes_levels:
         tree.commit()
         taking = -perf_counter()
         detail.take_in(*limits)
@@ -71,7 +84,7 @@ def solid_frame(tree: Tree, camera: Camera3D, setup: Setup, sights: Sights, requ
         rows, tested = np.arange(rows_used, dtype=np.int32), 0
     eligible = solids = tree.drawables_on(layers)
     sight = overlay = None
-    if tree.flat is not None:
+    if tree.flat is not None and request.overlay:
         sight = tree.flat.see(FlatView(None, size, layers), culling, background, passive=passive)
         eligible, tested = eligible + sight.haul.eligible, tested + sight.haul.tested
         overlay = sight.draw_list if len(sight.haul.ids) else None
@@ -102,6 +115,8 @@ def solid_frame(tree: Tree, camera: Camera3D, setup: Setup, sights: Sights, requ
         arrivals, planned = detail.arrivals(), perf_counter()
 
     has_saved = light.occluded_shadows > 0 or hides_detail
+    if stage and living and not has_saved and 0 < len(stage.hidden) < len(drawn.rows):  # else it has paid
+        has_saved = any(feeds_at(tree, stage.hidden, layers))
     occluded, questions = stage.end(drawn, parts, has_saved) if stage else (None, None)
     instances, poses = (drawn.instances, drawn.rows, drawn.batches), drawn.poses and drawn.poses.runs
     draw_list = DrawList(
@@ -112,7 +127,7 @@ def solid_frame(tree: Tree, camera: Camera3D, setup: Setup, sights: Sights, requ
     seconds = updating, culled - updated, occluding, batched - sifted, lit - batched, detailing
     counts = in_tree - 1, eligible, tested
     usage = limits[0] if tree.detail is None else tree.detail.usage(limits[0])
-    moment = tuple.__new__(Moment, (commit, layers, seen_before, *counts, seconds, parts.left_out, usage))
+    moment = tuple.__new__(Moment, (commit, layers, seen_before, *counts, seconds, parts.left_out, usage, 0))
     return Frame._of(tree, drawn, sight, draw_list, moment, light, occluded)
 
 

@@ -47,6 +47,12 @@ class Sight(NamedTuple):
     updated: float  # seconds, after each of these two stages
     culled: float
 
+    def without_overlay(self) -> FlatList:
+        """The list up to what is fixed to the screen. It may have paints that no piece names."""
+        if not self.haul.on_screen:
+            return self.draw_list
+        return self.draw_list._replace(pieces=self.haul.pieces[: self.haul.starts[-self.haul.on_screen]])
+
 
 class Flatland:
     """A tree has one from its first 2D node or camera on. Callers hold the tree's lock."""
@@ -137,7 +143,8 @@ class Flatland:
             tuple.__new__(PaintVersion, (image, image and image.current, sampling))
             for image, sampling in map(looks.paints.items.__getitem__, haul.paints)
         ]
-        draw_list = tuple.__new__(FlatList, (view.size, background, haul.pieces, tuple(paints), haul.clips))
+        listed = view.size, background, haul.pieces, tuple(paints), haul.clips, ()
+        draw_list = tuple.__new__(FlatList, listed)
         return tuple.__new__(Sight, (view, haul, draw_list, epoch, tree.counters[JOINED], updated, culled))
 
     def shown(self, view: FlatView) -> NDArray[np.int64]:

@@ -13,6 +13,7 @@ from sightcull.assets.material import Material, MaterialVersion
 from sightcull.assets.mesh import Mesh
 from sightcull.assets.texture import Texture
 from sightcull.scene.looks import Armature, Look, Looks, is_deformed, parts_of
+from sightcull.scene.screens.feed import FeedVersion
 
 _BLENDED_CUTOFF = 0.5
 _PLAIN = Material(alpha_mode="opaque", unlit=True, double_sided=True)._version()
@@ -104,7 +105,8 @@ def _part_of(look: Look, default: Material, tinted: bool) -> _Part | None:
         cutoff = values.alpha_cutoff if values.alpha_mode == "mask" else _BLENDED_CUTOFF
         if alpha < cutoff:
             return None
-        if texture is not None and (image := texture._image.current).translucent:
+        image = None if texture is None else texture._image.current
+        if image is not None and image.translucent and not isinstance(image, FeedVersion):
             cutout = _Cutout(alpha, cutoff, texture, image)
         elif tinted or mesh._translucent:
             cutout = _Cutout(alpha, cutoff, None, None)

@@ -1,0 +1,19 @@
+"""Pictures within a picture."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from sightcull.assets.image import Image
+
+if TYPE_CHECKING:
+    from sightcull._drawlist.drawlist import DrawList
+    from sightcull._drawlist.flatlist import FlatList
+
+
+class Inset(NamedTuple):
+    """In the list that holds this, and in its overlay, the pixels of `image` are the picture of `draw_list`.
+
+    That list may have insets of its own. They form no cycle, and several may hold the same list.
+    """
+
+    image: Image
+    draw_list: "DrawList | FlatList"

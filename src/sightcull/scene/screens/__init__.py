@@ -1,0 +1,1 @@
+"""Camera textures: cameras whose pictures lie on surfaces in other pictures."""
