@@ -34,8 +34,7 @@ def test_2d_vectors_have_the_same_arithmetic():
     assert (repr(vector), sc.Vec2(), vector.normalized()) == ("Vec2(3.0, 4.0)", (0, 0), (0.6, 0.8))
     with pytest.raises(sc.SightcullError, match="cannot combine 2 components with 3"):
         vector + sc.Vec3()
-    with pytest.raises(sc.SightcullError, match="length zero"):
-        sc.Vec2().normalized()
+    assert (sc.Vec2().normalized(), sc.Vec3().normalized()) == ((0, 0), (0, 0, 0))
 
 
 def test_2d_angles_are_clockwise_on_screen_as_a_nodes_rotation_is():

@@ -51,6 +51,13 @@ def test_the_mouse_does_not_leap_when_first_seen_and_stays_where_it_was_left(ste
     assert step(sc.Input(mouse=(310, 200)), sc.Input(mouse=(305, 190))).mouse_motion == (5, -10)
 
 
+def test_the_pictures_size_stays_until_another_is_given(step):
+    assert step().picture_size == (1280, 720)
+    assert step(sc.Input(picture_size=(320, 180)), sc.Input(keys=["a"])).picture_size == (320, 180)
+    assert step(sc.Input()).picture_size == (320, 180)
+    assert step(sc.Input(picture_size=(1280, 720))).picture_size == (1280, 720)
+
+
 def test_changes_are_those_between_each_snapshot_and_the_next(step):
     chance, held = random.Random(1), set()
     for _ in range(100):

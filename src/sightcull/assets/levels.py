@@ -76,14 +76,17 @@ class Level:
 
     @property
     def cost(self) -> int | None:
+        """The bytes that it is expected to take, or None for those of the coarsest level."""
         return self._cost
 
     @property
     def error(self) -> float:
+        """How far its surface is from the true one, in the model's own units."""
         return self._error
 
     @property
     def texel_size(self) -> float:
+        """How wide a texel is on its surface, in the model's own units."""
         return self._texel_size
 
     @property

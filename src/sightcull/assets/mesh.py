@@ -115,10 +115,12 @@ class Mesh:
 
     @property
     def mode(self) -> Mode:
+        """What the rows of `indices` are."""
         return self._mode
 
     @property
     def positions(self) -> NDArray[np.float32]:
+        """The (N, 3) vertices. Like all its arrays, this is read-only."""
         return self._positions
 
     @property
@@ -128,22 +130,27 @@ class Mesh:
 
     @property
     def normals(self) -> NDArray[np.float32] | None:
+        """An (N, 3) array, or None."""
         return self._normals
 
     @property
     def tangents(self) -> NDArray[np.float32] | None:
+        """An (N, 4) array, or None."""
         return self._tangents
 
     @property
     def uvs(self) -> NDArray[np.float32] | None:
+        """An (N, 2) array, or None."""
         return self._uvs
 
     @property
     def uvs2(self) -> NDArray[np.float32] | None:
+        """An (N, 2) array for the textures with `uv_set=1`, or None."""
         return self._uvs2
 
     @property
     def colors(self) -> NDArray[np.float32] | None:
+        """An (N, 4) array of sRGB and alpha, or None."""
         return self._colors
 
     @property
@@ -153,6 +160,7 @@ class Mesh:
 
     @property
     def triangle_count(self) -> int:
+        """The number of triangles, which is 0 for lines and points."""
         return len(self._indices) if self._mode == "triangles" else 0
 
     def __reduce__(self) -> tuple[Any, ...]:

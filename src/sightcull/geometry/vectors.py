@@ -69,21 +69,27 @@ class _Point(Vector):
 
     @property
     def x(self) -> float:
+        """The first component."""
         return self[0]
 
     @property
     def y(self) -> float:
+        """The second component."""
         return self[1]
 
     @property
     def length(self) -> float:
+        """The distance from the origin."""
         return math.hypot(*self)
 
     def dot(self, other: VectorLike) -> float:
+        """The dot product."""
         return sum(self * other)
 
     def normalized(self) -> Self:
-        """The same direction with length 1."""
+        """The same direction with length 1. A zero vector, as when no key is held, stays zero."""
+        if not any(self):
+            return self
         return tuple.__new__(type(self), _unit(self, "a vector to normalise", len(self)))
 
 
@@ -139,9 +145,11 @@ class Vec3(_Point):
 
     @property
     def z(self) -> float:
+        """The third component."""
         return self[2]
 
     def cross(self, other: VectorLike) -> "Vec3":
+        """The cross product, by the right-hand rule."""
         ax, ay, az = self
         bx, by, bz = vec3(other, "the other vector")
         return Vec3(ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx)
@@ -173,15 +181,16 @@ class Quat(tuple[float, ...]):
         turn = cls.from_axis_angle
         return turn((0, 1, 0), y)._after(turn((1, 0, 0), x))._after(turn((0, 0, 1), z))
 
-    x = property(operator.itemgetter(0))
-    y = property(operator.itemgetter(1))
-    z = property(operator.itemgetter(2))
-    w = property(operator.itemgetter(3))
+    x = property(operator.itemgetter(0), doc="The X of the axis, times the sine of half the angle.")
+    y = property(operator.itemgetter(1), doc="The Y of the axis, times the sine of half the angle.")
+    z = property(operator.itemgetter(2), doc="The Z of the axis, times the sine of half the angle.")
+    w = property(operator.itemgetter(3), doc="The cosine of half the angle.")
 
     def __add__(self, other: Any) -> NoReturn:
         raise BadTypeError("rotations combine with *, not +")
 
     def inverse(self) -> "Quat":
+        """The rotation that undoes this one."""
         x, y, z, w = self
         return tuple.__new__(Quat, (-x, -y, -z, w))
 

@@ -49,6 +49,7 @@ class BatchProcessor(Node):
 
     @property
     def nodes(self) -> Nodes:
+        """All the nodes that it serves, those that are paused or removed too."""
         nodes: Nodes = read_state(self, "_sc_nodes")
         return nodes
 
@@ -58,6 +59,7 @@ class BatchProcessor(Node):
 
     @property
     def callback(self) -> Callback:
+        """The function that gets the nodes and `dt`."""
         callback: Callback = read_state(self, "_sc_callback")
         return callback
 

@@ -71,7 +71,7 @@ _priority = partial(checks.integer, low=-RANK_LIMIT, high=RANK_LIMIT)
 
 
 class _SceneOf(Stored["Scene | None"]):
-    """The scene whose tree the node is in, or None. A subclass may set an attribute of this name."""
+    """It has no `__set__`, so that a subclass may keep an attribute of this name."""
 
     def read(self, node: Handle) -> "Scene | None":
         home = node._sc_home
@@ -86,13 +86,14 @@ class Behaviour(Handle):
     _sc_ticks_in: int | None = None  # the phase in which the engine calls the node's `_sc_tick`
 
     scene = _SceneOf()
+    """The scene whose tree the node is in, or None. A subclass may set an attribute of this name."""
     process_group = _Setting(_group, "The group of this node and its descendants, or None for the parent's.")
     process_mode = _Setting(
         _mode, 'When its subtree runs: "inherit", "pausable", "always", "when_paused" or "disabled".'
     )
     process_enabled = _Setting(checks.flag, "The switch of this node's own two callbacks, on at first.")
     process_priority = _Setting(_priority, "Within a group, lower ones `process` first. It is not inherited.")
-    physics_priority = _Setting(_priority, "The same for `physics_process`.")
+    physics_priority = _Setting(_priority, "As `process_priority`, for `physics_process`.")
     pause_off_screen = _Setting(checks.flag, "Whether its subtree pauses while no active camera can see it.")
 
     @empty

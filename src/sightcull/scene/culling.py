@@ -22,6 +22,7 @@ class Culling:
     occlusion: Literal["cpu", "gpu", "off"] = "cpu"
 
     OFF: ClassVar["Culling"]
+    """Every stage off: all that is shown is drawn."""
 
     def __post_init__(self) -> None:
         for name in ("frustum", "hierarchy", "casters"):
@@ -36,8 +37,14 @@ class Reason(StrEnum):
     """Why a node is or is not in a frame. Of several reasons against it, the first here is given."""
 
     DRAWN = "drawn"
-    HIDDEN = "hidden"  # it or an ancestor is not `visible`, or it is detached
+    """It is in the frame, or it lights the frame."""
+    HIDDEN = "hidden"
+    """It or an ancestor is not `visible`, or it is detached."""
     OTHER_LAYER = "other layer"
+    """It shares no layer with the camera, or is in the space, 2D or 3D, that the camera does not see."""
     OUTSIDE = "outside"
+    """It is outside the view, or its light does not reach the view."""
     CLIPPED = "clipped"
+    """It is a 2D node outside a `clip` of its own or of an ancestor."""
     OCCLUDED = "occluded"
+    """It, or all that it lights, is behind other things."""

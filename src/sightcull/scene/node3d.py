@@ -16,6 +16,8 @@ from sightcull.geometry.vectors import Quat, Vec3, VectorLike, quat, vec3
 from sightcull.scene.columns import checked_layers
 from sightcull.scene.home import label, read, write
 from sightcull.scene.node import Node, NodeOptions, check_one_placement
+from sightcull.scene.tree import Tree
+from sightcull.scene.world_boxes import world_boxes
 
 
 class Node3DOptions(NodeOptions, total=False):
@@ -111,6 +113,7 @@ class Node3D(Node):
 
     @property
     def world_position(self) -> Vec3:
+        """The node's origin in world space. Setting it changes `position`."""
         return tuple.__new__(Vec3, self._sc_home.world_of(self._sc_row)[3::4])
 
     @world_position.setter
@@ -125,6 +128,23 @@ class Node3D(Node):
     @world_matrix.setter
     def world_matrix(self, value: ArrayLike) -> None:
         _set_world_matrix(self, value, self._sc_home.parent_of(self._sc_row))
+
+    def measure_bounds(self) -> NDArray[np.float64] | None:
+        """The min and max corners, in world space, of a box round all that the subtree shows in 3D.
+
+        It is None if that is nothing, as for a node that is hidden or in no scene. This costs a pass over
+        the subtree. In a threaded group it sees the last barrier.
+        """
+        tree = self._sc_home
+        tree.check()
+        if not isinstance(tree, Tree):
+            return None
+        with tree.lock:
+            tree.commit()
+            boxes, _ = world_boxes(tree, tree.subtree_rows(self._sc_row))
+        if not len(boxes):
+            return None
+        return checks.read_only(np.array([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)]))
 
     def look_at(self, target: "VectorLike | Node3D", *, up: VectorLike = (0, 1, 0)) -> None:
         """Turn so that -Z points at a node, or at a point in world space."""

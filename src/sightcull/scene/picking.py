@@ -28,15 +28,16 @@ _FAINTEST_ALPHA = 1 / 255
 
 @dataclass(frozen=True, kw_only=True)
 class Hit:
-    """Where a ray met a node. `normal` is that of the flat triangle, on the ray's side, in world space.
-
-    For a 2D node `position` is a `Vec2` in the node's world, `normal` is +Z and `distance` is 0.
-    """
+    """Made by `Frame.pick` and `Scene.pick`: where a ray met a node."""
 
     node: Any
+    """The drawable that was met."""
     position: Any
+    """A `Vec3` in the world. For a 2D node it is a `Vec2`, in the picture if the node is fixed to it."""
     normal: Vec3
+    """That of the flat triangle, on the ray's side, in world space. For a 2D node it is +Z."""
     distance: float
+    """Metres along the ray. For a 2D node it is 0."""
 
 
 @dataclass(frozen=True)

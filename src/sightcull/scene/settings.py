@@ -21,6 +21,7 @@ class Settings:
 
     @property
     def culling(self) -> Culling:
+        """Which stages of culling run."""
         return self._culling
 
     @culling.setter

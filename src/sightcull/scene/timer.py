@@ -34,6 +34,7 @@ class Timer(Node):
     _sc_countdown = _Countdown()
 
     timeout = Signal()
+    """Emitted with no arguments at the end of each wait."""
 
     def __init__(
         self,
@@ -71,6 +72,7 @@ class Timer(Node):
 
     @property
     def running(self) -> bool:
+        """Whether it is counting. Switching it on begins a new wait."""
         return _countdown(self).left is not None
 
     @running.setter
@@ -80,7 +82,7 @@ class Timer(Node):
 
     @property
     def time_left(self) -> float:
-        """0 while it is stopped."""
+        """The seconds until `timeout`, or 0 while it is stopped."""
         return max(_countdown(self).left or 0.0, 0.0)
 
     def start(self, seconds: float | None = None) -> None:
@@ -89,6 +91,7 @@ class Timer(Node):
         _change(self, seconds=seconds, left=seconds)
 
     def stop(self) -> None:
+        """End the wait with no `timeout`."""
         _change(self, left=None)
 
     def _sc_tick(self, dt: float) -> None:

@@ -129,6 +129,7 @@ class Animator(Node, Playable):
 
     @property
     def loop(self) -> bool:
+        """Whether the clip starts again when it reaches its end."""
         return _playback(self).loop
 
     @loop.setter

@@ -8,6 +8,7 @@ from typing import Any
 from sightcull.errors import BadTypeError
 from sightcull.geometry import checks
 from sightcull.geometry.vectors import Vec2, VectorLike, vec2
+from sightcull.geometry.view import DEFAULT_SIZE
 from sightcull.scene.stepping.conduct import PROCESS
 
 _NONE: frozenset[str] = frozenset()
@@ -18,19 +19,29 @@ _ZERO = Vec2(0.0, 0.0)
 class Input:
     """A read-only snapshot. Give it what is held now, and the scene works out what has changed.
 
-    Names are lower case: "w", "space", "left" or "shift" for `keys`, and "left", "right" or "middle" for
-    `buttons`. `mouse` is in the picture's pixels, and `wheel` is in notches, positive away from the user.
+    A `mouse` or `picture_size` that is left out stays as it was.
     """
 
     keys: frozenset[str]
+    """The keys that are held, in lower case, such as "w", "space", "left" and "shift"."""
     buttons: frozenset[str]
+    """The mouse's buttons that are held, such as "left", "right" and "middle"."""
     mouse: Vec2
-    wheel: float  # this and the rest count from the last step
+    """The pointer, in pixels from the picture's top left."""
+    picture_size: tuple[int, int]
+    """The size of the picture that `mouse` is in, to give to `Scene.cull`. It is 1280x720 at first."""
+    wheel: float
+    """Notches since the last step. Away from the user is positive."""
     mouse_motion: Vec2
+    """How far the pointer has moved since the last step."""
     keys_pressed: frozenset[str]
+    """The keys that have gone down since the last step."""
     keys_released: frozenset[str]
+    """The keys that have gone up since the last step."""
     buttons_pressed: frozenset[str]
+    """The buttons that have gone down since the last step."""
     buttons_released: frozenset[str]
+    """The buttons that have gone up since the last step."""
 
     def __init__(
         self,
@@ -38,15 +49,19 @@ class Input:
         keys: Iterable[str] = (),
         buttons: Iterable[str] = (),
         mouse: VectorLike | None = None,
+        picture_size: tuple[int, int] | None = None,
         wheel: float = 0.0,
     ) -> None:
+        size = DEFAULT_SIZE if picture_size is None else checks.pixel_size(picture_size, "picture_size")
         vars(self).update(
             _NO_CHANGE,
             keys=_names(keys, "keys"),
             buttons=_names(buttons, "buttons"),
             mouse=_ZERO if mouse is None else vec2(mouse, "mouse"),
+            picture_size=size,
             wheel=checks.number(wheel, "wheel"),
             _has_mouse=mouse is not None,
+            _has_size=picture_size is not None,
         )
 
 
@@ -88,6 +103,7 @@ def followed_by(earlier: Input, later: Input) -> Input:
         later,
         mouse=later.mouse if has_mouse else earlier.mouse,
         _has_mouse=had_mouse or has_mouse,
+        picture_size=(later if vars(later)["_has_size"] else earlier).picture_size,
         wheel=earlier.wheel + later.wheel,
         mouse_motion=earlier.mouse_motion + moved,
         keys_pressed=earlier.keys_pressed | (later.keys - earlier.keys),

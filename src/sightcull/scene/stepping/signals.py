@@ -83,10 +83,11 @@ class Signal:
         self._change(partial(_add, _key(callback), new))
 
     def disconnect(self, callback: Callable[..., Any]) -> None:
-        """Calls that are queued already still come. A callback that is not connected is passed over."""
+        """Take a listener away, if it is one. Calls that are queued already still come."""
         self._change(lambda connections: connections.pop(_key(callback), None))
 
     def emit(self, *arguments: Any) -> None:
+        """Call each listener with these arguments: at once where that is safe, and otherwise deferred."""
         for key, connection in self._as_seen().items():
             node = connection.node
             if not connection.is_live:
