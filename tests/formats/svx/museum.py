@@ -106,7 +106,7 @@ class Museum:
 
     def save(self, name="scene.svx.json", encoding="utf-8"):
         path = self.folder / name
-        path.write_bytes(json.dumps(self.json, ensure_ascii=False).encode(encoding))
+        path.write_bytes(json.dumps(self.json, ensure_ascii=False).encode(encoding, "backslashreplace"))
         return path
 
     def read(self, *warnings, path=None, **options):

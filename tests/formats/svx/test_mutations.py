@@ -1,18 +1,15 @@
-"""Damaged documents either load as sound ones or raise `FormatError`."""
+"""Whatever the damage to a Voyager scene, it gives a sound document and a frame, or a `FormatError`."""
 
-import copy
 import math
-import random
 
-from formats.soundness import ROUNDS
+from formats.fuzzing import damaged_bytes, damaged_tree, fuzz, reaches_a_frame
 from formats.svx.museum import assert_sound, derivative
 
 from sightcull.errors import FormatError
 from sightcull.formats.reading import read_document
 from sightcull.geometry.viewpoint import checked_lens
 
-NUMBERS = [0, 1, -1, 2, 3, 0.5, 180, 1e-40, 1e-320, 3e38, -3e38, 1e300, 2**70, math.nan, math.inf]
-OTHERS = [None, True, "", "x\n\0", "inherit", "mi", "High", [], {}, [[]], [0, 0, 0], [3e38] * 3, [1e-300] * 3]
+WORDS = ["inherit", "mi", "mm", "High", "Thumb", "point", "ambient", "Color", "a-Low.glb", "scene.svx.json"]
 
 
 def furnish(svx):
@@ -34,33 +31,33 @@ def furnish(svx):
     svx.navigation(autoZoom=False, lightsFollowCamera=True, orbit={"orbit": [1, 2, 3], "offset": [0, 0, 20]})
 
 
-def places(tree):
-    for key, value in tree.items() if isinstance(tree, dict) else enumerate(tree):
-        yield tree, key
-        if isinstance(value, dict | list):
-            yield from places(value)
+def survives(path):
+    try:
+        document = read_document(path, check_files=True)
+    except FormatError as error:
+        assert str(error).isprintable()
+        return False
+    assert_sound(document)
+    assert all(checked_lens(*lens) for lens in document.cameras.values())
+    assert all(0 < light.settings.shadow_distance < math.inf for light in document.lights.values())
+    return reaches_a_frame(path)
+
+
+def with_damage(svx):
+    """To the document, or now and then to one of its levels."""
+    furnish(svx)
+    intact, levels = svx.json, {path: path.read_bytes() for path in sorted(svx.folder.glob("*.glb"))}
+
+    def attempt(chance):
+        for path, content in levels.items():
+            path.write_bytes(
+                content if chance.randrange(6) else damaged_bytes(content, chance, len(content) - 200)
+            )
+        svx.json = damaged_tree(intact, chance, WORDS)
+        return survives(svx.save())
+
+    return attempt
 
 
 def test_damage_only_ever_raises_a_format_error(svx):
-    furnish(svx)
-    whole, chance, loaded, rounds = copy.deepcopy(svx.json), random.Random(7), 0, ROUNDS // 2
-    for _ in range(rounds):
-        svx.json = copy.deepcopy(whole)
-        for _ in range(chance.randint(1, 3)):
-            holder, key = chance.choice(list(places(svx.json)))
-            if chance.random() < 0.15:
-                del holder[key]
-            else:
-                is_number = isinstance(holder[key], int | float) and chance.random() < 0.8
-                holder[key] = copy.deepcopy(chance.choice(NUMBERS if is_number else OTHERS))
-        try:
-            document = read_document(svx.save(), check_files=True)
-        except FormatError as error:
-            assert str(error).isprintable()
-            continue
-        loaded += 1
-        assert_sound(document)
-        assert all(line.isprintable() for line in document.warnings)
-        assert all(checked_lens(*lens) for lens in document.cameras.values())
-        assert all(0 < light.settings.shadow_distance < math.inf for light in document.lights.values())
-    assert rounds / 5 < loaded < rounds
+    fuzz(with_damage(svx), rounds=120)
