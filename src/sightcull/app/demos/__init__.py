@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from sightcull.app.demos import field
+from sightcull.app.demos.city import metropolis
 from sightcull.app.demos.crowd import park
 from sightcull.app.demos.dungeon import vaults
 from sightcull.app.demos.gallery import museum
@@ -18,4 +19,5 @@ DEMOS: dict[str, Callable[[int | None], Scene]] = {
     "lights": town.build,
     "dungeon": vaults.build,
     "gallery": museum.build,
+    "city": metropolis.build,
 }

@@ -1,4 +1,4 @@
-"""What the town and the dungeon are built from. Most fill a cube of edge 1 that stands on the origin."""
+"""What the towns and the dungeon are built from. Most fill a cube of edge 1 that stands on the origin."""
 
 import math
 
@@ -23,27 +23,28 @@ def shapes(random: np.random.Generator) -> dict[str, Node3D]:
     """What glows casts no shadow, so a bulb never blocks its own light."""
     matt, glossy, glowing = Material(roughness=0.9), Material(roughness=0.35), Material(unlit=True)
     leafy = Material(texture=_leaves(random), alpha_mode="mask", double_sided=True, roughness=0.8)
-    box = _prism(_SQUARE)
-    return {
+    box = prism(_SQUARE)
+    kit: dict[str, Node3D] = {
         "box": Model(box, matt),
-        "gable": Model(_prism([(-0.5, 0), (0, 1), (0.5, 0)]), matt),
-        "slope": Model(_prism([(-0.5, 0.7), (-0.5, 1), (0.5, 0.25), (0.5, 0)]), matt),
-        "pole": Model(_round([(0.5, 0), (0.35, 1), (0, 1)], 6), matt),
-        "drum": Model(_round([(0, 0), (0.5, 0), (0.5, 1), (0, 1)], 12), matt),
-        "cone": Model(_round([(0, 0), (0.5, 0), (0, 1)], 8), matt),
+        "gable": Model(prism([(-0.5, 0), (0, 1), (0.5, 0)]), matt),
+        "slope": Model(prism([(-0.5, 0.7), (-0.5, 1), (0.5, 0.25), (0.5, 0)]), matt),
+        "pole": Model(lathed([(0.5, 0), (0.35, 1), (0, 1)], 6), matt),
+        "drum": Model(lathed([(0, 0), (0.5, 0), (0.5, 1), (0, 1)], 12), matt),
+        "cone": Model(lathed([(0, 0), (0.5, 0), (0, 1)], 8), matt),
         "glass": Model(box, glossy),
-        "car": Model(_prism(_CAR), glossy),
-        "cabin": Model(_prism([(-0.5, 0), (-0.36, 1), (0.24, 1), (0.5, 0)]), glossy),
-        "wheel": Model(_prism(_WHEEL), matt),
+        "car": Model(prism(_CAR), glossy),
+        "cabin": Model(prism([(-0.5, 0), (-0.36, 1), (0.24, 1), (0.5, 0)]), glossy),
+        "wheel": Model(prism(_WHEEL), matt),
         "bough": Model(_bough(random), leafy),
         "glow": Model(box, glowing, casts_shadow=False),
-        "housing": Model(_round([(0, 0), (0.5, 0), (0.15, 0.7), (0, 1)], 8), matt, casts_shadow=False),
+        "housing": Model(lathed([(0, 0), (0.5, 0), (0.15, 0.7), (0, 1)], 8), matt, casts_shadow=False),
         "fitting": Model(box, matt, casts_shadow=False),
         "halo": Billboard(_halo(), alpha_mode="blend"),
     }
+    return kit | {"pane": kit["glass"], "lit pane": kit["glow"], "joinery": kit["box"]}
 
 
-def _prism(profile: ArrayLike) -> Mesh:
+def prism(profile: ArrayLike) -> Mesh:
     """A convex outline of (z, y), clockwise with Z to the right, drawn out along X.
 
     Ambient light is the same from all sides, so faces are tinted by where they look, to keep their form.
@@ -61,7 +62,7 @@ def _prism(profile: ArrayLike) -> Mesh:
     return Mesh(np.reshape(faces, (-1, 3)), colors=tints.repeat(9).reshape(-1, 3))
 
 
-def _round(rings: list[tuple[float, float]], sides: int) -> Mesh:
+def lathed(rings: list[tuple[float, float]], sides: int) -> Mesh:
     return turned([(radius, height, _WHITE) for radius, height in rings], sides)
 
 

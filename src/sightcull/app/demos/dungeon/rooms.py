@@ -54,7 +54,7 @@ def _hoard(corner: Site, random: np.random.Generator) -> None:
             site.put("coins", (0, 0, 0), (0.12, 0.14 * luck**3 + 0.02, 0.12), _GOLD, "drum")
 
 
-def _bookcase(corner: Site, random: np.random.Generator) -> None:
+def bookcase(corner: Site, random: np.random.Generator) -> None:
     site = corner.at(-0.3, 0, 0.92)
     for x in (-0.72, 0.72):
         site.put("bookcase", (x, 0, 0), (0.06, 2.1, 0.4), _WOODS[1])
@@ -62,7 +62,7 @@ def _bookcase(corner: Site, random: np.random.Generator) -> None:
         site.put("shelf", (0, y, 0), (1.4, 0.04, 0.38), _WOODS[0])
         for book in np.flatnonzero(random.random(15) < 0.85).tolist():
             size = 0.075, random.uniform(0.24, 0.38), 0.26
-            site.put("book", (0.09 * book - 0.63, y + 0.04, 0), size, pick(random, _BINDINGS))
+            site.put("book", (0.09 * book - 0.63, y + 0.04, 0), size, pick(random, _BINDINGS), "joinery")
 
 
 def _altar(corner: Site, random: np.random.Generator) -> None:
@@ -78,6 +78,6 @@ _CORNERS: tuple[Callable[[Site, np.random.Generator], None], ...] = (
     _stores,
     _stores,
     _hoard,
-    _bookcase,
+    bookcase,
     _altar,
 )

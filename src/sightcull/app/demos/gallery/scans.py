@@ -1,13 +1,14 @@
 """A scan's four levels: their meshes and textures, and what is known of each before it is made."""
 
 import math
+from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sightcull.app.demos.gallery.catalogue import Design, exhibit
+from sightcull.app.demos.gallery.catalogue import Design, Exhibit, exhibit
 from sightcull.app.demos.gallery.shapes import Floats, Surface
 from sightcull.assets.content import geometry_bytes, texture_bytes
 from sightcull.assets.image import ImageVersion
@@ -41,10 +42,10 @@ class _Sheet(NamedTuple):
     rows: int
 
 
-def scan(number: int, level: int) -> tuple[Mesh, Material]:
+def scan(number: int, level: int, catalogue: Callable[[int], Exhibit] = exhibit) -> tuple[Mesh, Material]:
     """It stands on the origin and faces +Z. Its pixels are made when they are first needed."""
-    design, side = exhibit(number).design, QUALITIES[level].texels
-    foot, scale, _ = _fit(number)
+    design, side = catalogue(number).design, QUALITIES[level].texels
+    foot, scale, _ = _fit(catalogue(number))
     positions, normals, uvs, triangles = [], [], [], []
     start = 0
     for place, sheet in enumerate(_sheets(design, level)):
@@ -63,17 +64,17 @@ def scan(number: int, level: int) -> tuple[Mesh, Material]:
     return mesh, Material(texture=texture, roughness=design.roughness, alpha_mode="opaque")
 
 
-def levels_of(number: int) -> list[Level]:
+def levels_of(number: int, catalogue: Callable[[int], Exhibit] = exhibit) -> list[Level]:
     """New ones each time, the coarsest first."""
-    name, _, design = exhibit(number)
+    name, _, design = catalogue(number)
     errors, area = _measured(design)
-    scale, levels = _fit(number)[1], []
+    scale, levels = _fit(catalogue(number))[1], []
     for level, quality in enumerate(QUALITIES):
         sheets = _sheets(design, level)
         vertices = sum((sheet.columns + 1) * (sheet.rows + 1) for sheet in sheets)
         triangles = sum(2 * sheet.columns * sheet.rows for sheet in sheets)
         made = Level(
-            partial(scan, number, level),
+            partial(scan, number, level, catalogue),
             cost=geometry_bytes(vertices, 3 * triangles) + texture_bytes((quality.texels, quality.texels)),
             error=float(errors[level]) * scale,
             texel_size=math.sqrt(area) * scale / quality.texels,
@@ -86,13 +87,13 @@ def levels_of(number: int) -> list[Level]:
 
 def extent_of(number: int) -> Floats:
     """Its width, height and depth in metres."""
-    return _fit(number)[2]
+    return _fit(exhibit(number))[2]
 
 
 @cache
-def _fit(number: int) -> tuple[Floats, float, Floats]:
+def _fit(thing: Exhibit) -> tuple[Floats, float, Floats]:
     """The middle of its underside, the scale that gives it its size, and its extent, for all levels."""
-    _, size, design = exhibit(number)
+    _, size, design = thing
     points = _grid(_sheets(design, 0)[0], margin=0).reshape(-1, 3).T.copy()
     low, high = points.min(axis=1), points.max(axis=1)
     scale = size / float((high - low).max())

@@ -15,12 +15,12 @@ Surface: TypeAlias = Callable[[Floats, Floats, ArrayLike, ArrayLike], tuple[Floa
 
 def vessel(outline: ArrayLike, *, flutes: int = 0, lean: float = 0.0) -> Surface:
     """Turned from points (radius, height, V), which run from the inside over the lip to the foot."""
-    radii, heights, along = _rounded(outline).T
+    radii, heights, along = rounded(outline).T
 
     def surface(u: Floats, v: Floats, columns: ArrayLike, rows: ArrayLike) -> tuple[Floats, Floats, Floats]:
         radius, y, turn = np.interp(v, along, radii), np.interp(v, along, heights), math.tau * u
         belly = (1 - ((v - 0.74) / 0.17) ** 2).clip(0)
-        swell = 1 + 0.0012 * _ripple(v, 47, rows) + 0.022 * belly * _ripple(u, flutes, columns)
+        swell = 1 + 0.0012 * ripple(v, 47, rows) + 0.022 * belly * ripple(u, flutes, columns)
         radius = radius * (swell + lean * y * np.sin(2 * turn))
         return -radius * np.sin(turn), y, -radius * np.cos(turn)
 
@@ -29,7 +29,7 @@ def vessel(outline: ArrayLike, *, flutes: int = 0, lean: float = 0.0) -> Surface
 
 def handle(outline: ArrayLike, thickness: float) -> Surface:
     """A strap along points (x, y). U runs along it."""
-    x, y = _rounded(outline).T
+    x, y = rounded(outline).T
     along, heading = np.linspace(0, 1, len(x)), np.unwrap(np.arctan2(np.gradient(y), np.gradient(x)))
 
     def surface(u: Floats, v: Floats, columns: ArrayLike, rows: ArrayLike) -> tuple[Floats, Floats, Floats]:
@@ -75,8 +75,8 @@ def coil(*, turns: float, growth: float, girth: float, rise: float, ribs: int, k
         age = np.interp(v, (0, 0.92, 1), (0, 1, 0.985)) ** 0.55
         size, angle = growth ** (turns * (age - 1)), math.tau * turns * (age - 1)
         closing = np.interp(v, (0, 0.01, 0.92, 0.94, 1), (0, 1, 1, 0.88, 0))
-        ridges = _ripple(v, ribs, rows) * (0.03 + knobs * np.cos(math.tau * (u - 0.1)).clip(0) ** 6)
-        tube = girth * closing * (1 + ridges + 0.004 * _ripple(u, 17, columns))
+        ridges = ripple(v, ribs, rows) * (0.03 + knobs * np.cos(math.tau * (u - 0.1)).clip(0) ** 6)
+        tube = girth * closing * (1 + ridges + 0.004 * ripple(u, 17, columns))
         reach, along = size * (1 + tube * np.cos(math.tau * u)), size * tube * np.sin(math.tau * u)
         if rise:
             return reach * np.cos(angle + 2.6), 1.35 * along - rise * size, -reach * np.sin(angle + 2.6)
@@ -89,7 +89,7 @@ def slab(width: float, depth: float, arch: float, random: np.random.Generator) -
     """An upright stone whose top is rounded over a height of `arch`."""
     side, face = 0.5 * width, 0.5 * depth
     half = [(0, -face), (-0.9 * side, -face), (-side, -face), (-side, face), (-0.9 * side, face)]
-    girdle = _rounded([*half, (0, face), *((-x, z) for x, z in reversed(half))])
+    girdle = rounded([*half, (0, face), *((-x, z) for x, z in reversed(half))])
     around = np.r_[0, np.linalg.norm(np.diff(girdle, axis=0), axis=1).cumsum()]
     phase = random.uniform(0, math.tau)
 
@@ -98,14 +98,14 @@ def slab(width: float, depth: float, arch: float, random: np.random.Generator) -
         bend = (v / 0.25).clip(0, 1) * math.pi / 2
         y = (1 - arch) * (1 - ((v - 0.25) / 0.75).clip(0, 1)) + arch * np.cos(bend)
         worn = (
-            1 + 0.02 * np.sin(9 * y + phase + 14 * x) + 0.012 * _ripple(v, 19, rows) * _ripple(u, 13, columns)
+            1 + 0.02 * np.sin(9 * y + phase + 14 * x) + 0.012 * ripple(v, 19, rows) * ripple(u, 13, columns)
         )
         return x * np.sin(bend) * (1.04 - 0.08 * y), y, z * worn * (v / 0.03).clip(0, 1) ** 0.5
 
     return surface
 
 
-def _ripple(along: Floats, count: int, steps: ArrayLike) -> Floats:
+def ripple(along: Floats, count: int, steps: ArrayLike) -> Floats:
     return np.asarray(np.sin(math.tau * count * along) * _resolved(max(count, 1), steps))
 
 
@@ -114,7 +114,7 @@ def _resolved(count: ArrayLike, steps: ArrayLike) -> Floats:
     return np.asarray(np.divide(steps, count) / 2 - 1).clip(0, 1)
 
 
-def _rounded(corners: ArrayLike) -> Floats:
+def rounded(corners: ArrayLike) -> Floats:
     """Chaikin's corner cutting, which keeps both ends."""
     points = np.asarray(corners, np.float64)
     for _ in range(5):

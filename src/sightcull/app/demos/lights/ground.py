@@ -5,21 +5,20 @@ import math
 import numpy as np
 
 from sightcull.app.demos.lights import plan
+from sightcull.app.demos.paving import STONES, stones
 from sightcull.app.demos.site import Site, pick
 from sightcull.assets.material import Material
 from sightcull.assets.mesh import Mesh
-from sightcull.assets.texture import Texture
 from sightcull.scene.drawables import Model
 from sightcull.scene.scene import Scene
 
 _OUTSKIRTS = 50.0
-_STONES, _TEXELS_A_STONE = 16, 16  # along each side of a texture
 _KERBS = "#b4b0a8", "#a8a59f", "#bdb8ae"
 
 
 def lay_ground(scene: Scene, town: Site, random: np.random.Generator) -> None:
-    setts = Material(color="#96938f", texture=_stones(random, 0.16), roughness=0.95)
-    slabs = Material(color="#bdb6aa", texture=_stones(random, 0.08), roughness=0.9)
+    setts = Material(color="#96938f", texture=stones(random, 0.16), roughness=0.95)
+    slabs = Material(color="#bdb6aa", texture=stones(random, 0.08), roughness=0.9)
     for name, material, offsets, level, stone in (
         ("road", setts, (-plan.KERB, plan.KERB), plan.ROAD_LEVEL, 0.28),
         ("pavement", slabs, (-_OUTSKIRTS, -plan.KERB), 0.0, 0.7),
@@ -45,13 +44,4 @@ def along(town: Site, start: list[float], end: list[float]) -> tuple[Site, float
 def _band(left: float, right: float, level: float, stone: float) -> Mesh:
     points = np.stack([plan.outline(left), plan.outline(right)], axis=1).reshape(-1, 2)
     faces = (np.arange(0, len(points), 2)[:, None] + (0, 1, 2, 2, 1, 3)) % len(points)
-    return Mesh(np.insert(points, 1, level, axis=1), faces.ravel(), uvs=points / (stone * _STONES))
-
-
-def _stones(random: np.random.Generator, variety: float) -> Texture:
-    """Every second row is shifted by half a stone."""
-    y, x = np.indices((_STONES * _TEXELS_A_STONE,) * 2)
-    row, down = np.divmod(y, _TEXELS_A_STONE)
-    column, across = np.divmod(x + row % 2 * _TEXELS_A_STONE // 2, _TEXELS_A_STONE)
-    tints = 1 - variety * random.random((_STONES, _STONES))[row, column % _STONES]
-    return Texture(np.where((down == 0) | (across == 0), 0.68, tints) - 0.04 * random.random(x.shape))
+    return Mesh(np.insert(points, 1, level, axis=1), faces.ravel(), uvs=points / (stone * STONES))

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull.app.demos import furniture
 from sightcull.app.demos.lamps import post_lantern, street_lamp
-from sightcull.app.demos.lights import furniture, plan
+from sightcull.app.demos.lights import plan
 from sightcull.app.demos.site import Site
 from sightcull.app.demos.touring import Lane
 from sightcull.scene.lights import PointLight, SpotLight

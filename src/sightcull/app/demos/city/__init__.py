@@ -1,0 +1,1 @@
+"""The generated scene `demo:city`."""
