@@ -1,0 +1,1 @@
+"""Programs that write the API reference and the pinned signatures. Run them from the repository's root."""
