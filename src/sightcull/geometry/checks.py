@@ -75,7 +75,8 @@ def choice(value: Any, name: str, options: Collection[str]) -> Any:
 
 def instance(value: Any, name: str, kind: type[T]) -> T:
     if not isinstance(value, kind):
-        raise BadTypeError(f"{name} must be a {kind.__name__}, not {describe(value)}")
+        article = "an" if kind.__name__[0] in "AEIOaeio" else "a"
+        raise BadTypeError(f"{name} must be {article} {kind.__name__}, not {describe(value)}")
     return value
 
 
