@@ -113,7 +113,7 @@ def test_bad_data_is_refused_with_its_layer(shop, refused, content, words):
 
 
 @pytest.mark.parametrize("compression", ["zlib", "gzip", "zstd"])
-@pytest.mark.parametrize(("side", "words"), [(2, "the data has more"), (20_000, "SIGHTCULL_UNPACK_LIMIT")])
+@pytest.mark.parametrize(("side", "words"), [(2, "the data has more"), (20_000, "unpacked_size")])
 def test_a_bomb_is_refused_before_it_is_unpacked(shop, refused, compression, side, words):
     bomb = base64.b64encode(PACKERS[compression](bytes(2**24))).decode()
     path = shop.save(with_data(bomb, side, side, encoding="base64", compression=compression))

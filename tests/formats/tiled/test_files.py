@@ -207,39 +207,6 @@ def test_files_that_refer_to_themselves_are_refused(shop, refused):
     refused("it is a world, not a map", path=shop.save({"maps": [{"fileName": "a.world"}]}, "a.world"))
 
 
-def test_groups_in_xml_nest_to_any_depth(load, scene):
-    root = load(tmx('<group offsetx="1">' * 3000, layer(CELLS), "</group>" * 3000))
-    assert root.find("ground").world_position == (3000, 0)
-
-
-def test_other_deep_nesting_is_refused(shop, refused):
-    nested = '{"type": "group", "layers": [' * 100_000
-    refused("nested too deeply", path=shop.save('{"layers": [' + nested, "map.tmj"))
-    classes = '<properties><property name="a" type="class">' * 3000 + "</property></properties>" * 3000
-    refused('property "a": its values are nested more than 64 deep', path=shop.save(tmx(classes)))
-
-
-@pytest.mark.parametrize(
-    "inside",
-    [
-        tag("polygon", points="0,0 " * 2000),
-        tag("text", "a" * 10_000),
-        properties(**{f"p{number}": "" for number in range(2000)}),
-    ],
-    ids=["points", "text", "properties"],
-)
-def test_a_template_cannot_multiply_a_small_file_without_bound(shop, refused, monkeypatch, inside):
-    monkeypatch.setattr("sightcull.formats.allowance.BASE_BYTES", 2**20)
-    shop.save(tag("template", tag("object", inside)), "a.tx")
-    refused("past the limit", path=shop.save(tmx(objects(tag("object", template="a.tx") * 2000))))
-
-
-def test_an_image_that_is_too_large_is_refused_before_it_is_decoded(shop, refused, monkeypatch):
-    monkeypatch.setattr("sightcull.formats.allowance.BASE_BYTES", 0)
-    shop.save(png([[0] * 1000] * 1000), "sheet.png")
-    refused('image "sheet.png": 1000x1000 pixels would take', path=shop.save(tmx()))
-
-
 def test_a_summary_needs_no_scene_and_loads_no_kernel(shop):
     path = shop.save(tmx(layer(CELLS), objects(tag("object", gid=1), tag("object", tag("text", "Hi")))))
     script = (

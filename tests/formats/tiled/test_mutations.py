@@ -1,78 +1,25 @@
 """Whatever the damage, loading gives a scene that can be culled, or a `FormatError` and no new node."""
 
+import copy
 import json
-import math
-import os
-import random
-import re
-import warnings
+from xml.etree import ElementTree
 
-import numpy as np
 import pytest
-from formats.test_mutations import slots
+from formats.fuzzing import NUMBERS, damaged_bytes, damaged_tree, fuzz, reaches_a_frame
 from formats.tiled.workshop import TILESET_JSON, layer, objects, packed, properties, tag, tileset, tmj, tmx
 
-import sightcull as sc
-
-ROUNDS = int(os.environ.get("SIGHTCULL_MUTATIONS", "300"))
-ODD_TEXTS = [
-    *(
-        "",
-        " ",
-        "a&#10;b",
-        "class",
-        "list",
-        "object",
-        "color",
-        "file",
-        "group",
-        "isometric",
-        "hexagonal",
-        "x",
-        "grid",
-    ),
-    *(
-        "csv",
-        "zstd",
-        "#123",
-        "nan",
-        "1e999",
-        "..",
-        "a.tx",
-        "a.tsx",
-        "a.tmx",
-        "a.world",
-        "sheet.png",
-        "data:,",
-    ),
-    *map(
-        str,
-        (
-            -1,
-            0,
-            0,
-            1,
-            2,
-            3,
-            7,
-            0.5,
-            -0.5,
-            1e-320,
-            1e-9,
-            1000,
-            2**16,
-            2**24,
-            2**31,
-            -(2**31),
-            2**32 - 1,
-            10**30,
-        ),
-    ),
-]
-ODD_VALUES = [
-    *(None, True, [], {}, [0], [[]], [{}], {"a": {}}, "a\nb", "\ud800", math.nan, math.inf, 1e308, 10**400),
-    *(json.loads(text) if re.fullmatch(r"[-\d.e]*\d", text) else text for text in ODD_TEXTS),
-]
+WORDS = [
+    *("", " ", "a\nb", "class", "list", "object", "color", "file", "bool", "group", "tilelayer"),
+    *("orthogonal", "isometric", "staggered", "hexagonal", "x", "even", "left-up", "grid", "center"),
+    *("csv", "base64", "zstd", "#123", "..", "a.tx", "a.tsx", "a.tmx", "a.world", "sheet.png", "data:,"),
+    *("\u05d0 a\u0301\t\u0628\u200d", "0,0", "1e9,-1e9 0,1e-320", "(.)(.)", "(\\d*)()", "imagelayer", "justify"),
+]  # fmt: skip
+# The ends of the ranges that the reader allows, and cells with flips.
+EDGES = [7, 1000, 2**16, 2**24, -(2**24), 2**31 - 1, -(2**31), 2**29 + 1, 2**31 + 2**28 + 2, 1e-9, 10**6]
+OPTIONS = [
+    *("x", "y", "width", "height", "rotation", "offsetx", "offsety", "parallaxx", "parallaxy", "repeaty"),
+    *("gid", "template", "source", "tilewidth", "tileheight", "infinite", "renderorder", "objectalignment"),
+]  # fmt: skip
 
 
 def xml_files():
@@ -149,59 +96,52 @@ def json_files():
     }
 
 
-def loads(scene, path):
-    try:
-        with warnings.catch_warnings(action="ignore", category=sc.SightcullWarning):
-            root = scene.load(path)
-    except sc.FormatError as error:
-        assert str(error).startswith(f"{path}: ")
-        assert str(error).isprintable()
-        assert len(scene.root.children) == 0
-        return False
-    assert np.isfinite(root.map_rect).all()
-    scene.step(0.01)
-    scene.cull(sc.Camera2D(), size=(64, 64))
-    root.remove()
-    return True
-
-
-def damaged_attributes(text, chance):
-    for _ in range(chance.randint(1, 2)):
-        start, end = chance.choice([each.span(1) for each in re.finditer(r'="([^"]*)"', text)])
-        text = text[:start] + chance.choice(ODD_TEXTS) + text[end:]
-    return text
+def damaged_elements(text, chance):
+    root = ElementTree.fromstring(text)
+    for _ in range(chance.randint(1, 4)):
+        element, other = (chance.choice(list(root.iter())) for _ in range(2))
+        kind = chance.randrange(10)
+        if kind == 0:
+            element[chance.randint(0, len(element)) :] = []
+        elif kind == 1:
+            element.append(copy.deepcopy(other))
+        elif kind == 2:
+            element.text = str(chance.choice([*WORDS, *EDGES, f"{chance.choice(EDGES)},1"]))
+        else:
+            name = chance.choice(OPTIONS if kind == 3 else [*element.attrib] or OPTIONS)
+            is_number = element.get(name, "0").strip("-.0123456789") == ""
+            element.set(name, str(chance.choice([*NUMBERS, *EDGES, *EDGES] if is_number else WORDS)))
+    return ElementTree.tostring(root)
 
 
 def damaged_values(text, chance):
-    tree = json.loads(text)
-    for container, key in chance.sample(list(slots(tree)), chance.randint(1, 2)):
-        if isinstance(container, dict) and chance.random() < 0.15:
-            del container[key]
-        else:
-            container[key] = chance.choice(ODD_VALUES)
-    return json.dumps(tree)
+    return json.dumps(damaged_tree(json.loads(text), chance, [*WORDS, *EDGES]))
 
 
-def damaged_bytes(text, chance):
-    content = bytearray(text.encode())
-    at = chance.randrange(len(content))
-    content[at : at + chance.choice([0, 1, 1, 20])] = chance.choice([b"", b"\0", b"9", chance.randbytes(1)])
-    return bytes(content)
+def damaged_text(text, chance):
+    return damaged_bytes(text.encode(), chance)
 
 
 @pytest.mark.parametrize(
-    ("form", "damage"),
-    [("xml", damaged_attributes), ("json", damaged_values), ("xml", damaged_bytes), ("json", damaged_bytes)],
+    ("form", "damage", "rounds"),
+    [
+        ("xml", damaged_elements, 120),
+        ("json", damaged_values, 120),
+        ("xml", damaged_text, 100),
+        ("json", damaged_text, 100),
+    ],
 )
-def test_damaged_files(shop, scene, load, form, damage):
+def test_damaged_files(shop, load, form, damage, rounds):
     files = xml_files() if form == "xml" else {name: json.dumps(tree) for name, tree in json_files().items()}
     *_, top = [shop.save(text, name) for name, text in files.items()]
-    load(files[top.name], top.name).remove()
-    loaded = 0
-    for seed in range(ROUNDS):
-        chance = random.Random(seed)
-        (name,) = chance.choices(list(files), weights=map(len, files.values()))
+    load(files[top.name], top.name)
+
+    def attempt(chance):
+        name = chance.choice([name for name, text in files.items() for _ in range(0, len(text), 200)])
         shop.save(damage(files[name], chance), name)
-        loaded += loads(scene, top)
-        shop.save(files[name], name)
-    assert 0.05 * ROUNDS < loaded < 0.95 * ROUNDS
+        try:
+            return reaches_a_frame(top)
+        finally:
+            shop.save(files[name], name)
+
+    fuzz(attempt, rounds)

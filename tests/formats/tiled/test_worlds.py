@@ -5,7 +5,7 @@ import pytest
 from formats.tiled.workshop import layer, objects, properties, tag, tileset, tmj, tmx
 
 from sightcull.errors import FormatError
-from sightcull.formats.tiled.patterns import Budget, Pattern
+from sightcull.formats.tiled.patterns import Pattern
 
 MAP = tmx(layer([[1, 2, 3], [4, 5, 6]]), tilesets=tag("tileset", firstgid=1, source="a.tsx"))
 
@@ -56,11 +56,10 @@ def test_a_world_without_maps_warns(shop):
     ]
 
 
-@pytest.mark.parametrize("inside", ["<object/>" * 300, " " * 3000], ids=["objects", "padding"])
-def test_a_map_listed_again_and_again_counts_each_time(shop, refused, monkeypatch, inside):
-    monkeypatch.setattr("sightcull.formats.allowance.BASE_BYTES", 2**20)
-    shop.save(tmx(objects(inside)), "a.tmx")
-    refused("past the limit", path=shop.save({"maps": [{"fileName": "a.tmx"}] * 300}, "all.world"))
+def test_a_pattern_finds_the_maps_in_a_folder_from_macos(shop):
+    shop.save(MAP, "Cafe\u0301 1_2.tmx")
+    shop.save(b"\0\5\x16\7", "._Cafe\u0301 1_2.tmx")
+    assert len(shop.read({"patterns": [{"regexp": r"Café (\d)_(\d)"}]}, "all.world").items) == 3
 
 
 @pytest.mark.parametrize(
@@ -101,7 +100,7 @@ def test_a_pattern_that_is_allowed_matches_as_re_does():
         expression = f"{part()}({part()}){part()}({part()})"
         name = "".join(chance.choices("a1-", k=10))
         try:
-            found = Pattern(expression, Budget(1)).search(name)
+            found = Pattern(expression).search(name)
         except FormatError:
             continue
         expected = re.search(expression, name)

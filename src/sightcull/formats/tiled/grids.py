@@ -35,8 +35,9 @@ def read_grid(
             square = chunk.x // _GATHERED_SIDE, chunk.y // _GATHERED_SIDE
             near.setdefault(square, []).append((left + chunk.x, top + chunk.y, cells))
     known = {0}
-    for blocks in near.values():
-        for column, row, cells in _gathered(blocks, grid):
+    # In the order in which a grid keeps its cells, or each write would move all the earlier ones.
+    for square in sorted(near, key=lambda square: layout.to_line(*square)[::-1]):
+        for column, row, cells in _gathered(near[square], grid):
             grid.write(column, row, _without_missing(cells, tiles, known, place))
     return grid
 

@@ -7,7 +7,7 @@ from sightcull.assets.figure import Rect
 from sightcull.assets.tiles.grid import TileGrid
 from sightcull.errors import MissingFileError
 from sightcull.formats.tiled import schema
-from sightcull.formats.tiled.costs import ITEM_BYTES, least_bytes
+from sightcull.formats.tiled.costs import ITEM_BYTES, least_cost
 from sightcull.formats.tiled.framing import cells_rect, layout_of, widened
 from sightcull.formats.tiled.grids import read_grid
 from sightcull.formats.tiled.numbering import read_numbering
@@ -38,8 +38,8 @@ class MapReader:
         self._tiles = read_numbering(map.tilesets, self._layout.cell_size, place)
         self._objects = Objects(self._tiles, self._layout)
         self._place = place
-        self.least_bytes = least_bytes(map)
-        place.spend(0, "its layers", scratch=self.least_bytes)
+        self.cost = least_cost(map)
+        place.spend(0, "its layers", scratch=self.cost.size)
 
     def add(self, root: Item, items: list[Item], links: list[Link]) -> Framing:
         """Append `root` and all below it."""

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from sightcull.errors import FormatError
+from sightcull.formats.limits import Limits, check_limit
 from sightcull.formats.tiled.schema import Raw
 from sightcull.formats.tolerant_json import plainest_number
 from sightcull.formats.wording import shortened
@@ -33,9 +34,9 @@ _TEXTS = frozenset(
 )
 
 
-def tree_of_xml(text: str) -> tuple[str, Raw]:
+def tree_of_xml(text: str, limits: Limits) -> tuple[str, Raw]:
     """The kind of file, and its tree."""
-    root = _root(text)
+    root = _root(text, limits)
     if root.tag == "map":
         return "map", _map(root)
     if root.tag == "tileset":
@@ -46,12 +47,23 @@ def tree_of_xml(text: str) -> tuple[str, Raw]:
     raise FormatError(f"the XML starts with <{shortened(root.tag)}>, not <map>, <tileset> or <template>")
 
 
-def _root(text: str) -> Element:
-    builder, parser = TreeBuilder(), expat.ParserCreate("utf-8")
-    parser.buffer_text = True
-    parser.StartElementHandler = builder.start
-    parser.EndElementHandler = builder.end
-    parser.CharacterDataHandler = builder.data
+def _root(text: str, limits: Limits) -> Element:
+    # Ahead of parsing, since four bytes of text can make an element of a hundred.
+    elements = text.count("<") - sum(map(text.count, ("</", "<!", "<?")))
+    check_limit(limits, "objects", elements, f"the XML has {elements:,} elements")
+    builder, parser, depth = TreeBuilder(), expat.ParserCreate("utf-8"), 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal depth
+        if (depth := depth + 1) > limits.nesting:
+            finding = f"line {line(parser.CurrentLineNumber)}: the XML is nested too deeply, {depth:,} levels"
+            check_limit(limits, "nesting", depth, finding)
+        builder.start(tag, attributes)
+
+    def end(tag: str) -> None:
+        nonlocal depth
+        depth -= 1
+        builder.end(tag)
 
     def refuse_declarations(*declaration: object) -> NoReturn:
         # Both let a few bytes stand for any number of others. Tiled writes neither.
@@ -62,6 +74,9 @@ def _root(text: str) -> Element:
     def line(number: int) -> int:
         return number + text.count("\n", 0, len(text) - len(body))
 
+    parser.buffer_text = True
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.CharacterDataHandler = builder.data
     parser.EntityDeclHandler = parser.AttlistDeclHandler = refuse_declarations
     body = text.lstrip()  # expat allows nothing before the XML declaration
     try:

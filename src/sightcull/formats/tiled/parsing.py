@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from sightcull.errors import FormatError
+from sightcull.formats.json_limits import check_json
+from sightcull.formats.limits import Limits
 from sightcull.formats.tiled.markup import tree_of_xml
 from sightcull.formats.tiled.schema import Raw
 from sightcull.formats.tolerant_json import tolerant_tree
@@ -40,15 +42,15 @@ def is_tiled(content: bytes) -> bool:
     return start.startswith("<") and bool(_XML_ROOT.search(start))
 
 
-def parse(content: bytes, warn: Callable[[str], None]) -> Parsed:
+def parse(content: bytes, limits: Limits, warn: Callable[[str], None]) -> Parsed:
     text = _decoded(content, warn).rstrip("\0\x1a")  # padding, and the end mark of old editors
     first = text.lstrip()[:1]
     if first == "<":
-        return Parsed(*tree_of_xml(text), is_xml=True)
+        return Parsed(*tree_of_xml(text, limits), is_xml=True)
     if first != "{":
         found = f"starts with {content[:24]!r}" if first else "is empty"
         raise FormatError(f"it is neither Tiled's XML nor its JSON: the file {found}")
-    tree = _tree_of_json(text.encode())
+    tree = _tree_of_json(text.encode(), limits)
     return Parsed(_kind_of_json(tree), tree, is_xml=False)
 
 
@@ -68,13 +70,11 @@ def _decoded(content: bytes, warn: Callable[[str], None]) -> str:
     return content.decode(fallback, errors="replace")
 
 
-def _tree_of_json(text: bytes) -> Any:
-    try:
-        with suppress(msgspec.DecodeError):
-            return msgspec.json.decode(text)
-        return tolerant_tree(text, Warnings())  # its only warning is for text that is not Unicode
-    except RecursionError:
-        raise FormatError("the JSON is nested too deeply") from None
+def _tree_of_json(text: bytes, limits: Limits) -> Any:
+    check_json(text, limits)
+    with suppress(msgspec.DecodeError):
+        return msgspec.json.decode(text)
+    return tolerant_tree(text, Warnings())  # its only warning is for text that is not Unicode
 
 
 def _kind_of_json(tree: Raw) -> str:

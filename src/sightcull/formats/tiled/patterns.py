@@ -5,6 +5,7 @@ through a name are counted first, on its own parse of the expression, without fo
 """
 
 import re
+import unicodedata
 import warnings
 from collections import Counter
 from re import _compiler, _parser  # type: ignore[attr-defined]
@@ -16,21 +17,13 @@ Paths: TypeAlias = Counter[int]  # how many ways lead to each place in the name
 
 # The pattern in Tiled's manual takes about 100 steps for a name.
 _STEPS_FOR_ONE_NAME = 200_000
-_STEPS_FOR_EACH_NAME = 2_000
 _ONE_CHARACTER = ("LITERAL", "NOT_LITERAL", "ANY", "IN")
 _NAMED_GROUP = re.compile(r"\(\?<(?=\w)")  # as Qt spells it
 
 
-class Budget:
-    """The steps that all patterns of a world may take together."""
-
-    def __init__(self, names: int) -> None:
-        self.left = 5 * _STEPS_FOR_ONE_NAME + _STEPS_FOR_EACH_NAME * names
-
-
 class Pattern:
-    def __init__(self, expression: str, budget: Budget) -> None:
-        expression = _NAMED_GROUP.sub("(?P<", expression)
+    def __init__(self, expression: str) -> None:
+        expression = _NAMED_GROUP.sub("(?P<", unicodedata.normalize("NFC", expression))
         try:
             with warnings.catch_warnings(action="ignore"):  # about meanings that later Pythons may give
                 self._parsed = _parser.parse(expression, re.ASCII)
@@ -39,12 +32,13 @@ class Pattern:
             raise FormatError(f"it is not a regular expression that can be read: {error}") from None
         if self._compiled.groups != 2:
             raise FormatError(f"it must capture two numbers, x and y, but has {self._compiled.groups} groups")
-        self._budget = budget
         self._tests: dict[int, re.Pattern[str]] = {}
-        self._name, self._left = "", 0
+        self._name = ""
+        self.steps = 0  # that the last search took
 
     def search(self, name: str) -> re.Match[str] | None:
-        self._name, self._left = name, _STEPS_FOR_ONE_NAME
+        name = unicodedata.normalize("NFC", name)  # macOS may list an accent apart from its letter
+        self._name, self.steps = name, 0
         try:
             self._after(self._parsed, Counter(range(len(name) + 1)), self._parsed.state.flags)
         except RecursionError:
@@ -99,7 +93,6 @@ class Pattern:
         return ends
 
     def _spend(self, steps: int) -> None:
-        self._left -= steps
-        self._budget.left -= steps
-        if min(self._left, self._budget.left) < 0:
+        self.steps += steps
+        if self.steps > _STEPS_FOR_ONE_NAME:
             raise FormatError("matching it against the names in the folder would take too long")

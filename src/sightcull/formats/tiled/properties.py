@@ -7,7 +7,6 @@ from sightcull.formats.tiled import schema
 from sightcull.formats.tiled.source import Place
 from sightcull.formats.wording import quoted
 
-_DEEPEST = 64
 _VALUE_BYTES = 200
 _NUMBERS: dict[str, Any] = {"int": int, "float": float, "bool": bool, "object": schema.Id}
 
@@ -27,19 +26,17 @@ def read_properties(owner: schema.Described, place: Place) -> dict[str, Any]:
     for raw in listed:
         with place.at_part("property", raw if isinstance(raw, dict) else {}) as inner:
             entry = schema.typed(raw, schema.Property)
-            properties[entry.name] = _value(entry, inner, 0)
+            properties[entry.name] = _value(entry, inner)
     return properties
 
 
-def _value(entry: schema.Property, place: Place, depth: int) -> Any:
+def _value(entry: schema.Property, place: Place) -> Any:
     kind, value = entry.type, entry.value
-    if depth > _DEEPEST:
-        raise FormatError(f"its values are nested more than {_DEEPEST} deep")
     if isinstance(value, dict):  # JSON does not give the types of a class's members
-        return {name: _value(schema.Property(value=each), place, depth + 1) for name, each in value.items()}
+        return {name: _value(schema.Property(value=each), place) for name, each in value.items()}
     if isinstance(value, list):
         members = [_member(each, typed=kind in ("class", "list")) for each in value]
-        values = [_value(member, place, depth + 1) for member in members]
+        values = [_value(member, place) for member in members]
         return {each.name: v for each, v in zip(members, values, strict=True)} if kind == "class" else values
     if kind in ("class", "list"):
         if value not in (None, ""):

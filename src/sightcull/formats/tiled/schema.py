@@ -73,7 +73,7 @@ class Point(Part, frozen=True, kw_only=True):
 class Text(Part, frozen=True, kw_only=True):
     text: str = ""
     fontfamily: Short = "sans-serif"
-    pixelsize: Annotated[float, Meta(ge=1, le=2**10)] = 16
+    pixelsize: Annotated[float, Meta(ge=1, le=10**6)] = 16
     color: Short = "#000000"
     wrap: bool = False
     bold: bool = False
@@ -220,7 +220,7 @@ class WorldPattern(Part, frozen=True, kw_only=True, rename="camel"):
 
 class World(Described, frozen=True, kw_only=True):
     maps: list[WorldMap] = []
-    patterns: Annotated[list[WorldPattern], Meta(max_length=100)] = []
+    patterns: list[WorldPattern] = []
 
 
 def typed(raw: object, kind: type[T]) -> T:

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from sightcull.assets.image import declared_size, decode
-from sightcull.assets.texture import Texture
+from sightcull.assets.texture import Sampling, Texture
 from sightcull.errors import FormatError, MissingFileError
 from sightcull.formats.allowance import Allowance
+from sightcull.formats.images import decoded_texture
 from sightcull.formats.resources import Resources, decode_data_uri, is_data_uri, quoted_path, refuse_address
 from sightcull.formats.tiled import schema
 from sightcull.formats.tiled.parsing import parse
@@ -18,6 +18,8 @@ from sightcull.formats.web_addresses import is_web, joined
 from sightcull.formats.wording import Warnings, quoted
 
 T = TypeVar("T")
+
+_UNBLURRED = Sampling("nearest", "nearest", None, "repeat", "repeat")
 
 
 class Source:
@@ -84,7 +86,7 @@ class Place(NamedTuple):
         with self.at(f"{kind} {quoted_path(name)}")._replace(folder=folder) as place:
             key = kind, self._identity(name)
             if key not in known:
-                parsed = parse(self.fetch(name), place.warn)
+                parsed = parse(self.fetch(name), self.source.allowance.limits, place.warn)
                 if parsed.kind != kind:
                     raise FormatError(f"it is a {parsed.kind}, not a {kind}")
                 known[key] = make(parsed.tree, place)
@@ -119,12 +121,11 @@ class Place(NamedTuple):
         return identity
 
     def _decoded(self, encoded: bytes, color: tuple[float, ...] | None) -> Texture:
-        width, height = declared_size(encoded)
-        # Pillow makes two more copies on the way to an array.
-        self.spend(4 * width * height, f"{width}x{height} pixels", scratch=8 * width * height)
-        if color is None:
-            return Texture(encoded, filter="nearest", mipmaps=False)
-        pixels = decode(encoded).copy()
-        key = np.array([round(255 * channel) for channel in color[:3]] + [255], np.uint8)
-        pixels[pixels.view(np.uint32)[..., 0] == key.view(np.uint32)] = 0
-        return Texture(pixels, filter="nearest", mipmaps=False)
+        texture = decoded_texture(encoded, self.source.allowance)
+        if color is not None:
+            pixels = texture.pixels.copy()
+            key = np.array([round(255 * channel) for channel in color[:3]] + [255], np.uint8)
+            pixels[pixels.view(np.uint32)[..., 0] == key.view(np.uint32)] = 0
+            del texture  # before the next copy is made
+            texture = Texture(pixels)
+        return texture._sampled(_UNBLURRED)

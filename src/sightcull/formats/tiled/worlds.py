@@ -11,12 +11,14 @@ from sightcull.errors import FormatError
 from sightcull.formats.resources import quoted_path
 from sightcull.formats.tiled import schema
 from sightcull.formats.tiled.maps import MapReader, root_attributes
-from sightcull.formats.tiled.patterns import Budget, Pattern
+from sightcull.formats.tiled.patterns import Pattern
 from sightcull.formats.tiled.properties import read_properties
 from sightcull.formats.tiled.source import Place
 from sightcull.formats.wording import quoted
 
 _REPEAT_COST = 16  # bytes of the allowance for each byte of the file
+# A folder's names may take this many steps each for nothing. All further steps count against the allowance.
+_FREE_STEPS, _STEP_COST = 2000, 256
 
 
 def add_world(tree: schema.Raw, root: Item, items: list[Item], links: list[Link], place: Place) -> Rect:
@@ -27,7 +29,8 @@ def add_world(tree: schema.Raw, root: Item, items: list[Item], links: list[Link]
     seen: set[MapReader] = set()
     entries = [*world.maps, *_matched(world.patterns, place)]
     readers = [place.read("map", entry.file_name, MapReader) for entry in entries]
-    place.spend(0, "its maps", scratch=sum(reader.least_bytes for reader in readers))
+    place.source.allowance.add_nodes(1 + sum(reader.cost.nodes for reader in readers), "its maps")
+    place.spend(0, "its maps", scratch=sum(reader.cost.size for reader in readers))
     for entry, reader in zip(entries, readers, strict=True):
         name = PurePosixPath(place.path_to(entry.file_name)).stem
         if reader in seen:  # its layers are read again, which takes time even if they hold little
@@ -45,12 +48,17 @@ def add_world(tree: schema.Raw, root: Item, items: list[Item], links: list[Link]
 
 
 def _matched(patterns: list[schema.WorldPattern], above: Place) -> Iterator[schema.WorldMap]:
-    names = above.source.resources.neighbours() if patterns else []
-    budget = Budget(len(names))
+    listed = above.source.resources.neighbours() if patterns else []
+    names = [name for name in listed if not name.startswith(".")]  # such as the "._" twins that macOS makes
+    steps = -_FREE_STEPS * len(names)
     for entry in patterns:
         with above.at(f"pattern {quoted(entry.regexp)}") as place:
-            pattern = Pattern(entry.regexp, budget)
-            found = [(name, match) for name in names if (match := pattern.search(name))]
+            pattern, found = Pattern(entry.regexp), []
+            for name in names:
+                if match := pattern.search(name):
+                    found.append((name, match))
+                steps += pattern.steps
+                place.spend(0, "matching it against the names in the folder", scratch=_STEP_COST * steps)
             if not found:
                 place.warn("it matches no file beside the world")
             for name, match in found:
