@@ -1,5 +1,6 @@
 """Finding a map and its files in a game's folder."""
 
+import os
 import zipfile
 
 import pytest
@@ -33,6 +34,57 @@ def shade_in(path):
 def test_a_map_is_found_in_an_archive_whatever_the_case(tmp_path, write, name, path):
     write(tmp_path / name, {"Maps/One.bsp": level(), **shade(5)})
     assert shade_in(tmp_path / path.format(name)) == 5
+
+
+@pytest.mark.parametrize("write", [write_pak, write_pk3, None])
+@pytest.mark.parametrize(
+    ("asked", "saved"), [("Old Wall", "old wall"), ("ДВЕРЬ", "дверь"), ("Café", "CAFE\u0301"), ("壁", "壁")]
+)
+def test_names_may_have_spaces_and_other_scripts(game, write, asked, saved):
+    files = {f"textures/{saved}.PNG": image_bytes((5, 0, 0)), f"maps/{saved}.BSP": level(f"textures/{asked}")}
+    if write:
+        write(game.path / f"{saved}.PK3", files)
+    for name in () if write else files:
+        game.put(name, files[name])
+    assert shade_in(game.path / "maps" / f"{asked}.bsp") == 5
+
+
+@pytest.mark.parametrize("write", [write_pak, write_pk3])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1251"])
+def test_names_whose_encoding_is_not_declared_match_by_their_bytes(tmp_path, write, encoding):
+    wall, floor = "стена".encode(encoding), "полик".encode(encoding)
+    one, other = "1" * len(wall), "2" * len(floor)
+    files = {f"{other}.png": image_bytes(), f"{one}.png": image_bytes((5, 0, 0)), f"{other}.jpg": b""}
+    archive = write(tmp_path / "a.pk3", files)
+    archive.write_bytes(archive.read_bytes().replace(one.encode(), wall).replace(other.encode(), floor))
+    (tmp_path / "a.bsp").write_bytes(level(one).replace(one.encode(), wall))
+    assert shade_in(tmp_path / "a.bsp") == 5
+
+
+def test_what_macos_adds_to_a_folder_or_an_archive_is_passed_over(game):
+    game.put("._a.pk3", b"\0\5\x16\7")
+    files = {"maps/one.bsp": level(), "__MACOSX/maps/._one.bsp": b"\0\5\x16\7", **shade(5)}
+    assert shade_in(write_pk3(game.path / "a.pk3", files)) == 5
+
+
+@pytest.mark.parametrize("folder", ["Textures", "textures"])
+def test_folders_that_differ_in_case_alone_are_one(game, folder):
+    game.put("Textures/a.png", b"")
+    game.put("textures/b.png", b"")
+    game.put(f"{folder}/it.png", image_bytes((5, 0, 0)))
+    assert shade_in(game.put("maps/one.bsp", level())) == 5
+
+
+def test_a_game_may_have_more_archives_than_a_process_may_have_open_files(game):
+    resource = pytest.importorskip("resource")
+    path, usual = game.put("maps/one.bsp", level()), resource.getrlimit(resource.RLIMIT_NOFILE)
+    for number in range(150):
+        write_pk3(game.path / f"{number}.pk3", {} if number else shade(5))
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(map(int, os.listdir("/dev/fd"))) + 50, usual[1]))  # noqa: PTH208
+    try:
+        assert shade_in(path) == 5
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, usual)
 
 
 def test_later_archives_win_and_loose_files_over_all_and_a_mod_over_its_base(game):

@@ -47,6 +47,7 @@ TEXT = '{\n"classname" "worldspawn"\n"message" "Café {1} // 2"\n"wad" "c:\\q\\"
         TEXT.encode("latin-1"),
         TEXT.replace("\n", "\r\n").encode(),
         TEXT.replace("\n", "").encode(),
+        ("// entity 0\n" + TEXT).replace("\n", "\r").encode(),
         ("// entity 0\n" + TEXT.replace('"classname" "worldspawn"', "classname\tworldspawn")).encode(),
         TEXT.encode() + b"\0left in memory {",
     ],

@@ -138,8 +138,31 @@ SCRIPT = (
         SCRIPT[SCRIPT.index("textures") :].encode("utf-8-sig"),
         ("// café\n}\n" + SCRIPT + "open {").encode("latin-1"),
         SCRIPT + "textures/it { }",
+        SCRIPT.replace("\n", "\r\n").encode("utf-16"),
+        SCRIPT.replace(" ", "\N{NO-BREAK SPACE}"),
     ],
 )
 def test_a_script_reads_the_same_however_it_was_saved(game, saved):
     game.put("Scripts/A.SHADER", saved)
     assert look(game, with_face(Quake3, name="textures/it"))[1] == {"opaque", "unlit", "two-sided"}
+
+
+@pytest.mark.parametrize("name", ['"old wall"', "wall(2)", "Стена", '"壁\N{IDEOGRAPHIC SPACE}1"'])
+def test_names_in_a_script_may_have_brackets_other_scripts_and_in_quotes_spaces(game, name):
+    game.put(name.strip('"') + ".PNG", BLUE)
+    game.put("scripts/a.shader", f"{name} {{ {{ map {name}\nrgbGen const (1 0 0.5) }} }}")
+    material, _ = look(game, with_face(Quake3, name=name.strip('"')))
+    assert (material.texture.pixels[0, 0, 2], material.color) == (255, (1, 0, 0.5, 1))
+
+
+def test_a_shader_and_a_sky_box_are_made_once_however_often_they_are_named(game):
+    game.put("box_up.png", BLUE)
+    game.put(
+        "scripts/a.shader", "a { skyParms box }\nb { skyParms box }\nc { { map wall\ntcMod scale 2 2 } }"
+    )
+    level = Quake3()
+    for name in ("a", "b", "c", "C.tga"):
+        level.face(name=name)
+    document = game.read(level)
+    assert sorted(document.names[1:]) == ["C.tga", "a", "b", "c"]
+    assert len({id(material.texture) for _, material in document.models}) == 2

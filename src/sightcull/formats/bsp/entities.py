@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from sightcull.errors import FormatError
 from sightcull.formats.bsp.game import Game
+from sightcull.formats.bsp.names import text_of
 from sightcull.formats.bsp.space import FARTHEST
 from sightcull.formats.wording import quoted
 
@@ -18,10 +19,7 @@ def parse_entities(lump: bytes, game: Game) -> list[Entity]:
     lump = lump.partition(b"\0")[0]
     size = _BYTES_PER_ENTITY * lump.count(b"{") + _BYTES_PER_KEY * len(lump) // 16
     game.allowance.spend(size, "the entities")
-    try:
-        text = lump.decode("utf-8-sig")
-    except UnicodeDecodeError:  # Quake's own coloured letters, or an editor's code page
-        text = lump.decode("latin-1")
+    text = text_of(lump.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
     entities: list[Entity] = []
     words: list[str] | None = None
     for token in _TOKEN.finditer(text):

@@ -1,10 +1,13 @@
 """From a Quake 3 shader, which paints in up to eight passes, to the one material that is most like it."""
 
+from functools import cache, partial
+
 import numpy as np
 
 from sightcull.assets.texture import Texture
 from sightcull.formats.bsp.game import Game
 from sightcull.formats.bsp.images import Images
+from sightcull.formats.bsp.names import without_suffix
 from sightcull.formats.bsp.scripts import Scripts, Shader
 from sightcull.formats.bsp.sky import plain_sky, sky_box
 from sightcull.formats.bsp.stages import Blend, Stage, stage_of
@@ -20,15 +23,21 @@ class Finishes:
     def __init__(self, game: Game) -> None:
         self._scripts, self._images = Scripts(game), Images(game)
         self._veils: dict[tuple[Texture, Blend], Texture] = {}
+        # Any number of a map's entries may name one long shader, and any number of shaders one sky box.
+        self._scripted, self._sky_box = cache(self._from_script), cache(partial(sky_box, images=self._images))
 
     def finish(self, name: str, flags: int, contents: int) -> Finish:
+        finish = self._scripted(without_suffix(name), bool(flags & _NO_DRAW))
+        return self._unscripted(name, flags, contents) if finish is None else finish._replace(name=name)
+
+    def _from_script(self, name: str, is_hidden: bool) -> Finish | None:
         shader = self._scripts.get(name)
         if shader is None:
-            return self._unscripted(name, flags, contents)
+            return None
         stages = [stage_of(each) for each in shader.stages]
         if "skyparms" in shader.general or ["sky"] in shader.general.get("surfaceparm", []):
             return self._sky(name, shader, stages)
-        if flags & _NO_DRAW or not stages:  # the sides of a fog have none
+        if is_hidden or not stages:  # the sides of a fog have none
             return Finish(name, hidden=True)
         cull = [*shader.general.get("cull", [[]])[-1], "front"][0]
         sprite = any("autosprite" in "".join(each[:1]) for each in shader.general.get("deformvertexes", []))
@@ -55,7 +64,7 @@ class Finishes:
 
     def _sky(self, name: str, shader: Shader, stages: list[Stage]) -> Finish:
         box = [*shader.general.get("skyparms", [[]])[-1], "-"][0]
-        if box != "-" and (finish := sky_box(name, f"{box}_", self._images)):
+        if box != "-" and (finish := self._sky_box(f"{box}_")):
             return finish
         for stage in stages:
             if stage.image and (texture := self._images.find(stage.image)):

@@ -3,15 +3,18 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple
 
 from sightcull.errors import FormatError, MissingFileError
 from sightcull.formats.access import Access
 from sightcull.formats.allowance import Allowance
-from sightcull.formats.bsp.archives import ARCHIVE_SUFFIXES, Archive, open_archive, plain_name
+from sightcull.formats.bsp.archives import ARCHIVE_SUFFIXES, Archive, open_archive
+from sightcull.formats.bsp.names import is_twin, name_of, plain_name
+from sightcull.formats.limits import check_limit
 from sightcull.formats.resources import quoted_path, read_file
 from sightcull.formats.wording import Warnings
 
@@ -20,30 +23,39 @@ _BASE_GAMES = ("id1", "baseq2", "baseq3", "baseoa")
 
 
 class _Loose:
-    """Files are found only through listings, so no name in a map can lead out of the folder."""
+    """Files are found only through listings, so no name in a map can lead out of the folder.
 
-    def __init__(self, root: Path) -> None:
-        self._root = root
-        self._listings: dict[Path, dict[str, Path]] = {}
+    Folders whose names differ in case alone, as unpacked archives leave them, are one.
+    """
 
-    def find(self, name: str) -> Path | None:
-        path = self._root
+    def __init__(self, *paths: Path) -> None:
+        self.paths = list(paths)
+
+    def find(self, name: str) -> "_Loose | None":
+        found = self
         for part in filter(None, name.split("/")):
-            if (below := self._listing(path).get(part)) is None:
+            if part not in found.inside:
                 return None
-            path = below
-        return path
+            found = found.inside[part]
+        return found
 
-    def inside(self, name: str) -> dict[str, Path]:
-        folder = self.find(name)
-        return {} if folder is None else self._listing(folder)
-
-    def _listing(self, folder: Path) -> dict[str, Path]:
-        if folder not in self._listings:
-            self._listings[folder] = {}
+    @cached_property
+    def inside(self) -> dict[str, "_Loose"]:
+        listing: dict[str, _Loose] = {}
+        for folder in self.paths:
             with suppress(OSError, ValueError):
-                self._listings[folder] = {path.name.lower(): path for path in sorted(folder.iterdir())}
-        return self._listings[folder]
+                for path in sorted(folder.iterdir()):
+                    if not is_twin(path.name):
+                        name = plain_name(name_of(os.fsencode(path.name)))
+                        listing.setdefault(name, _Loose()).paths.append(path)
+        return listing
+
+
+class _Layer(NamedTuple):
+    """One folder of a game."""
+
+    loose: _Loose
+    packed: dict[str, Archive]  # the archive that wins for each name, in the order in which archives win
 
 
 class Game:
@@ -52,17 +64,10 @@ class Game:
     def __init__(self, folder: Path, access: Access) -> None:
         self.access = access
         self._folder = Path(os.path.normpath(folder.absolute()))
-        self._open = ExitStack()
         self._credit: dict[Path, int] = {}
         self.bytes_fetched = 0
         self.allowance = Allowance(0, self)
         self.warnings = Warnings()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._open.close()
 
     def has(self, name: str) -> bool:
         return self._holder(plain_name(name)) is not None
@@ -79,18 +84,13 @@ class Game:
     def names_in(self, folder: str, suffix: str) -> list[str]:
         """The plain names of such files in a folder. Those whose holders win come first."""
         names: list[str] = []
-        for layer in self._layers:
-            if isinstance(layer, Archive):
-                own = [name for name in layer.entries if name.startswith(f"{folder}/")]
-            else:
-                own = [f"{folder}/{name}" for name in layer.inside(folder)]
-            names += sorted((name for name in own if name.endswith(suffix)), reverse=True)
-        return list(dict.fromkeys(names))
-
-    def open(self, path: Path) -> Archive:
-        archive = open_archive(path)
-        self._open.callback(archive.close)
-        return archive
+        for loose, packed in self._layers:
+            below = loose.find(folder)
+            names += sorted((f"{folder}/{name}" for name in (below.inside if below else ())), reverse=True)
+            inside = (name for name in packed if name.startswith(f"{folder}/"))
+            for _, own in groupby(inside, packed.get):
+                names += sorted(own, reverse=True)
+        return [name for name in dict.fromkeys(names) if name.endswith(suffix)]
 
     def read_loose(self, path: Path) -> bytes:
         content = read_file(path, self.access.limits)
@@ -99,9 +99,14 @@ class Game:
 
     def unpack(self, archive: Archive, name: str) -> bytes:
         entry = archive.entries[name]
+        check_limit(self.access.limits, "file_size", entry.size, f"it has {entry.size:,} bytes")
         self._count(archive.path.resolve(), entry.packed_size, archive.size)
         self.allowance.spend(entry.size, f"its {entry.size:,} bytes")
         return archive.read(entry)
+
+    def pass_over(self, name: str, error: FormatError, result: str = ", so it is passed over") -> None:
+        """A damaged file gives a warning. One that is past a limit stops the load, as in any format."""
+        self.warnings.add(quoted_path(name), f"{error}{result}")
 
     def _count(self, path: Path, size: int, whole: int) -> None:
         """Entries can overlap or lie about their size, so a file counts for no more bytes than it has."""
@@ -110,29 +115,32 @@ class Game:
         self.bytes_fetched += min(size, left)
 
     def _holder(self, name: str) -> Path | Archive | None:
-        for layer in self._layers:
-            if isinstance(layer, Archive):
-                if name in layer.entries:
-                    return layer
-            elif path := layer.find(name):
-                return path
+        for loose, packed in self._layers:
+            if found := loose.find(name):
+                return found.paths[-1]
+            if name in packed:
+                return packed[name]
         return None
 
     @cached_property
-    def _layers(self) -> list[_Loose | Archive]:
-        folders = [self._folder]
+    def _layers(self) -> list[_Layer]:
+        folders = [_Loose(self._folder)]
         if self._folder.name.lower() not in _BASE_GAMES:
             folders += filter(None, map(_Loose(self._folder.parent).find, _BASE_GAMES))
-        layers: list[_Loose | Archive] = []
-        for loose in map(_Loose, folders):
-            layers.append(loose)
-            paths = [path for name, path in loose.inside("").items() if name.endswith(ARCHIVE_SUFFIXES)]
-            for path in sorted(paths, key=_archive_order, reverse=True):
-                try:
-                    layers.append(self.open(path))
-                except FormatError as error:
-                    self.warnings.add(quoted_path(path.name), f"{error}, so it is passed over")
-        return layers
+        return [_Layer(loose, self._packed_in(loose)) for loose in folders]
+
+    def _packed_in(self, folder: _Loose) -> dict[str, Archive]:
+        packed: dict[str, Archive] = {}
+        paths = [each.paths[-1] for name, each in folder.inside.items() if name.endswith(ARCHIVE_SUFFIXES)]
+        for path in sorted(paths, key=_archive_order, reverse=True):
+            try:
+                archive = open_archive(path)
+            except FormatError as error:
+                self.pass_over(path.name, error)
+                continue
+            for name in archive.entries:
+                packed.setdefault(name, archive)
+        return packed
 
 
 def _archive_order(path: Path) -> tuple[int, int, str]:

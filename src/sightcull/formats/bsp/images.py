@@ -7,12 +7,11 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from sightcull.assets.image import declared_size
 from sightcull.assets.texture import Texture
 from sightcull.errors import FormatError
-from sightcull.formats.bsp.archives import plain_name
 from sightcull.formats.bsp.game import Game
-from sightcull.formats.bsp.scripts import without_suffix
+from sightcull.formats.bsp.names import plain_name, without_suffix
+from sightcull.formats.images import decoded_texture
 from sightcull.formats.resources import quoted_path
 
 T = TypeVar("T")
@@ -39,7 +38,7 @@ class Images:
         try:
             return decode(self.game.fetch(file))
         except FormatError as error:
-            self.game.warnings.add(quoted_path(file), str(error))
+            self.game.pass_over(file, error, result="")
             return None
 
     def instead_of(self, name: str) -> Texture:
@@ -51,6 +50,7 @@ class Images:
         return Texture(pixels)
 
     def afford(self, width: int, height: int) -> None:
+        self.game.allowance.check_image(width, height)
         size = 4 * width * height
         self.game.allowance.spend(size, f"{width}x{height} pixels", scratch=8 * size)
 
@@ -61,5 +61,4 @@ class Images:
         return Texture(np.where(half[:, None] == half, 112, 100).astype(np.uint8))
 
     def _decoded(self, encoded: bytes) -> Texture:
-        self.afford(*declared_size(encoded))
-        return Texture(encoded)
+        return decoded_texture(encoded, self.game.allowance)

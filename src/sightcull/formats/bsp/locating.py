@@ -1,15 +1,14 @@
 """From a path to a map's bytes and the game round it. The path may run through an archive."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from sightcull.errors import FormatError, MissingFileError
 from sightcull.formats.access import Access
-from sightcull.formats.bsp.archives import ARCHIVE_SUFFIXES, Archive, plain_name
+from sightcull.formats.bsp.archives import ARCHIVE_SUFFIXES, Archive, open_archive
 from sightcull.formats.bsp.game import Game, naming
+from sightcull.formats.bsp.names import plain_name
 from sightcull.formats.wording import shortened
 
 _MOST_LISTED = 100
@@ -25,27 +24,22 @@ def names_a_map(path: Path) -> bool:
     return path.suffix.lower() in (".bsp", *ARCHIVE_SUFFIXES) or _archive_in(path) is not None
 
 
-@contextmanager
-def opened_map(path: Path, access: Access) -> Iterator[MapFile]:
+def find_map(path: Path, access: Access) -> MapFile:
     path = Path(os.path.normpath(path.absolute()))
     if holder := _archive_in(path):
-        with Game(holder.parent, access) as game:
-            archive = game.open(holder)
-            name = _map_in(archive, plain_name(path.relative_to(holder).as_posix()))
-            with naming(name):
-                content = game.unpack(archive, name)
-            yield MapFile(content, PurePosixPath(name), game)
-        return
+        game, archive = Game(holder.parent, access), open_archive(holder)
+        name = _map_in(archive, plain_name(path.relative_to(holder).as_posix()))
+        with naming(name):
+            return MapFile(game.unpack(archive, name), PurePosixPath(name), game)
     folder = next((above.parent for above in path.parents if above.name.lower() == "maps"), path.parent)
-    with Game(folder, access) as game:
-        name = path.relative_to(folder).as_posix()
-        try:
-            content = game.read_loose(path)
-        except MissingFileError:
-            if not game.has(name):
-                raise MissingFileError("no such file" + _listed(game.names_in("maps", ".bsp"))) from None
-            content = game.fetch(name)
-        yield MapFile(content, PurePosixPath(name), game)
+    game, name = Game(folder, access), path.relative_to(folder).as_posix()
+    try:
+        content = game.read_loose(path)
+    except MissingFileError:
+        if not game.has(name):
+            raise MissingFileError("no such file" + _listed(game.names_in("maps", ".bsp"))) from None
+        content = game.fetch(name)
+    return MapFile(content, PurePosixPath(name), game)
 
 
 def _archive_in(path: Path) -> Path | None:

@@ -72,11 +72,6 @@ def starts(counts: NDArray[Any]) -> NDArray[np.intp]:
     return firsts
 
 
-def name_of(field: bytes) -> str:
-    """What follows a name's end is whatever the compiler's memory held."""
-    return field.partition(b"\0")[0].decode(errors="replace")
-
-
 def _version(content: bytes) -> Version:
     for version in VERSIONS:
         if content.startswith(version.magic):

@@ -41,10 +41,17 @@ class Nodes:
 
     def document(self, name: str, entities: list[Entity], partition: Partition | None) -> Document:
         world, *others = entities or [{}]
+        others.sort(key=_spawn_rank)
+        models = [self._inline_model(entity) for entity in others]
+        count = sum(
+            1 + len(self._models.parts.get(-1 if each is None else each, ())) for each in (0, *models)
+        )
+        self._game.allowance.add_nodes(count, "its entities and meshes")
+        self._game.allowance.spend(_BYTES_PER_NODE * count, f"{count:,} nodes")
         self._describe(self._add(name, -1), world)
         self._add_parts(0, 0, 1.0, is_drawn=True)
-        for entity in sorted(others, key=_spawn_rank):
-            self._add_entity(entity)
+        for entity, model in zip(others, models, strict=True):
+            self._add_entity(entity, model)
         names, parents, positions, rotations, model_of = zip(*self._rows, strict=True)
         return Document(
             format=self._lumps.version.name,
@@ -63,10 +70,9 @@ class Nodes:
             shadowless=self._skies,
         )
 
-    def _add_entity(self, entity: Entity) -> None:
+    def _add_entity(self, entity: Entity, model: int | None) -> None:
         kind = entity.get("classname", "")
         origin = numbers_in(entity, "origin", 3, self._game) or [0, 0, 0]
-        model = self._inline_model(entity)
         is_spawn = _spawn_rank(entity) <= len(_SPAWNS)
         if is_spawn:
             origin[2] += _EYE_HEIGHTS[self._lumps.version.game]
@@ -118,7 +124,6 @@ class Nodes:
         rotation: tuple[float, ...] = _UNTURNED,
         look: int = -1,
     ) -> int:
-        self._game.allowance.spend(_BYTES_PER_NODE, "the nodes")
         self._rows.append((name, parent, origin or [0, 0, 0], rotation, look))
         return len(self._rows) - 1
 

@@ -9,7 +9,8 @@ from sightcull.errors import FormatError
 from sightcull.formats.bsp.entities import Entity, numbers_in
 from sightcull.formats.bsp.game import Game
 from sightcull.formats.bsp.images import STAND_IN_SIZE, Images
-from sightcull.formats.bsp.lumps import Lumps, check_numbers, check_runs, name_of
+from sightcull.formats.bsp.lumps import Lumps, check_numbers, check_runs
+from sightcull.formats.bsp.names import name_of
 from sightcull.formats.bsp.palettes import CLEAR, grey_palette, indexed_texels, read_palette
 from sightcull.formats.bsp.polygons import Painted, Samples, polygon_surfaces
 from sightcull.formats.bsp.sky import plain_sky

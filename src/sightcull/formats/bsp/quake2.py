@@ -10,7 +10,8 @@ from sightcull.errors import FormatError
 from sightcull.formats.bsp.entities import Entity
 from sightcull.formats.bsp.game import Game
 from sightcull.formats.bsp.images import Images
-from sightcull.formats.bsp.lumps import Lumps, name_of
+from sightcull.formats.bsp.lumps import Lumps
+from sightcull.formats.bsp.names import name_of
 from sightcull.formats.bsp.palettes import CLEAR, grey_palette, indexed_texels, read_palette
 from sightcull.formats.bsp.polygons import Painted, Samples, polygon_surfaces
 from sightcull.formats.bsp.sky import plain_sky, sky_box
@@ -19,11 +20,13 @@ from sightcull.formats.bsp.surfaces import Finish, Surfaces
 _SKY, _WARP, _THIRD, _TWO_THIRDS, _NO_DRAW, _ALPHA_TEST = 0x4, 0x8, 0x10, 0x20, 0x80, 0x2000000
 _MEANINGFUL = _SKY | _WARP | _THIRD | _TWO_THIRDS | _NO_DRAW | _ALPHA_TEST
 _NAME_SIZE = 32
+_BYTES_PER_MAPPING = 300
 _DEFAULT_SKY = "unit1_"
 
 
 def quake2_surfaces(lumps: Lumps, entities: list[Entity], game: Game) -> Surfaces:
     numbers: dict[tuple[str, int], int] = {}
+    game.allowance.spend(_BYTES_PER_MAPPING * len(lumps["mappings"]), "the mappings of textures")
     mappings = lumps["mappings"][["name", "flags"]].tolist()
     keys = ((name_of(name).lower(), flags & _MEANINGFUL) for name, flags in mappings)
     paint_of = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
@@ -68,7 +71,7 @@ class _Textures:
     @cached_property
     def _sky(self) -> Finish:
         stem = f"env/{self._sky_name}"
-        finish = sky_box(stem, stem, self._images)
+        finish = sky_box(stem, self._images)
         if finish is None:
             self._images.instead_of(stem)
         return finish or plain_sky(stem)

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from sightcull.formats.bsp.finishes import Finishes
 from sightcull.formats.bsp.game import Game
-from sightcull.formats.bsp.lumps import Lumps, check_numbers, check_runs, name_of, runs, starts
+from sightcull.formats.bsp.lumps import Lumps, check_numbers, check_runs, runs, starts
+from sightcull.formats.bsp.names import name_of
 from sightcull.formats.bsp.patches import control_points, tessellate
 from sightcull.formats.bsp.space import check_positions
 from sightcull.formats.bsp.surfaces import BakedLight, Surfaces, afford, faces_of_models, within_range

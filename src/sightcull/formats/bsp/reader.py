@@ -7,7 +7,7 @@ import numpy as np
 from sightcull.assets.document import Document
 from sightcull.formats.access import Access
 from sightcull.formats.bsp.entities import parse_entities
-from sightcull.formats.bsp.locating import opened_map
+from sightcull.formats.bsp.locating import find_map
 from sightcull.formats.bsp.lumps import Lumps
 from sightcull.formats.bsp.models import Models
 from sightcull.formats.bsp.nodes import Nodes
@@ -18,10 +18,10 @@ from sightcull.formats.bsp.tree import world_tree
 
 
 def read_map(path: Path, access: Access) -> Document:
-    # Damaged numbers overflow on their way to the checks that name them.
-    with opened_map(path, access) as (content, name, game), np.errstate(all="ignore"):
+    content, name, game = find_map(path, access)
+    with np.errstate(all="ignore"):  # damaged numbers overflow on their way to the checks that name them
         lumps = Lumps(content)
-        tree = world_tree(lumps)
+        tree = world_tree(lumps, game.allowance)
         entities = parse_entities(lumps["entities"].tobytes(), game)
         if lumps.version.game == 1:
             surfaces = quake1_surfaces(lumps, entities, f"{name.parent}/{name.stem}.lit", game)

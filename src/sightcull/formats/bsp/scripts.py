@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 from sightcull.errors import FormatError
-from sightcull.formats.bsp.archives import plain_name
-from sightcull.formats.bsp.game import Game
+from sightcull.formats.bsp.game import Game, naming
+from sightcull.formats.bsp.names import text_of, without_suffix
 from sightcull.formats.resources import quoted_path
 
 # The words after each keyword, each time that it is used. All are in lower case.
@@ -14,8 +14,9 @@ Directives: TypeAlias = dict[str, list[list[str]]]
 
 _COMMENT = re.compile(r"//[^\r\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _BRACE = re.compile(r"[{}]")
+_WORD = re.compile(r'"[^"\r\n]+"|[^\s\0- "]+')
 _MOST_STAGES = 8  # as in the game
-_BYTES_PER_LETTER = 64
+_BYTES_PER_LETTER, _BYTES_PER_BLOCK = 64, 400
 
 
 class Shader(NamedTuple):
@@ -32,26 +33,25 @@ class Scripts:
         for name in game.names_in("scripts", ".shader"):
             try:
                 content = game.fetch(name)
-                game.allowance.spend(0, "the script", scratch=_BYTES_PER_LETTER * len(content))
             except FormatError as error:
-                game.warnings.add(quoted_path(name), f"{error}, so it is passed over")
+                game.pass_over(name, error)
                 continue
-            text = _COMMENT.sub(" ", content.decode("utf-8-sig", errors="replace").lower())
-            for shader, body in _blocks(text):
+            with naming(name):
+                size = _BYTES_PER_BLOCK * (content.count(b"{") + content.count(b"}"))
+                game.allowance.spend(size, "its shaders", scratch=_BYTES_PER_LETTER * len(content))
+            for shader, body in _blocks(_COMMENT.sub(" ", text_of(content).lower())):
                 self._bodies.setdefault(shader, body)
 
     def get(self, name: str) -> Shader | None:
-        body = self._bodies.get(without_suffix(name))
+        """By a plain name without its suffix."""
+        body = self._bodies.get(name)
         if body is None:
             return None
+        self._game.allowance.spend(_BYTES_PER_LETTER * len(body), f"the shader {quoted_path(name)}")
         general, *rest = _BRACE.split(body)
         return Shader(
             _directives("\n".join([general, *rest[1::2]])), [*map(_directives, rest[::2][:_MOST_STAGES])]
         )
-
-
-def without_suffix(name: str) -> str:
-    return re.sub(r"\.[a-z]{3,4}$", "", plain_name(name))
 
 
 def _blocks(text: str) -> Iterator[tuple[str, str]]:
@@ -62,7 +62,7 @@ def _blocks(text: str) -> Iterator[tuple[str, str]]:
             start = start if depth else brace.end()
             depth += 1
             continue
-        if depth == 1 and (before := text[end : start - 1].split()):
+        if depth == 1 and (before := _WORD.findall(text, end, start - 1)):
             yield without_suffix(before[-1].strip('"')), text[start : brace.start()]
         depth = max(depth - 1, 0)
         end = end if depth else brace.end()
@@ -70,7 +70,7 @@ def _blocks(text: str) -> Iterator[tuple[str, str]]:
 
 def _directives(text: str) -> Directives:
     directives: Directives = {}
-    for line in re.sub(r'[()"]', " ", text).splitlines():
-        if words := line.split():
+    for line in text.replace("\r", "\n").split("\n"):
+        if words := [word.strip('"') for word in _WORD.findall(line)]:
             directives.setdefault(words[0], []).append(words[1:])
     return directives

@@ -20,7 +20,7 @@ def plain_sky(name: str) -> Finish:
     return Finish(name, color=(0.55, 0.6, 0.68, 1.0), lit=False, sky="clouds")
 
 
-def sky_box(name: str, stem: str, images: Images) -> Finish | None:
+def sky_box(stem: str, images: Images) -> Finish | None:
     """The six images as three columns and two rows of one. A box may lack some, such as its floor."""
     sides = [images.find(stem + side) for side in _SIDES]
     size = min(max((max(side.size) for side in sides if side), default=0), _LARGEST_SIDE)
@@ -33,7 +33,7 @@ def sky_box(name: str, stem: str, images: Images) -> Finish | None:
             sheet[place // 3, :, place % 3] = side.pixels[rows][:, columns, :3]
     texture = images.made_of(sheet.reshape(2 * size, 3 * size, 3))
     texture = texture._sampled(texture._sampling._replace(between_mipmaps=None))
-    return Finish(name, texture, lit=False, sky="box")
+    return Finish(stem, texture, lit=False, sky="box")
 
 
 def sky_uvs(finish: Finish, corners: NDArray[Any], bounds: NDArray[Any]) -> NDArray[np.float64]:

@@ -73,7 +73,7 @@ def _blend(source: str, target: str) -> Blend:
 
 def _level(generator: list[str], channel: int) -> float:
     """A constant, or the mean of a wave."""
-    level = 1.0
+    level, generator = 1.0, [bare for word in generator if (bare := word.strip("()"))] or [""]
     if generator[0] in ("const", "constant"):
         level = _number(generator, 1 + channel)
     elif generator[0] == "wave":

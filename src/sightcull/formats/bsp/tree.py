@@ -7,11 +7,13 @@ from numpy.typing import NDArray
 
 from sightcull.assets.partition import Partition
 from sightcull.errors import FormatError
+from sightcull.formats.allowance import Allowance
 from sightcull.formats.bsp.lumps import Lumps, check_numbers
 from sightcull.formats.bsp.space import FARTHEST, METRES, turned
 
 _SOLID, _SKY = -2, -6  # the contents of a Quake leaf
 _SOLID_OR_WINDOW = 3  # bits of the contents in Quake 2
+_BYTES_PER_NODE = 300
 
 
 class WorldTree(NamedTuple):
@@ -20,11 +22,12 @@ class WorldTree(NamedTuple):
     leaves: NDArray[np.int64]
 
 
-def world_tree(lumps: Lumps) -> WorldTree | None:
+def world_tree(lumps: Lumps, allowance: Allowance) -> WorldTree | None:
     nodes = lumps["nodes"]
     top = 0 if lumps.version.game == 3 else int(lumps["models"]["top"][0])
     if not len(nodes) or top < 0:  # all of space is one leaf
         return None
+    allowance.spend(_BYTES_PER_NODE * len(nodes), f"a tree of {len(nodes):,} nodes")
     children = nodes["children"].astype(np.int64)
     if nodes["children"].dtype.itemsize == 2:  # large maps use the sign bit for nodes
         children[children >= len(nodes)] -= 2**16

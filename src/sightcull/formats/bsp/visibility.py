@@ -6,16 +6,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sightcull.errors import FormatError
-from sightcull.formats.bsp.locating import opened_map
+from sightcull.formats.access import Access
+from sightcull.formats.bsp.locating import find_map
 from sightcull.formats.bsp.lumps import Lumps, check_numbers
 from sightcull.formats.bsp.tree import WorldTree, world_tree
 
 
 def read_visibility(path: Path) -> "Visibility | None":
     """None if the map was compiled without it."""
-    with opened_map(path) as file, np.errstate(all="ignore"):
-        lumps = Lumps(file.content)
-        tree = world_tree(lumps)
+    content, _, game = find_map(path, Access())
+    with np.errstate(all="ignore"):
+        lumps = Lumps(content)
+        tree = world_tree(lumps, game.allowance)
     return Visibility(lumps, tree) if tree and len(lumps["visibility"]) else None
 
 
