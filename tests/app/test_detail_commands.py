@@ -79,7 +79,7 @@ def test_the_budget_may_be_left_to_the_machine(sightcull, demo):
     )
 
 
-@pytest.mark.parametrize("option", ["--memory-budget", "--max-download", "--timeout"])
+@pytest.mark.parametrize("option", ["--memory-budget", "--limit", "--timeout"])
 @pytest.mark.parametrize("value", ["lots", "0", "-1", "nan", ""])
 def test_a_bad_amount_is_refused_by_its_option_before_anything_is_read(sightcull, demo, option, value):
     built = demo()

@@ -1,16 +1,17 @@
-"""Where the command line's results go: the two standard streams, pictures and traces."""
+"""Where the command line's results go: the two standard streams, pictures, traces and reports."""
 
 import json
 import os
 import sys
 import tempfile
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TextIO
 
 from sightcull.app.png import Png
+from sightcull.bake.writing import writing
 from sightcull.errors import BadValueError
 from sightcull.formats.wording import one_line
 
@@ -54,12 +55,21 @@ def _write_line(stream: TextIO | None, text: str) -> None:
 
 
 def check_png_path(path: Path) -> None:
-    _check_path(path, ".png", "the picture is a PNG")
+    _check_path(path, (".png",), "the picture is a PNG")
 
 
 def check_trace_path(path: Path, source: str) -> None:
-    _check_path(path, ".json", "the trace is JSON")
-    with _writing(path):
+    _check_path(path, (".json",), "the trace is JSON")
+    _check_replaceable(path, source)
+
+
+def check_report_path(path: Path, source: str) -> None:
+    _check_path(path, (".html", ".htm"), "the report is a web page")
+    _check_replaceable(path, source)
+
+
+def _check_replaceable(path: Path, source: str) -> None:
+    with writing(path):
         if path.exists() and not path.is_file():
             raise BadValueError(f"cannot write {path}: it is not a plain file")
         if path.exists() and os.path.exists(source) and path.samefile(source):  # noqa: PTH110
@@ -67,16 +77,16 @@ def check_trace_path(path: Path, source: str) -> None:
         tempfile.TemporaryFile(dir=Path(os.path.realpath(path)).parent).close()
 
 
-def _check_path(path: Path, suffix: str, reason: str) -> None:
+def _check_path(path: Path, suffixes: tuple[str, ...], reason: str) -> None:
     """Before the work, so that a slip costs no wait and overwrites no model."""
-    if path.suffix.lower() != suffix:
-        raise BadValueError(f"cannot write {path}: {reason}, so its name must end in {suffix}")
+    if path.suffix.lower() not in suffixes:
+        raise BadValueError(f"cannot write {path}: {reason}, so its name must end in {suffixes[0]}")
     if not os.path.isdir(path.parent):  # noqa: PTH112  # unlike Path.is_dir, this never raises
         raise BadValueError(f"cannot write {path}: there is no folder {path.parent}")
 
 
 def write_png(path: Path, picture: Png) -> None:
-    with _writing(path), path.open("wb") as file:
+    with writing(path), path.open("wb") as file:
         file.writelines(picture.finish())
 
 
@@ -84,18 +94,10 @@ def write_whole(path: Path, lines: Iterable[str]) -> None:
     """If this fails or is interrupted, the file is as it was."""
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".sightcull-{uuid.uuid4().hex}")
-    with _writing(path):
+    with writing(path):
         try:
             with draft.open("x", encoding="utf-8") as file:
                 file.writelines(lines)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise BadValueError(f"cannot write {path}: {error.strerror}") from error

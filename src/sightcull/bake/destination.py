@@ -13,6 +13,7 @@ import msgspec
 
 from sightcull.bake.records import VERSION, Record, file_digest, level_files, plain_name
 from sightcull.bake.voyager import files_if_untouched, scene_document
+from sightcull.bake.writing import writing
 from sightcull.errors import BadValueError
 
 SCENE = "scene.svx.json"
@@ -28,7 +29,7 @@ class Destination:
     @contextmanager
     def opened(self) -> Iterator[None]:
         """For one bake at a time. If that stores nothing, a folder that was not there is gone again."""
-        with _writing(self.folder):
+        with writing(self.folder):
             if self.folder.exists() and not self.folder.is_dir():
                 raise BadValueError(f"cannot write into {self.folder}: it is not a folder")
             if os.path.lexists(self.folder / SCENE) and not any(self._own.glob(f"*{_RECORD}")):
@@ -43,7 +44,7 @@ class Destination:
             if not _locked(lock.fileno()):
                 raise BadValueError(f"cannot write into {self.folder}: another bake is at work there")
             try:
-                with _writing(self.folder):
+                with writing(self.folder):
                     self._read()
                 yield
             finally:
@@ -97,7 +98,7 @@ class Destination:
         # The new digests count too, since a killed bake may have written those files but not their record.
         ours = {*self.records[record.name].digests, *record.digests}
         for level in (self.folder / file for file in contents):
-            with _writing(level):
+            with writing(level):
                 if level.is_file() and file_digest(level) not in ours:
                     self._keep(level.name, level.read_bytes(), "was changed since it was baked")
         self._write({self.folder / file: each for file, each in contents.items()} | {path: _as_json(record)})
@@ -106,7 +107,7 @@ class Destination:
     def write_scene(self) -> None:
         """Of all models whose files are there, whichever bake made them."""
         path = self.folder / SCENE
-        with _writing(path):
+        with writing(path):
             records = [
                 record
                 for record in sorted(self.records.values(), key=lambda record: record.order)
@@ -144,12 +145,12 @@ class Destination:
         drafts = {path: self._own / f"{path.name}{_DRAFT}" for path in files}
         try:
             for path, content in files.items():
-                with _writing(path), drafts[path].open("wb") as file:
+                with writing(path), drafts[path].open("wb") as file:
                     file.write(content)
                     file.flush()
                     os.fsync(file.fileno())
             for path, draft in drafts.items():
-                with _writing(path):
+                with writing(path):
                     draft.replace(path)
         finally:
             for draft in drafts.values():
@@ -175,11 +176,3 @@ def _locked(descriptor: int) -> bool:
     except OSError as error:
         return error.errno not in (errno.EAGAIN, errno.EACCES)  # some shared storage has no locks
     return True
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise BadValueError(f"cannot write {path}: {error.strerror or error}") from error

@@ -10,12 +10,22 @@ from sightcull.app import reports, verifying
 from sightcull.app.cameras import Tour
 from sightcull.app.detail import is_streamed
 from sightcull.app.options import AsJson, Reading, Size, Source, Staging, parse_size, with_groups
-from sightcull.app.output import check_png_path, check_trace_path, print_result, write_png, write_whole
+from sightcull.app.output import (
+    check_png_path,
+    check_report_path,
+    check_trace_path,
+    print_result,
+    write_png,
+    write_whole,
+)
 from sightcull.app.png import Png
 from sightcull.app.profile import summary
-from sightcull.app.profile.savings import savings
+from sightcull.app.profile.savings import compare, compare_with_nothing, savings
 from sightcull.app.profile.timing import timed_frame, warm_up
 from sightcull.app.profile.trace import trace_lines
+from sightcull.app.report.figures import charted_frames, figures
+from sightcull.app.report.page import page
+from sightcull.app.report.survey import survey
 from sightcull.app.session import Session, errors_reported
 from sightcull.app.sources import title_of
 from sightcull.errors import GpuError
@@ -69,6 +79,9 @@ def profile(
     *,
     frames: Annotated[int, typer.Option(min=1, max=10**6, help="How many frames to time.")] = 106,
     size: Size = "1280x720",
+    report: Annotated[
+        Path | None, typer.Option(metavar="OUT.html", help="Write a web page with charts and a map.")
+    ] = None,
     trace: Annotated[
         Path | None, typer.Option(metavar="OUT.json", help="Write a trace of every frame, for Perfetto.")
     ] = None,
@@ -82,6 +95,8 @@ def profile(
     """
     with errors_reported(source, as_json):
         pixels = parse_size(size)
+        if report is not None:
+            check_report_path(report, source)
         if trace is not None:
             check_trace_path(trace, source)
         with Session(source, reading) as session:
@@ -90,14 +105,22 @@ def profile(
             warm_up(scene, tour, pixels, renderer)
             cameras = session.toured(tour, frames, "Timing")
             samples = [timed_frame(scene, camera, pixels, renderer) for camera in cameras]
-            result = summary.summarize(samples) | {"saved": savings(scene, tour, frames, pixels, renderer)}
+            pairs = compare(scene, tour, frames, pixels, renderer)
+            result = summary.summarize(samples) | {"saved": savings(pairs)}
             if trace is not None:
                 write_whole(trace, trace_lines(samples, title_of(source)))
             result |= {"size": pixels, "occlusion": staging.occlusion, "threads": scene.threads}
+            result |= {"adapter": renderer and renderer.adapter, "warnings": session.warnings}
             streamed = is_streamed(scene)
-        result |= {"adapter": renderer and renderer.adapter, "trace": trace and str(trace)}
+            if report is not None:
+                pairs["all"] = list(compare_with_nothing(scene, tour, frames, pixels, renderer))
+                charted, cameras = charted_frames(samples), session.toured(tour, frames, "Mapping")
+                data = figures(result, samples, charted, pairs, streamed=streamed)
+                data |= survey(scene, cameras, pixels, renderer, charted)
+                write_whole(report, [page(title_of(source), data)])
+        result |= {"report": report and str(report), "trace": trace and str(trace)}
         text = summary.table(result, samples[0], streamed=streamed)
-        print_result(result | {"warnings": session.warnings}, text, as_json)
+        print_result(result, text, as_json)
 
 
 def _renderer_if_any(session: Session) -> Renderer | None:

@@ -1,6 +1,6 @@
 """What each culling stage and the shadow cache save, found by switching them off."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from itertools import islice
@@ -18,31 +18,50 @@ from sightcull.scene.lights import LightNode
 from sightcull.scene.scene import Scene
 
 Costs: TypeAlias = dict[str, float]
+Pair: TypeAlias = tuple[Costs, Costs]  # with a stage, and without it
 
 _TRIES = 3
 _UNDRAWN = dict.fromkeys(("shadow_passes", "shadow_casters", "drawing_ms"))
 
 
-def savings(
+def compare(
     scene: Scene, tour: Tour, frames: int, size: tuple[int, int], renderer: Renderer | None
-) -> dict[str, dict[str, float | None]]:
-    """By stage, the median of what a frame costs more without it.
+) -> dict[str, list[Pair]]:
+    """By stage, the costs of some frames with it and without it.
 
     Occlusion is off in all but its own comparison, so that no saving counts twice. Both sides of a
     comparison have the same levels of detail, which are loaded and uploaded before it.
     """
     frames = min(frames, tour.round)  # more would be slow, as each stop is also drawn unculled
-    pairs = list(_of_occlusion(scene, tour, frames, size, renderer))
+    found = list(_of_occlusion(scene, tour, frames, size, renderer))
     if scene.root.find_all(LightNode):
         with Renderer(shadow_cache=False) if renderer else nullcontext() as uncached:
-            pairs += _of_lights(scene, tour, frames, size, renderer, uncached)
-    extras: dict[str, list[Costs]] = {}
-    for stage, usual, without in (*_of_the_view(scene, tour, frames, size, renderer), *pairs):
-        extras.setdefault(stage, []).append({key: without[key] - usual[key] for key in usual})
+            found += _of_lights(scene, tour, frames, size, renderer, uncached)
+    pairs: dict[str, list[Pair]] = {}
+    for stage, usual, without in (*_of_the_view(scene, tour, frames, size, renderer), *found):
+        pairs.setdefault(stage, []).append((usual, without))
+    return pairs
+
+
+def savings(pairs: Mapping[str, Sequence[Pair]]) -> dict[str, dict[str, float | None]]:
+    """By stage, the median of what a frame costs more without it."""
     return {
-        stage: _UNDRAWN | {key: median_low(row[key] for row in rows) for key in rows[0]}
-        for stage, rows in extras.items()
+        stage: _UNDRAWN | {key: median_low(off[key] - on[key] for on, off in rows) for key in rows[0][0]}
+        for stage, rows in pairs.items()
     }
+
+
+def compare_with_nothing(
+    scene: Scene, tour: Tour, frames: int, size: tuple[int, int], renderer: Renderer | None
+) -> Iterator[Pair]:
+    """The last frame of each stop, as it is and with `Culling.OFF`. The scene runs, for the shadow cache."""
+    for number, camera in enumerate(islice(tour, min(frames, tour.round))):
+        scene.step(STEP_SECONDS)
+        if tour.ends_a_stop(number):
+            _prepare(scene, camera, size, renderer)
+        usual = _costs(scene.cull(camera, size=size), renderer)
+        if tour.ends_a_stop(number):
+            yield usual, _costs(scene.cull(camera, size=size, culling=Culling.OFF, passive=True), renderer)
 
 
 def _of_the_view(

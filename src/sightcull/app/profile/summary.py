@@ -59,6 +59,8 @@ def table(result: Mapping[str, Any], first: Sample, *, streamed: bool) -> str:
     if streamed:
         counts += f"\nMemory: {memory(result)}. The peak, with loads, is {size_text(result['peak_bytes'])}."
     blocks = [heading, _columns(_costs(result, first)), _columns(_savings(result)), counts.format_map(result)]
+    if result["report"]:
+        blocks.append(f"Open {result['report']} in a browser.")
     if result["trace"]:
         blocks.append(f"Open {result['trace']} in Perfetto (https://ui.perfetto.dev).")
     return "\n\n".join(blocks)
