@@ -21,6 +21,14 @@ def drag(viewer, button, dx, dy, modifiers=()):
         send(viewer, "key_up", key=key)
 
 
+def click(viewer, x, y):
+    """What the viewer then tells of the object that is chosen."""
+    send(viewer, "pointer_down", x=x, y=y, buttons=(LEFT,))
+    send(viewer, "pointer_up", x=x, y=y)
+    viewer.advance(0, SIZE)
+    return viewer.clicked.line
+
+
 def press(viewer, *keys, seconds=0.0):
     for key in keys:
         send(viewer, "key_down", key=key)

@@ -129,7 +129,7 @@ def test_keys_switch_the_stages(viewer):
 
 
 def test_a_frozen_view_shows_from_outside_what_is_culled(viewer):
-    press(viewer, "f")
+    press(viewer, "f", "g")
     send(viewer, "wheel", dy=HALVING)
     frozen = drawn(viewer.advance(0, SIZE))
     assert viewer.frame.stats.drawn == 5

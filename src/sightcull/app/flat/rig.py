@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 
 from sightcull._drawlist.flatlist import FlatList
 from sightcull.app.flat import overlays
+from sightcull.app.flat.probe import FlatProbe
 from sightcull.app.rig import BOUNDS_COLOR, NOTCHES_A_SECOND, TURN_A_PIXEL, VIEW_COLOR, Drag, widening
 from sightcull.errors import BadValueError
 from sightcull.geometry.vectors import Vec2
 from sightcull.scene.flat import placing
 from sightcull.scene.flat.camera import Camera2D, world_to_picture
+from sightcull.scene.flat.flatland import FlatView
 from sightcull.scene.frame import Frame
 from sightcull.scene.scene import Scene
 
@@ -81,22 +83,29 @@ class FlatRig:
 
     def shown(self, frame: Frame, *, bounds: bool, frozen: bool) -> FlatList:
         """A frozen picture moves as one, so its parallax and what is fixed to it are as the twin saw them."""
-        flat, matrix = frame._draw_list, np.eye(3)
+        flat, matrix = frame._draw_list, self._to_window(frame, frozen)
         assert isinstance(flat, FlatList)
         if frozen:
-            to_world = np.linalg.inv(_square(frame._camera_2d("to_world", "ray")))
-            matrix = _square(world_to_picture(self._camera, self._size)) @ to_world
             flat = overlays.moved(flat, matrix, self._size)
         if bounds:
             tree, sight = self._scene._tree, frame._flat
             assert sight is not None
             outlines = tree.flatland().outlines(sight.view, sight.haul.ids)
-            outlines = outlines[(abs(outlines) < 1e100).all(axis=(1, 2))]
             flat = overlays.with_outlines(flat, overlays.placed(outlines, matrix), BOUNDS_COLOR)
         if frozen:
-            view = np.array([[(0, 0), (1, 0), (0, 1), (1, 1)]], np.float64) * frame.size
+            view = overlays.corners_of(frame.size)
             flat = overlays.with_outlines(flat, overlays.placed(view, matrix), VIEW_COLOR)
         return flat
+
+    def probe(self, frame: Frame, *, frozen: bool, ghosts: bool) -> FlatProbe:
+        here = FlatView(world_to_picture(self._camera, self._size), self._size, frame._moment.layers)
+        return FlatProbe(frame, self._to_window(frame, frozen), here if ghosts else None)
+
+    def _to_window(self, frame: Frame, frozen: bool) -> NDArray[np.float64]:
+        if not frozen:
+            return np.eye(3)
+        to_world = np.linalg.inv(_square(frame._camera_2d("to_world", "ray")))
+        return _square(world_to_picture(self._camera, self._size)) @ to_world
 
 
 def _square(rows: tuple[float, ...]) -> NDArray[np.float64]:

@@ -8,11 +8,10 @@ import numpy as np
 from sightcull._drawlist.drawlist import DrawList
 from sightcull._kernels.node_layout import ROW_MASK
 from sightcull._store.fields import ALL_LAYERS
+from sightcull.app.rig import is_in_scene, name_of
 from sightcull.app.solid import overlays
-from sightcull.app.solid.caption import Caption
 from sightcull.app.solid.edges import edges_of_cone, edges_of_planes
 from sightcull.assets.material import Material
-from sightcull.formats.wording import one_line
 from sightcull.scene.culling import Reason
 from sightcull.scene.frame import Frame
 from sightcull.scene.lights import LightNode, SunLight
@@ -21,7 +20,6 @@ _REACH_LINES = Material(color="#ffffff", unlit=True)
 _CASTER_LINES = Material(color="#ff6a2b", unlit=True)
 # A lamp's planes have the first, and a sun's cascades one each.
 _PLANE_LINES = [Material(color=color, unlit=True) for color in ("#38e1ff", "#5cff7a", "#6f8cff", "#c58cff")]
-_LONGEST_NAME = 40
 
 
 class ChosenLight:
@@ -31,7 +29,6 @@ class ChosenLight:
         self.light: LightNode | None = None
         self.line = ""
         self._moves: list[int] = []
-        self._caption: Caption | None = None
 
     def move(self, way: int) -> None:
         """1 is to the next light, and -1 to the one before."""
@@ -52,13 +49,11 @@ class ChosenLight:
             draw_list = overlays.with_boxes(draw_list, frame._tree.index.boxes_of(rows), _CASTER_LINES)
         draw_list = _with_volumes(draw_list, frame, light)
         shadow = "no shadow" if casters is None else f"{len(casters):,} caster{'s' * (len(casters) != 1)}"
-        name = f' "{one_line(light.name)[:_LONGEST_NAME]}"' if light.name else ""
-        self.line = f"{type(light).__name__}{name}: {frame.why(light)}, {shadow}"
-        self._caption = self._caption or Caption()
-        return self._caption.over(draw_list, self.line)
+        self.line = f"{name_of(light)}: {frame.why(light)}, {shadow}"
+        return draw_list
 
     def _choose(self, frame: Frame) -> None:
-        if self.light is not None and (self.light.is_removed or self.light.scene is not frame._tree.scene):
+        if self.light is not None and not is_in_scene(self.light, frame):
             self.light = None
         moves, self._moves = self._moves, []
         if moves and (lights := _in_order(frame)):

@@ -46,9 +46,8 @@ class DetailView:
             self._drawn = reading
         if self.tints:
             draw_list = _tinted(draw_list, frame)
-        return with_image(
-            draw_list, self._texture, (0, 0), np.multiply(self._texture.size, zoom_of(draw_list))
-        )
+        size = np.multiply(self._texture.size, zoom_of(draw_list.viewpoint.size))
+        return with_image(draw_list, self._texture, (0, 0), size)
 
     def _gauge(self, reading: _Reading) -> Image.Image:
         resident, loading, budget, pending, trouble, has_legend = reading

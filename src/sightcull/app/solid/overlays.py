@@ -6,22 +6,22 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sightcull._drawlist.drawlist import INSTANCE, Batch, DrawList, Facing, split_position
-from sightcull._drawlist.flatlist import CLIP, NO_CLIP, PATCH, PIECE, FlatList, PaintVersion
+from sightcull._drawlist.flatlist import CLIP, PIECE, FlatList
+from sightcull.app.flat import overlays as flat_overlays
 from sightcull.app.rig import BOUNDS_COLOR, VIEW_COLOR
-from sightcull.assets.figure import PLAIN
 from sightcull.assets.material import Material
 from sightcull.assets.mesh import Mesh
 from sightcull.assets.texture import Texture
 from sightcull.geometry.viewpoint import Viewpoint
+from sightcull.scene.batching import Batched
 
 # Corners are numbered by three bits, and an edge joins two that differ in one.
 _EDGES = [(corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if not corner & bit]
 _UNIT_BOX = Mesh(list(itertools.product((0, 1), repeat=3)), _EDGES, mode="lines")
+BOX_SEGMENTS = _UNIT_BOX.positions[_UNIT_BOX.indices].astype(np.float64)
 _BOX_LINES = Material(color=BOUNDS_COLOR, unlit=True)
 _VIEW_LINES = Material(color=VIEW_COLOR, unlit=True)
-_HIDDEN_ALPHA = 0.2
 _HEIGHT_A_ZOOM = 720
-_SQUARE = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
 
 
 def with_boxes(draw_list: DrawList, boxes: NDArray[np.floating], lines: Material = _BOX_LINES) -> DrawList:
@@ -29,29 +29,54 @@ def with_boxes(draw_list: DrawList, boxes: NDArray[np.floating], lines: Material
     return _with_lines(draw_list, _UNIT_BOX, lines, low, high - low)
 
 
-def zoom_of(draw_list: DrawList) -> int:
+def zoom_of(size: tuple[int, int]) -> int:
     """On a dense display, letters are doubled."""
-    return max(1, draw_list.viewpoint.size[1] // _HEIGHT_A_ZOOM)
+    return max(1, size[1] // _HEIGHT_A_ZOOM)
+
+
+def overlay_of(draw_list: DrawList) -> FlatList:
+    empty = FlatList(draw_list.viewpoint.size, (0.0,) * 4, np.zeros(0, PIECE), (), np.zeros(0, CLIP))
+    return draw_list.overlay or empty
 
 
 def with_image(draw_list: DrawList, texture: Texture, top_left: ArrayLike, size: ArrayLike) -> DrawList:
-    """The place and the size are in the picture's pixels."""
-    empty = FlatList(draw_list.viewpoint.size, (0.0,) * 4, np.zeros(0, PIECE), (), np.zeros(0, CLIP))
-    flat, image = draw_list.overlay or empty, texture._image
-    corners = _SQUARE * np.asarray(size) + np.asarray(top_left), _SQUARE[:3] * texture.size
-    piece = np.array([(*corners, 0xFFFFFFFF, len(flat.paints), NO_CLIP, PATCH)], PIECE)
-    paints = *flat.paints, PaintVersion(image, image.current, PLAIN.sampling)
-    overlay = flat._replace(pieces=np.concatenate([flat.pieces, piece]), paints=paints)
-    return draw_list._replace(overlay=overlay)
+    return draw_list._replace(
+        overlay=flat_overlays.with_image(overlay_of(draw_list), texture, top_left, size)
+    )
+
+
+def with_batched(draw_list: DrawList, added: Batched) -> DrawList:
+    start, poses = len(draw_list.instances), draw_list.poses
+    first = 0 if poses is None else len(poses)
+    if added.poses is not None:
+        poses = added.poses.runs if poses is None else np.concatenate([poses, added.poses.runs])
+    batches = [
+        each._replace(
+            start=start + each.start,
+            stop=start + each.stop,
+            posing=each.posing and each.posing._replace(first=first + each.posing.first),
+        )
+        for each in added.batches
+    ]
+    return draw_list._replace(
+        instances=np.concatenate([draw_list.instances, added.instances]),
+        keys=np.concatenate([draw_list.keys, added.rows]),
+        batches=(*draw_list.batches, *batches),
+        poses=poses,
+    )
 
 
 def with_segments(
-    draw_list: DrawList, origin: NDArray[np.float64], segments: NDArray[np.float64], lines: Material
+    draw_list: DrawList,
+    origin: NDArray[np.float64],
+    segments: NDArray[np.float64],
+    lines: Material,
+    hidden_alpha: float = 0.2,
 ) -> DrawList:
     """`segments` are (N, 2, 3), relative to `origin`. They show faintly through what hides them."""
     eye = np.array(draw_list.viewpoint.eye)
     in_front = _brought_forward(segments + (origin - eye), draw_list.viewpoint)
-    for place, ends, alpha in ((origin, segments, 1.0), (eye, in_front, _HIDDEN_ALPHA)):
+    for place, ends, alpha in ((origin, segments, 1.0), (eye, in_front, hidden_alpha)):
         if len(ends):
             mesh = Mesh(ends.reshape(-1, 3), mode="lines")
             draw_list = _with_lines(draw_list, mesh, lines, place[None], np.ones((1, 3)), alpha)

@@ -11,8 +11,10 @@ from sightcull.app.rig import Drag
 from sightcull.app.solid import overlays
 from sightcull.app.solid.controls import Controls
 from sightcull.app.solid.framing import NEAR_SHARE, subject_box
+from sightcull.app.solid.probe import SolidProbe
 from sightcull.geometry.transforms import rotation_of
 from sightcull.geometry.vectors import Vec2
+from sightcull.geometry.viewpoint import Viewpoint
 from sightcull.scene.camera import Camera3D, viewpoint_of
 from sightcull.scene.extents import extents
 from sightcull.scene.frame import Frame
@@ -24,7 +26,7 @@ class SolidRig:
 
     HELP: ClassVar[str] = (
         "drag: orbit     right-drag: look     middle- or Shift-drag: pan     wheel: zoom     W A S D Q E: fly"
-        "\nL, K: show the next or previous light     N: show no light     3: light and caster culling"
+        "\nL, K: show the next or previous light     3: light and caster culling"
         "\n4: occlusion by CPU, GPU or off     C: cells     O: occlusion buffer"
         "\nT: tint by level of detail     [, ]: halve or double the memory budget"
     )
@@ -78,17 +80,25 @@ class SolidRig:
         if bounds:
             draw_list = overlays.with_boxes(draw_list, self._scene._tree.index.boxes_of(draw_list.keys))
         if frozen:
-            viewpoint = viewpoint_of(self._camera, self._size)
-            if viewpoint.lens.ortho_height is None:  # backing away must never clip the frozen view
-                viewpoint = viewpoint._replace(lens=viewpoint.lens._replace(far=math.inf))
             overlay = draw_list.overlay and draw_list.overlay._replace(size=self._size)
             lighting = self._lighting_from_here(draw_list.lighting)
             # This picture's depth cannot answer the frozen camera's queries.
             draw_list = draw_list._replace(
-                viewpoint=viewpoint, overlay=overlay, lighting=lighting, questions=None
+                viewpoint=self._onlooker(), overlay=overlay, lighting=lighting, questions=None
             )
             draw_list = self._outline.over(draw_list)
         return draw_list
+
+    def probe(self, frame: Frame, *, frozen: bool, ghosts: bool) -> SolidProbe:
+        here = self._onlooker() if frozen else frame._viewpoint("view", "rect")
+        return SolidProbe(frame, here, finds_culled=ghosts or not frozen)
+
+    def _onlooker(self) -> Viewpoint:
+        """Backing away must never clip the frozen view."""
+        viewpoint = viewpoint_of(self._camera, self._size)
+        if viewpoint.lens.ortho_height is not None:
+            return viewpoint
+        return viewpoint._replace(lens=viewpoint.lens._replace(far=math.inf))
 
     def _lighting_from_here(self, frozen: Lighting) -> Lighting:
         """A lamp's maps can be read from anywhere, but cascades only from the camera that they are for."""

@@ -15,6 +15,8 @@ from sightcull.app.solid.chosen_light import ChosenLight
 from sightcull.app.solid.detail_view import DetailView, trouble
 from sightcull.app.solid.occlusion_view import OcclusionView
 from sightcull.app.solid.rig import SolidRig
+from sightcull.app.viewer.caption import Caption
+from sightcull.app.viewer.chosen_object import ChosenObject
 from sightcull.app.viewer.devices import Devices
 from sightcull.render.stats import RenderStats
 from sightcull.scene.culling import Culling
@@ -23,8 +25,9 @@ from sightcull.scene.scene import Scene
 from sightcull.scene.stepping.input import Input, after_step, followed_by
 
 _SWITCHES = """\
+click: why is it drawn or culled?     click again: the object behind it     N: choose nothing
 1: frustum culling     2: hierarchy     0: all culling     F: freeze the culling camera     B: bounds
-R: back to the start     Esc: close"""
+G: ghosts of what a frozen camera culls     R: back to the start     Esc: close"""
 
 _HURRY = 4
 _LEAST_BUDGET, _MOST_BUDGET = 1_000, 10**13  # the keys stop once they are beyond these
@@ -56,7 +59,8 @@ class Viewer:
         self.help = f"{self._rig.HELP}\n{_SWITCHES}"
         self._culling: Culling | None = None  # the scene's own, until a key changes it
         self._frozen: tuple[Camera, tuple[int, int]] | None = None
-        self._shows_bounds = False
+        self._shows_bounds, self._shows_ghosts = False, True
+        self.clicked, self._caption = ChosenObject(), Caption()
         self.chosen, self._occlusion, self._detail = ChosenLight(), OcclusionView(), DetailView()
         self._devices, self._obeyed = Devices(), Input()
         self.wants_to_close = False
@@ -71,6 +75,7 @@ class Viewer:
         if not self.controls:
             return
         self._obeyed = now = followed_by(after_step(self._obeyed), snapshot)
+        self.clicked.handle(event, density)
         for key in now.keys_pressed:
             self._press(key)
         if now.wheel:
@@ -108,6 +113,9 @@ class Viewer:
             self.chosen.move(1 if key == "l" else -1)
         elif key == "n":
             self.chosen.clear()
+            self.clicked.clear()
+        elif key == "g":
+            self._shows_ghosts ^= True
         elif key == "b":
             self._shows_bounds = not self._shows_bounds
         elif key == "f":
@@ -130,7 +138,19 @@ class Viewer:
                 shown = self.chosen.over(self._occlusion.over(shown, self.frame), self.frame)
                 if self.controls and self._streams:
                     shown = self._detail.over(shown, self.frame)
-            return Picture(shown)
+            shown = self._explained(shown)
+        lines = [line for line in (self.chosen.line, self.clicked.line) if line]
+        return Picture(self._caption.over(shown, lines) if lines else shown)
+
+    def _explained(self, shown: DrawList | FlatList) -> DrawList | FlatList:
+        """With the ghosts of what is culled, and the bounds of what was clicked."""
+        frozen = bool(self._frozen)
+        ghosts = frozen and self._shows_ghosts
+        probe = self._rig.probe(self.frame, frozen=frozen, ghosts=ghosts)
+        self.clicked.follow(self.frame, probe, self._culling or self.scene.culling)
+        if ghosts:
+            shown = probe.with_culled(shown)
+        return shown if self.clicked.node is None else probe.marked(shown, self.clicked.node)
 
     def counters(self, drawing: RenderStats | None = None) -> str:
         """Those of lights and of levels are left out while the scene has none."""
@@ -164,5 +184,6 @@ class Viewer:
             "occlusion buffer": is_solid and inspected.shows_buffer,
             "frozen": self._frozen,
             "bounds": self._shows_bounds,
+            self.clicked.line: self.clicked.line,  # the title has fonts for all scripts, unlike the caption
         }
         return " | ".join([*parts, *(note for note, applies in notes.items() if applies)])

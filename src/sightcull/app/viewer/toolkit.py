@@ -38,6 +38,10 @@ def open_canvas(size: tuple[int, int]) -> Any:
         def poll(self) -> None:
             self._process_events()
 
+        def drawable_size(self) -> tuple[int, int]:
+            """Only some systems give a minimised window no size."""
+            return (0, 0) if self._is_minimized else self.get_physical_size()
+
         def _on_key(self, window: Any, key: int, scancode: int, action: int, mods: int) -> None:
             if key not in unnamed:
                 super()._on_key(window, key, scancode, action, mods)

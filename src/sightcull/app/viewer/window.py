@@ -16,8 +16,8 @@ from sightcull.render.renderer import Renderer
 from sightcull.scene.stepping.input import Input
 
 _SECONDS_A_TITLE = 0.25
-# Not every display makes a frame wait, and a minimised window never does.
-_SHORTEST_STEP = 1 / 240
+# Not every display makes a frame wait.
+_SHORTEST_STEP, _IDLE_STEP = 1 / 240, 1 / 20
 # After a stall, such as a dragged window, the scene goes on from where it was and does not leap.
 _LONGEST_STEP = 0.1
 
@@ -40,6 +40,7 @@ class _Window:
     def __init__(self, canvas: Any, renderer: Renderer, viewer: Viewer, title: str) -> None:
         self._canvas, self._renderer, self._viewer = canvas, renderer, viewer
         self._title = title.encode(errors="replace").decode()  # a file's name need not be valid UTF-8
+        self._largest_side = renderer._driver.gpu.max_texture_size
         self._events: deque[dict[str, Any]] = deque()
         self._picture: Picture | None = None
         self._failure: Exception | None = None
@@ -51,16 +52,17 @@ class _Window:
         stepped_at = titled_at = time.perf_counter()
         frames = 0
         while self._take_input():
-            now, size = time.perf_counter(), self._canvas.get_physical_size()
+            now, size = time.perf_counter(), self._canvas.drawable_size()
             dt, stepped_at = min(now - stepped_at, _LONGEST_STEP), now
-            if min(size) > 0:
+            if is_drawn := min(size) > 0 and max(size) <= self._largest_side:  # or else the scene waits
                 self._draw(self._viewer.advance(dt, size))
                 frames += 1
             elapsed = time.perf_counter() - titled_at
             if elapsed >= _SECONDS_A_TITLE:
-                self._show_counters(frames / elapsed)
+                self._show_counters(frames / elapsed, size)
                 titled_at, frames = titled_at + elapsed, 0
-            time.sleep(max(0, stepped_at + _SHORTEST_STEP - time.perf_counter()))
+            due_at = stepped_at + (_SHORTEST_STEP if is_drawn else _IDLE_STEP)
+            time.sleep(max(0, due_at - time.perf_counter()))
 
     def _take_input(self) -> bool:
         """False once the user has closed the window."""
@@ -79,15 +81,18 @@ class _Window:
 
     def _present(self) -> None:
         """On Windows and macOS the toolkit also calls this while the window is being resized."""
-        if self._picture is not None and self._failure is None:
+        fits = max(self._canvas.drawable_size()) <= self._largest_side
+        if fits and self._picture is not None and self._failure is None:
             try:
                 self._renderer.present(self._picture)
             except Exception as error:
                 self._failure = error
 
-    def _show_counters(self, rate: float) -> None:
+    def _show_counters(self, rate: float, size: tuple[int, int]) -> None:
         drawing = self._renderer.stats
         counters = f"{rate:.0f} fps | {drawing.draw_calls} draws | {self._viewer.counters(drawing)}"
+        if max(size) > self._largest_side:
+            counters = f"0 fps | paused: the device draws at most {self._largest_side} pixels a side"
         self._canvas.set_title(f"{self._title} | {counters}")
 
 
