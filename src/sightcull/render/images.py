@@ -17,8 +17,9 @@ from sightcull.render.device import Gpu
 from sightcull.render.flat.sheets import Cell, Sheets
 from sightcull.render.insets import Held
 from sightcull.render.mipmaps import update_mipmaps
+from sightcull.render.shrinking import Shrinker
 from sightcull.render.spares import Spares
-from sightcull.render.texels import premultiply, shrink
+from sightcull.render.texels import premultiply
 from sightcull.render.uploader import Ration, Uploader
 
 # A write takes about as long as sending this many texels, so very many small ones lose to one of everything.
@@ -77,16 +78,12 @@ class Images(AssetCache[ImageCopy]):
         copy = self.claim(image, version.number, kind=use)
         if copy.version != version.number:
             changed = version.differences(copy.version) if isinstance(copy.version, int) else None
-            if max(version.size) > self._gpu.max_texture_size:
-                self._warn_of_size(image, version)
-                changed = None
+            shrinker = self._shrinker(image, version, use)
             copy.version = copy.unsent = None
             if changed is None or _too_scattered(changed, version.size):
-                changed = [self._write_whole(copy, version, use)]
+                changed = [self._write_whole(copy, version, use, shrinker)]
             else:
-                for region, pixels in zip(changed, version.read(changed), strict=True):
-                    x, y = copy.corner[0] + region.x, copy.corner[1] + region.y
-                    self._uploader.write_texture(copy.texture, _texels(pixels, version, use), x, y)
+                changed = self._write_parts(copy, version, use, shrinker, changed)
             self._follow_in_mipmaps(copy, use, changed)
             copy.version = version.number
             self._uploaded.append(version)
@@ -146,7 +143,10 @@ class Images(AssetCache[ImageCopy]):
         super().destroy()
         self._sheets.destroy()
 
-    def _warn_of_size(self, image: Image, version: ImageVersion) -> None:
+    def _shrinker(self, image: Image, version: ImageVersion, use: ImageUse) -> Shrinker | None:
+        """None if the image fits the device."""
+        if max(version.size) <= self._gpu.max_texture_size:
+            return None
         if image not in self._warned:
             self._warned.add(image)
             message = (
@@ -154,11 +154,33 @@ class Images(AssetCache[ImageCopy]):
                 f"{self._gpu.name} allows at most {self._gpu.max_texture_size} pixels a side"
             )
             warnings.warn(message, SightcullWarning, stacklevel=2)
+        return Shrinker(version.size, self._gpu.max_texture_size, srgb=use.srgb, by_alpha=use.flat)
 
-    def _write_whole(self, copy: ImageCopy, version: ImageVersion, use: ImageUse) -> Region:
+    def _write_parts(
+        self,
+        copy: ImageCopy,
+        version: ImageVersion,
+        use: ImageUse,
+        shrinker: Shrinker | None,
+        changed: list[Region],
+    ) -> list[Region]:
+        """Returns where the texture has changed."""
+        regions = changed if shrinker is None else list(map(shrinker.texels_of, changed))
+        sources = changed if shrinker is None else map(shrinker.pixels_of, regions)
+        for region, pixels in zip(regions, version.read(sources), strict=True):
+            texels = _texels(pixels, version, use)
+            if shrinker is not None:
+                texels = shrinker.shrink(texels, region)
+            x, y = copy.corner[0] + region.x, copy.corner[1] + region.y
+            self._uploader.write_texture(copy.texture, texels, x, y)
+        return regions
+
+    def _write_whole(
+        self, copy: ImageCopy, version: ImageVersion, use: ImageUse, shrinker: Shrinker | None
+    ) -> Region:
         texels = _texels(version.pixels(), version, use)
-        if max(version.size) > self._gpu.max_texture_size:
-            texels = shrink(texels, self._gpu.max_texture_size, use.srgb, by_alpha=use.flat)
+        if shrinker is not None:
+            texels = shrinker.shrink(texels, Region(0, 0, *shrinker.size))
         size = texels.shape[1], texels.shape[0]
         self._fit(copy, size, use, is_streamed=version.is_streamed)
         self._uploader.write_texture(copy.texture, texels, *copy.corner)

@@ -74,6 +74,10 @@ def _readable(uvs: Floats, forms: Ints, paints: PaintColumns) -> tuple[Boxes, In
     """The texels that each piece may read, and how it wraps beyond them."""
     fourth = uvs[:, 1] + uvs[:, 2] - uvs[:, 0]
     low, high = np.fmin(uvs.min(axis=1), fourth), np.fmax(uvs.max(axis=1), fourth)
+    if (scaled := paints.size != paints.full_size).any():  # a texel on an edge has the neighbour's pixels too
+        inner_low, inner_high = np.ceil(low - _SLACK), np.floor(high + _SLACK)
+        narrows = scaled & (inner_low < inner_high) & (forms == PATCH)
+        low, high = np.where(narrows, inner_low, low), np.where(narrows, inner_high, high)
     first = np.fmin(np.fmax(low + _SLACK, 0), paints.size - 1).astype(np.int32)
     stop = np.fmin(np.fmax(np.ceil(high - _SLACK), first + 1), paints.size).astype(np.int32)
     patch = forms == PATCH
