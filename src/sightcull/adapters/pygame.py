@@ -10,6 +10,7 @@ from sightcull._drawlist.flatlist import FlatList
 from sightcull._kernels.raster_lanes import WIDTH
 from sightcull._kernels.raster_texels import straighten
 from sightcull.adapters import _raster
+from sightcull.adapters._insets import with_insets_drawn
 from sightcull.errors import BadTypeError, BadValueError, MissingExtraError
 from sightcull.geometry import checks
 from sightcull.scene.frame import Frame
@@ -40,6 +41,8 @@ def draw(frame: Frame, surface: pygame.Surface, *, background: bool = True) -> N
     clip = surface.get_clip()
     if not clip:
         return
+    if flat.insets:
+        flat = with_insets_drawn(flat, {})
     masks = surface.get_masks()
     # Premultiplied pixels and pygame's straight ones are the same where they are opaque.
     ends_opaque = not masks[3] or (background and flat.background[3] == 1)

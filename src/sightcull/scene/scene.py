@@ -15,6 +15,7 @@ from sightcull._machine import usable_cores
 from sightcull._store import fields, store
 from sightcull.assets.document import Document
 from sightcull.cull import box_tree
+from sightcull.cull.depth import DepthBuffer
 from sightcull.errors import BadTypeError, BadValueError, ClosedError, SightcullWarning, ThreadGuardError
 from sightcull.formats.limits import Limits
 from sightcull.geometry import checks
@@ -38,6 +39,7 @@ from sightcull.scene.node3d import Node3D
 from sightcull.scene.nodes import Nodes
 from sightcull.scene.planting import plant_copies, plant_document
 from sightcull.scene.screens.feed import living
+from sightcull.scene.screens.showings import Showings
 from sightcull.scene.screens.stage import add_insets
 from sightcull.scene.setters import load_position_setters
 from sightcull.scene.settings import Settings
@@ -79,6 +81,8 @@ class Scene(Settings):
         )
         load_position_setters()
         self._tree, self._sights = Tree(threads), Sights()
+        self._showings = Showings()
+        self._inset_depths: DepthBuffer | None = None
         self._stepper = Stepper(self._tree, self._sights)
         self._tree.scene, self._tree.root = self, Node(name="root")
         assert isinstance(self._tree.root._sc_home, Draft)

@@ -2,7 +2,7 @@
 
 import weakref
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,6 @@ from sightcull.scene.screens.feed import Feed
 
 _NOTHING = np.zeros(0, np.int64)
 _ACTIVE_STEPS = 30
-
-_Screen: TypeAlias = tuple[int, "Sights"]  # the `id` of a feed, and the sights of the scene that it shows
 
 
 class Setup(NamedTuple):
@@ -55,7 +53,6 @@ class Sights:
         self.steps = 0  # that have begun
         self.cameras = 0  # that have ever culled, not counting feeds
         self._identities = 0
-        self.screens: dict[int, set[_Screen]] = {}  # by a camera's identity, those in its last frame
 
     def last(self, camera: Handle | Feed) -> tuple[int, NDArray[np.int64]]:
         """Its identity, from 1, and what it saw. Unlike an `id`, that number passes to no later camera."""
@@ -72,15 +69,8 @@ class Sights:
             watcher, identity = weakref.ref(camera, lambda _: seen.pop(key, None)), self._identities
         seen[key] = tuple.__new__(_Sight, (watcher, identity, ids, size, self.steps))
 
-    def show(self, home: Home, camera: int, screens: set[_Screen]) -> None:
-        """A feed is active only while the last frame of some active camera has it."""
-        before, active = set[_Screen]().union(*self.screens.values()), self.identities(home)
-        self.screens[camera] = screens
-        self.screens = {each: shown for each, shown in self.screens.items() if shown and each in active}
-        for key, sights in before.difference(*self.screens.values()):
-            entry = sights._seen.get(key)
-            if entry is not None and isinstance(entry.camera(), Feed):  # or else its `id` has passed on
-                sights._seen.pop(key, None)
+    def forget(self, feed: Feed) -> None:
+        self._seen.pop(id(feed), None)
 
     def identities(self, home: Home) -> set[int]:
         """Those of the active cameras and feeds."""

@@ -4,6 +4,8 @@ A texture's picture depends on how deeply it is nested, and never on who else sh
 once, and drawn at most once for each depth, however the screens face one another.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from time import perf_counter
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,6 +15,7 @@ from sightcull._drawlist.drawlist import DrawList
 from sightcull._drawlist.flatlist import CLIP, PIECE, FlatList
 from sightcull._drawlist.insets import Inset
 from sightcull._store import fields
+from sightcull.cull.depth import DepthBuffer
 from sightcull.geometry.vectors import Vector
 from sightcull.scene.detail import waiting
 from sightcull.scene.draft import Draft
@@ -47,10 +50,8 @@ def add_insets(scene: "Scene", frame: Frame, request: Request) -> None:
         frame._draw_list = nest.filled(_Shot(scene, frame, feeds), DEPTH)
         shots = [(feed, shot) for (feed, _), shot in nest.shots.items() if shot is not None]
         frame._count_in([shot.frame for _, shot in shots], perf_counter() - started)
-    if not request.passive and (shots or scene._sights.screens):
-        with scene._tree.lock:
-            shown = {(id(feed), shot.scene._sights) for feed, shot in shots}
-            scene._sights.show(scene._tree, request.camera, shown)
+    if not request.passive and (shots or scene._showings):
+        scene._showings.note(scene, request.camera, [(feed, shot.scene) for feed, shot in shots])
         for each in {shot.scene._tree for _, shot in shots}:
             waiting.give_warnings(each, stacklevel=4)
 
@@ -113,8 +114,24 @@ class _Nest:
             frame = flat_frame(tree, camera, request)
         else:
             setup = Setup(scene._ambient, scene._exposure, scene._shadow_budget, scene._cell_size)
-            frame = solid_frame(tree, camera, setup, scene._sights, request)
+            with _depths_kept(scene):
+                frame = solid_frame(tree, camera, setup, scene._sights, request)
             self._settled.add(tree)
         if not request.passive:
             scene._sights.remember(feed, seen_before, size)
         return _Shot(scene, frame, feeds_in(frame._draw_list))
+
+
+@contextmanager
+def _depths_kept(scene: "Scene") -> Iterator[None]:
+    """Occluders are drawn in another buffer meanwhile, as the viewer shows that of the outer frame."""
+    occlusion = scene._tree.occlusion
+    if occlusion is None:
+        yield
+        return
+    outer = occlusion.buffer
+    occlusion.buffer = scene._inset_depths = scene._inset_depths or DepthBuffer()
+    try:
+        yield
+    finally:
+        occlusion.buffer = outer

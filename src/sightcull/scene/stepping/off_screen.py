@@ -3,6 +3,7 @@
 It makes its own frustum test, from where the cameras are now, so the answer does not depend on `Culling`.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,13 @@ from sightcull._store import fields
 from sightcull.errors import BadValueError
 from sightcull.scene.camera import Camera3D, viewpoint_of
 from sightcull.scene.culling import Culling
+from sightcull.scene.draft import Draft
 from sightcull.scene.flat import placing
 from sightcull.scene.flat.camera import world_to_picture
 from sightcull.scene.flat.flatland import FlatView
 from sightcull.scene.home import read
+from sightcull.scene.screens.feed import Feed, living
+from sightcull.scene.screens.finding import feeds_at, feeds_in
 from sightcull.scene.sights import Sights
 from sightcull.scene.stepping.zones import LOOSE
 from sightcull.scene.tree import Tree
@@ -30,8 +34,7 @@ def review(tree: Tree, sights: Sights) -> None:
     with tree.lock:
         tree.commit()
         try:
-            for camera, size in sights.active(tree):
-                rows, origins = _look(tree, camera, size, heads)
+            for rows, origins in _looks(tree, sights, heads):
                 seen[zones.watchers.take(zones.numbers.take(rows))] = True
                 origin_seen |= origins
         except BadValueError:  # a camera with no direction; unknown means visible
@@ -44,10 +47,24 @@ def review(tree: Tree, sights: Sights) -> None:
     tree.roster.wake_or_stop(zones.see(seen))
 
 
+def _looks(
+    tree: Tree, sights: Sights, heads: NDArray[np.int64]
+) -> Iterator[tuple[NDArray[Any], NDArray[np.bool_]]]:
+    """Through each active camera, and through those of the screens that are in the frustum of any."""
+    views, met = list(sights.active(tree)), set[Feed]()
+    while views:
+        rows, origins, feeds = _look(tree, *views.pop(), heads)
+        yield rows, origins
+        for feed in feeds - met:
+            if feed._sc_home is tree or isinstance(feed._sc_home, Draft):
+                views.append((feed.camera, feed.current.size))
+        met |= feeds
+
+
 def _look(
     tree: Tree, camera: Any, size: tuple[int, int], heads: NDArray[np.int64]
-) -> tuple[NDArray[Any], NDArray[np.bool_]]:
-    """The rows of the drawables in a camera's frustum, and which heads have their origin there."""
+) -> tuple[NDArray[Any], NDArray[np.bool_], set[Feed]]:
+    """The rows of the drawables in a camera's frustum, which heads have their origin there, and its feeds."""
     kinds, (layers,) = tree.authored["kind"][heads], read(camera, fields.LAYERS)
     with np.errstate(over="ignore", invalid="ignore"):
         if isinstance(camera, Camera3D):
@@ -60,10 +77,12 @@ def _look(
             matrix = np.reshape(to_picture, (2, 3))
             pixels = placing.world_positions(tree, heads) @ matrix[:, :2].T + matrix[:, 2]
             origins = ((pixels >= 0) & (pixels <= size)).all(axis=1) & (kinds & SPATIAL == 0)
+    feeds = set(feeds_at(tree, rows, layers) if living else ())
     if tree.flat is not None:
         sight = tree.flat.see(FlatView(to_picture, size, layers), Culling(), (0.0,) * 4, passive=True)
         rows = np.concatenate([rows, sight.haul.ids & ROW_MASK])
-    return rows, origins
+        feeds.update(feeds_in(sight.draw_list) if living else ())
+    return rows, origins, feeds
 
 
 def _draws_anything(tree: Tree, head: int) -> bool:
