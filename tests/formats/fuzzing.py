@@ -21,6 +21,7 @@ NUMBERS = [
     *(-1, 0, 0, 1, 1, 2, 3, 4, 5, 6, 8, 180, 255, 65_536, 2**31, 2**32, 2**53, 2**70, 10**400),
     *(0.5, -0.5, 1e-320, 1e-40, 1e-30, 1e-19, 1e10, 1e19, 3e38, -3e38, 1e308, math.nan, math.inf),
 ]
+EXTREMES = [0, -1, 1e-320, 1e-200, 1e-100, 1e-40, 1e-19, 1e-9, 1e9, 1e19, 1e30, 3e37, -3e37]
 OTHERS = [None, True, "", "a\nb\0", "\ud800", "1", "../", [], {}, [0], [[]], [{}]]
 # As float32: the largest of each sign, infinity, NaN, the least, and 1e19, whose square is nearly too large.
 WORDS = [
@@ -68,6 +69,9 @@ def damaged_tree(tree, chance, words=()):
     `words` are values that mean something in the format.
     """
     tree = copy.deepcopy(tree)
+    if not chance.randrange(3):
+        _stretch(tree, chance)
+        return tree
     for _ in range(chance.randint(1, 3)):
         if not (places := list(slots(tree))):
             break
@@ -85,6 +89,24 @@ def damaged_tree(tree, chance, words=()):
         else:
             holder[key] = _alike(holder[key], chance, words)
     return tree
+
+
+def _stretch(tree, chance):
+    """Numbers that are each allowed, and whose products overflow or vanish."""
+    places = [(holder, key) for holder, key in slots(tree) if _is_measure(holder[key])]
+    for _ in range(chance.randint(1, 6) if places else 0):
+        holder, key = chance.choice(places)
+        extreme = chance.choice(EXTREMES)
+        if isinstance(holder[key], list):
+            holder[key] = [each * extreme if chance.randrange(4) else each for each in holder[key]]
+        else:
+            holder[key] = extreme
+
+
+def _is_measure(value):
+    if isinstance(value, list):
+        return len(value) in (3, 4, 16) and all(isinstance(item, int | float) for item in value)
+    return isinstance(value, float)
 
 
 def _alike(value, chance, words):
@@ -143,6 +165,15 @@ def _assert_plain(message):
     assert "not enough memory" not in message, "a limit should have come first"
 
 
+def _loads(level):
+    try:
+        level._content().unpack()
+    except sc.FormatError as error:
+        assert "not enough memory" not in str(error)
+        return False
+    return True
+
+
 def _play(scene):
     camera = default_camera(scene, SIZE)
     scene.step(0.25)
@@ -152,7 +183,13 @@ def _play(scene):
             animator.play(clip.name)
             scene.step(0.4)
             scene.cull(camera, size=SIZE)
-    if any(model.levels for model in scene.root.find_all(sc.Model)):
+    levels = {level: None for model in scene.root.find_all(sc.Model) for level in model.levels}
+    # The streamer would make a warning of any exception, after pausing between tries.
+    if levels and all([_loads(level) for level in levels]):  # noqa: C419  # each is to be tried
         scene.wait_for_detail(camera, size=(4096, 4096))
-    frame, whole = (scene.cull(camera, size=SIZE, culling=each) for each in (None, sc.Culling.OFF))
-    assert frame.stats.drawn <= whole.stats.drawn
+    whole = scene.cull(camera, size=SIZE, culling=sc.Culling.OFF)
+    for occlusion in ("cpu", "gpu"):
+        frame = scene.cull(camera, size=SIZE, culling=sc.Culling(occlusion=occlusion))
+        assert frame.stats.drawn <= whole.stats.drawn
+    if isinstance(camera, sc.Camera3D):  # the file's own may see nothing
+        scene.cull(sc.Camera3D(position=(1, 2, 9), far=math.inf), size=SIZE)

@@ -42,7 +42,7 @@ def rich(gltf):
         mode=4,
     )
     mesh = gltf.mesh(whole, gltf.primitive(SQUARE, mode=6))
-    camera = gltf.add("cameras", type="perspective", perspective={"yfov": 1, "znear": 1, "zfar": 9})
+    camera = gltf.add("cameras", type="perspective", perspective={"yfov": 1.0, "znear": 1.0, "zfar": 9.0})
     shear = [1, 0, 0, 0, 1, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]
     gltf.add("nodes", name="top", mesh=mesh, camera=camera, matrix=shear, children=[1, 2])
     attributes = {"SCALE": gltf.accessor(SQUARE), "ROTATION": gltf.accessor(np.eye(4))}
@@ -105,11 +105,16 @@ def animated(gltf):
 def lit(gltf):
     """A file with every kind of light, alone and beside a mesh or a camera."""
     cone = {"innerConeAngle": 0.2, "outerConeAngle": 0.6}
-    spot = gltf.light("spot", color=[1, 0.5, 0], intensity=40, range=9, spot=cone)
-    camera = gltf.add("cameras", type="perspective", perspective={"yfov": 1, "znear": 1})
-    gltf.add("nodes", extensions=gltf.light("directional", color=[1, 1, 1], intensity=2), children=[1])
-    gltf.add("nodes", extensions=gltf.light(range=5), mesh=gltf.mesh())
-    gltf.add("nodes", extensions=spot, camera=camera)
+    spot = gltf.light("spot", color=[1, 0.5, 0], intensity=40.0, range=9.0, spot=cone)
+    camera = gltf.add("cameras", type="perspective", perspective={"yfov": 1.0, "znear": 1.0})
+    gltf.add(
+        "nodes",
+        extensions=gltf.light("directional", color=[1, 1, 1], intensity=2),
+        children=[1],
+        scale=[1, 1, 1],
+    )
+    gltf.add("nodes", extensions=gltf.light(range=5.0), mesh=gltf.mesh(), scale=[2, 2, 2])
+    gltf.add("nodes", extensions=spot, camera=camera, translation=[0.3, 0.3, 3], scale=[1, 1, 1])
     gltf.add("nodes", extensions=spot)
     assert len(gltf.read().lights) == 4
     return gltf

@@ -127,7 +127,7 @@ def test_a_missing_or_short_file_is_named_with_the_one_that_needs_it(gltf, refus
         (b"", "the file is empty"),
         (b"<html>Not found", "starts with b'<html>Not found'"),
         (b'{"asset":\n {"version": "2.0"},,}', "damaged at line 2, column 21"),
-        (b"{}", "missing required field `asset`"),
+        (b"{}", "asset: it is missing"),
         (b'{"extras": ' + b"[" * 100_000, "nested too deeply"),
         (b'{"a": NaN, "b": ' + b"1" * 5000 + b"}", "too many digits"),
         (b'{"asset": {"version": "1.0"}, "nodes": {}}', "glTF 1.0 is not supported"),

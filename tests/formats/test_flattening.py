@@ -124,13 +124,9 @@ def test_vertex_numbers_pass_16_bits():
     assert (mesh.indices.max(), mesh.bounds[1, 0]) == (74_999, 25_000)
 
 
-@pytest.mark.parametrize(
-    ("mesh", "words"),
-    [(Mesh(np.zeros((3000, 3))), "vertices"), (Mesh(np.eye(3), np.zeros(30_000, int)), "indices")],
-)
-def test_too_many_copies_are_refused(mesh, words):
-    with pytest.raises(FormatError, match=f"instances come to over .* {words}"):
-        flatten(document_of([(mesh, Material())], [0] * 6000))
+def test_more_vertices_than_indices_can_number_are_refused():
+    with pytest.raises(FormatError, match="instances come to over 4,294,967,296 vertices"):
+        flatten(document_of([(Mesh(np.zeros((300_000, 3))), Material())], [0] * 15_000))
 
 
 def test_a_vertex_beyond_float32_is_refused():

@@ -49,6 +49,7 @@ class Session(ExitStack):
             "progress": self._bars.fetched,
         }
         self.warnings: list[str] = []
+        self._told: set[str] = set()
 
     def __enter__(self) -> "Session":
         self.callback(self._bars.close)
@@ -65,7 +66,8 @@ class Session(ExitStack):
         return self
 
     def warn(self, lines: Iterable[str]) -> None:
-        new = [line for line in dict.fromkeys(lines) if line not in self.warnings]
+        new = [line for line in dict.fromkeys(lines) if line not in self._told]
+        self._told.update(new)
         self.warnings += new
         print_warnings(self._name, new)
 

@@ -15,9 +15,8 @@ from sightcull.assets.mesh import Mesh
 from sightcull.assets.summary import world_matrices
 from sightcull.errors import FormatError
 
-# Instances cost a file almost nothing, and each becomes a copy here.
-MOST_COPIED_VERTICES = 2**24
-_MOST_COPIED_INDICES = 6 * MOST_COPIED_VERTICES  # what a smooth surface of that many has
+_BYTES_PER_VERTEX, _BYTES_PER_INDEX = 64, 8  # of a flattened copy
+_MOST_VERTICES = 2**32  # which indices can tell apart
 _IDENTITY = np.eye(4)
 
 Matrices = NDArray[np.float64]
@@ -27,6 +26,11 @@ class Placed(NamedTuple):
     mesh: Mesh
     material: Material
     matrices: Matrices  # (copies, 4, 4)
+
+
+def bytes_of_copy(mesh: Mesh) -> int:
+    """Instances cost a file almost nothing, and each becomes a copy here."""
+    return len(mesh.positions) * _BYTES_PER_VERTEX + mesh.indices.size * _BYTES_PER_INDEX
 
 
 def flatten(document: Document) -> list[Part]:
@@ -51,10 +55,8 @@ def merge(placed: Iterable[Placed]) -> list[Part]:
             layout = mesh.mode, *mesh._columns()
             groups.setdefault((material, layout), {}).setdefault(mesh, []).append(matrices)
             copies[mesh] += len(matrices)
-    if sum((count - 1) * len(mesh.positions) for mesh, count in copies.items()) > MOST_COPIED_VERTICES:
-        raise FormatError(f"its instances come to over {MOST_COPIED_VERTICES:,} vertices as one model")
-    if sum((count - 1) * mesh.indices.size for mesh, count in copies.items()) > _MOST_COPIED_INDICES:
-        raise FormatError(f"its instances come to over {_MOST_COPIED_INDICES:,} indices as one model")
+    if sum(count * len(mesh.positions) for mesh, count in copies.items()) > _MOST_VERTICES:
+        raise FormatError(f"its instances come to over {_MOST_VERTICES:,} vertices as one model")
     return [
         (_joined([(mesh, np.concatenate(blocks)) for mesh, blocks in group.items()]), material)
         for (material, _), group in groups.items()

@@ -14,7 +14,7 @@ from sightcull.assets.flattening import flatten
 from sightcull.assets.summary import world_matrices
 from sightcull.errors import FormatError
 from sightcull.formats.access import Access
-from sightcull.formats.gltf.reader import read_gltf
+from sightcull.formats.level_files import read_to_flatten
 from sightcull.formats.limits import Limits
 from sightcull.formats.resources import Folder
 
@@ -46,7 +46,7 @@ def digest(content: bytes) -> str:
 
 def read_source(content: bytes, folder: Path, limits: Limits) -> Source:
     resources = _NotingFolder(folder, limits)
-    document = read_gltf(content, "", resources, as_level=True)
+    document = read_to_flatten(content, resources)
     origin = _origin(document)
     positions = document.positions.copy()
     positions[0] -= origin

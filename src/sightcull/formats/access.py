@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from sightcull.errors import FormatError
 from sightcull.formats.limits import DEFAULT_LIMITS, Limits
+from sightcull.formats.spellings import Spellings
 
 Progress: TypeAlias = Callable[[str, int, int | None], object]
 
@@ -48,6 +49,7 @@ class Access:
     limits: Limits = DEFAULT_LIMITS
     progress: Progress | None = None
     silences: Silences = field(default_factory=Silences)
+    spellings: Spellings = field(default_factory=Spellings)
 
     def report(self, name: str, received: int, total: int | None) -> None:
         if self.progress is not None:

@@ -4,6 +4,9 @@ from sightcull.assets.image import declared_size
 from sightcull.formats.limits import check_limit, past_limit
 from sightcull.formats.resources import Metered
 
+# Of the bytes of pixels that are decoded and dropped again, this share counts. It stands for the time.
+PASSING_SHARE = 1 / 16
+
 
 class Allowance:
     """Readers spend from this before each allocation whose size a number in the file decides."""
@@ -27,6 +30,10 @@ class Allowance:
                 f"{what} would take the unpacked size to {needed:,} bytes",
                 f"{limit:,} for {read:,} bytes of input",
             )
+
+    def credit(self, size: int) -> None:
+        """For input that has not come through its resources."""
+        self._document_size += size
 
     def add_nodes(self, count: int, what: str) -> None:
         self._nodes += count

@@ -3,7 +3,6 @@
 import binascii
 import re
 import stat
-import unicodedata
 from collections.abc import Hashable
 from contextlib import suppress
 from itertools import chain
@@ -16,7 +15,6 @@ from sightcull.formats.access import Access
 from sightcull.formats.limits import Limits, check_limit
 from sightcull.formats.web import open_url
 from sightcull.formats.web_addresses import is_web, without_password
-from sightcull.formats.wording import quoted
 
 # A scheme has two letters or more, since one is a Windows drive. Two leading slashes name another host.
 _ADDRESS = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|[/\\]{2}")
@@ -59,7 +57,6 @@ class Folder:
         self._path = path.absolute()  # levels are read long after, perhaps from another working folder
         self.access = access or Access()
         self._contents: dict[Path | str, bytes] = {}
-        self._listings: dict[Path, dict[str, list[str]]] = {}
         self.bytes_fetched = 0
 
     def fetch(self, uri: str) -> bytes:
@@ -76,7 +73,7 @@ class Folder:
     def open(self, uri: str) -> tuple[bytes, Resources]:
         if is_web(uri):
             return open_url(self._allowed(uri), self.access)
-        return open_file(self.fresh()._find(uri), self.access)  # this one's listings may be stale
+        return open_file(self._find(uri), self.access)
 
     def _allowed(self, url: str) -> str:
         if self.access.allow_network is None:
@@ -93,8 +90,9 @@ class Folder:
         if _OTHER_HOST.match(decoded):
             refuse_address(decoded)
         # Some exporters leave names unencoded, so "%20" may really be in one, or use Windows' separator.
-        names = dict.fromkeys((decoded, uri, decoded.replace("\\", "/")))
-        for path in chain((self._path / name for name in names), map(self._respelled, names)):
+        names = dict.fromkeys((decoded, uri, decoded.replace("\\", "/"), uri.replace("\\", "/")))
+        respelled = (self.access.spellings.find(self._path, name) for name in names)
+        for path in chain((self._path / name for name in names), filter(None, respelled)):
             with suppress(MissingFileError):
                 size_of_regular_file(path)
                 return path
@@ -110,36 +108,12 @@ class Folder:
     def fresh(self) -> "Folder":
         return Folder(self._path, self.access)
 
-    def _respelled(self, name: str) -> Path:
-        """The path as Windows or macOS would find it, to which case and the form of accents mean nothing."""
-        path = self._path
-        for part in Path(name).parts:
-            if path not in self._listings:
-                self._listings[path] = _listing(path)
-            spellings = self._listings[path].get(_folded(part), [part])
-            if part not in spellings and len(spellings) > 1:
-                raise FormatError(f"no such file, and it could mean {' or '.join(map(quoted, spellings))}")
-            path /= part if part in spellings else spellings[0]
-        return path
-
 
 def open_file(path: Path, access: Access) -> tuple[bytes, Folder]:
     """The content, and the files around it."""
     content = read_file(path, access.limits)
     access.report(str(path), len(content), len(content))
     return content, Folder(path.parent, access)
-
-
-def _listing(folder: Path) -> dict[str, list[str]]:
-    spellings: dict[str, list[str]] = {}
-    with suppress(OSError, ValueError):
-        for path in sorted(folder.iterdir()):
-            spellings.setdefault(_folded(path.name), []).append(path.name)
-    return spellings
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFD", name).casefold()
 
 
 def quoted_path(name: str) -> str:

@@ -3,7 +3,7 @@
 import math
 
 from formats.fuzzing import damaged_bytes, damaged_tree, fuzz, reaches_a_frame
-from formats.svx.museum import assert_sound, derivative
+from formats.svx.museum import assert_sound
 
 from sightcull.errors import FormatError
 from sightcull.formats.reading import read_document
@@ -14,7 +14,7 @@ WORDS = ["inherit", "mi", "mm", "High", "Thumb", "point", "ambient", "Color", "a
 
 def furnish(svx):
     measured = {"version": 1, "error": 0.1, "texelSize": 0.01, "residentBytes": 99}
-    levels = svx.level("Thumb"), svx.level("Low", byteSize=9), derivative("High", "b.glb", sightcull=measured)
+    levels = svx.level("Thumb"), svx.level("Low", byteSize=9), svx.level("High", sightcull=measured)
     levels[0]["assets"].append({"type": "Image", "mapType": "Normal", "uri": "n.png"})
     pose = {"translation": [1, 2, 3], "rotation": [0, 1, 0, 1]}
     model = svx.model(*levels, boundingBox={"min": [0, 0, 0], "max": [1, 1, 1]}, visible=True, **pose)
@@ -26,8 +26,15 @@ def furnish(svx):
     svx.camera({"type": "orthographic", "orthographic": {"ymag": 3, "znear": 1, "zfar": 9}}, scale=[1, 1, 1])
     lights = svx.node("Lights", scale=[1, 1, 1])
     for kind in ("directional", "spot", "rect", "hemisphere"):
-        lamp = {"distance": 5, "decay": 2, "angle": 20, "penumbra": 0.2}
-        svx.light(kind, node={"parent": lights, "scale": [1, 1, 1]}, color=[1, 1, 1], intensity=1, spot=lamp)
+        lamp = {"distance": 5.0, "decay": 2.0, "angle": 20.0, "penumbra": 0.2}
+        svx.light(
+            kind,
+            node={"parent": lights, "scale": [1, 1, 1]},
+            color=[1, 1, 1],
+            intensity=1.0,
+            spot=lamp,
+            shadowEnabled=True,
+        )
     svx.navigation(autoZoom=False, lightsFollowCamera=True, orbit={"orbit": [1, 2, 3], "offset": [0, 0, 20]})
 
 
@@ -51,7 +58,7 @@ def with_damage(svx):
     def attempt(chance):
         for path, content in levels.items():
             path.write_bytes(
-                content if chance.randrange(6) else damaged_bytes(content, chance, len(content) - 200)
+                content if chance.randrange(12) else damaged_bytes(content, chance, len(content) - 200)
             )
         svx.json = damaged_tree(intact, chance, WORDS)
         return survives(svx.save())

@@ -10,8 +10,9 @@ import msgspec
 from sightcull.errors import FormatError
 from sightcull.formats.gltf.schema import Extras, Gltf, Preamble
 from sightcull.formats.gltf.support import refuse_unsupported
+from sightcull.formats.json_faults import place_and_cause
 from sightcull.formats.tolerant_json import tolerant_tree
-from sightcull.formats.wording import Warnings, shortened
+from sightcull.formats.wording import Warnings
 
 T = TypeVar("T")
 
@@ -31,7 +32,7 @@ def _parsed(text: bytes, warnings: Warnings, typed: Callable[[Callable[..., Any]
             return typed(partial(msgspec.json.decode, text))
         return typed(partial(msgspec.convert, tolerant_tree(text, warnings)))
     except msgspec.ValidationError as error:
-        raise FormatError(_place_and_cause(str(error))) from None
+        raise FormatError(": ".join(place_and_cause(error))) from None
     except RecursionError:
         raise FormatError("the JSON is nested too deeply") from None
 
@@ -41,12 +42,3 @@ def _typed(decode: Callable[..., Any]) -> Gltf:
     refuse_unsupported(decode(type=Preamble, strict=False))
     gltf: Gltf = decode(type=Gltf, strict=False)
     return gltf
-
-
-def _place_and_cause(message: str) -> str:
-    cause, found, place = message.rpartition(" - at `$")
-    if not found:
-        cause, place = message, "the JSON"
-    if cause.startswith(("Expected `float` >=", "Expected `float` <=", "Number out of range")):
-        cause = "expected a finite number that fits in 32 bits"
-    return f"{place.strip('.`')}: {shortened(cause[:1].lower() + cause[1:])}"

@@ -6,6 +6,7 @@ from typing import TypeVar
 from sightcull.assets.image import ImageVersion, decode
 from sightcull.assets.texture import Filter, Sampling, Texture, Wrap
 from sightcull.errors import FormatError
+from sightcull.formats.allowance import PASSING_SHARE
 from sightcull.formats.gltf import schema
 from sightcull.formats.gltf.buffers import Buffers
 from sightcull.formats.gltf.schema import Sampler, TextureUse
@@ -109,7 +110,9 @@ class Textures:
         width, height = self._source.allowance.image_size(encoded)
         size = 4 * width * height
         kept = size if not packed and self._kept_bytes + size <= KEPT_PIXEL_BYTES else 0
-        self._source.allowance.spend(len(encoded) + kept, f"{width}x{height} pixels")
+        self._source.allowance.spend(
+            len(encoded) + (kept or int(PASSING_SHARE * size)), f"{width}x{height} pixels"
+        )
         if packed:
             return Texture._of(ImageVersion.packed(encoded))
         version = ImageVersion(decode(encoded, any_size=True), encoded=encoded)

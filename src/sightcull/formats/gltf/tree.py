@@ -160,9 +160,9 @@ class Tree:
                 users_of[node.mesh] = []
             if node.extensions.instancing is None:
                 users_of[node.mesh].append(index)
-            else:
+            elif len(instances := self._add_instances(index, holders[index])):
                 parts = parts_of[node.mesh]
-                drawn = self._draw(self._add_instances(index, holders[index]), parts, f"nodes[{index}]")
+                drawn = self._draw(instances, parts, f"nodes[{index}]")
                 bending.add([index], [mesh for _, mesh in parts], drawn[None])
         for number, users in users_of.items():
             parts, rows = parts_of[number], np.array([holders[index] for index in users], np.intp)

@@ -11,12 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sightcull.errors import BadValueError
+from sightcull.formats.gltf.cameras import LEAST_LENS_SIZE, usable_lens
 from sightcull.formats.svx import schema
 from sightcull.formats.svx.hierarchy import Matrix
 from sightcull.formats.wording import Warnings
 from sightcull.geometry.transforms import compose
 from sightcull.geometry.vectors import Quat
-from sightcull.geometry.viewpoint import Lens, checked_lens
+from sightcull.geometry.viewpoint import Lens
 
 _UNUSED_FOV = 1.0  # an orthographic lens carries one too
 _WIDEST_PICTURE = (21, 9)
@@ -53,10 +54,10 @@ def read_lens(camera: schema.Camera, place: str, unit: float, warnings: Warnings
             if not 0 < perspective.yfov < 180:
                 raise BadValueError(f"yfov must be between 0 and 180 degrees, not {perspective.yfov:g}")
             far = math.inf if perspective.zfar is None else perspective.zfar * unit
-            return checked_lens(math.radians(perspective.yfov), None, perspective.znear * unit, far)
+            return usable_lens(math.radians(perspective.yfov), None, perspective.znear * unit, far)
         if camera.type == "orthographic" and orthographic:
             sizes = orthographic.ymag, orthographic.znear, orthographic.zfar
-            return checked_lens(_UNUSED_FOV, *(size * unit for size in sizes))
+            return usable_lens(_UNUSED_FOV, *(size * unit for size in sizes))
         raise BadValueError(f"it has no `{camera.type}` object")  # which Voyager's schema allows
     except BadValueError as error:
         warnings.add(place, f"it is left out, because {error}")
@@ -68,7 +69,8 @@ def orbiting(orbit: schema.Orbit, lens: Lens, unit: float, subject: Subject) -> 
     world, offset = orbit_rotation(orbit.orbit), np.array(orbit.offset, np.float64) * unit
     pivot = np.array(orbit.pivot) * unit
     if lens.ortho_height is not None:
-        lens = lens._replace(ortho_height=float(abs(offset[2])) or lens.ortho_height)
+        if (height := float(abs(offset[2]))) >= LEAST_LENS_SIZE:
+            lens = lens._replace(ortho_height=height)
         offset[2] = (subject.centre - pivot) @ world[:3, 2] + 2 * subject.radius
     world[:3, 3] = pivot + world[:3, :3] @ offset
     return world, lens
@@ -85,7 +87,10 @@ def framing(orbit: schema.Orbit, lens: Lens, subject: Subject) -> tuple[Matrix, 
         distance = (points[:, 2] + across / max(math.tan(lens.fov_y / 2), 1e-9)).max()
         distance = max(distance, points[:, 2].max() + 2 * _NEAR_PER_RADIUS * subject.radius)
     else:
-        distance, lens = 2 * subject.radius, lens._replace(ortho_height=2 * float(across.max()))
+        distance, lens = (
+            2 * subject.radius,
+            lens._replace(ortho_height=max(2 * float(across.max()), LEAST_LENS_SIZE)),
+        )
     world[:3, 3] = subject.centre + distance * world[:3, 2]
     return world, lens
 
@@ -101,7 +106,8 @@ def unclipped(lens: Lens, world: Matrix, subject: Subject) -> Lens:
     if not len(subject.corners):
         return lens
     far = _REACH * (math.dist(world[:3, 3], subject.centre) + subject.radius)
-    return lens._replace(near=min(lens.near, _NEAR_PER_RADIUS * subject.radius), far=max(lens.far, far))
+    near = max(_NEAR_PER_RADIUS * subject.radius, LEAST_LENS_SIZE)
+    return lens._replace(near=min(lens.near, near), far=max(lens.far, far))
 
 
 def shows_any(lens: Lens, world: Matrix, subject: Subject) -> bool:

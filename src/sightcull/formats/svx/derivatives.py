@@ -1,6 +1,5 @@
 """A model's derivatives for the web, in order of quality, and the loaders of their files."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -110,6 +109,12 @@ def shown(uri: str) -> str:
     return "data: URI" if is_data_uri(uri) else without_password(uri)
 
 
+class Reading(NamedTuple):
+    parts: list[Part]
+    size: int  # of the files that were read
+    missing_maps: list[str]
+
+
 @dataclass(frozen=True)
 class Loader:
     """It keeps nothing from one call to the next."""
@@ -117,22 +122,27 @@ class Loader:
     origin: Origin
     files: Files
 
-    def __call__(self, on_missing_map: Callable[[str], None] | None = None) -> list[Part]:
-        parts = read_level(*self._open(self.files.model))
+    def __call__(self) -> list[Part]:
+        return self.read().parts
+
+    def read(self) -> Reading:
+        content, around = self._open(self.files.model)
+        parts, missing_maps = read_level(content, around), []
+        size = len(content) + around.bytes_fetched
         mapped = [material for mesh, material in parts if material is not None and mesh.uvs is not None]
         for slot, uri in self.files.maps:
             lacking = [material for material in mapped if getattr(material, slot) is None]
             try:
                 texture = self._texture(uri) if lacking else None
             except MissingFileError:  # the shape is worth having without it
-                if on_missing_map is not None:
-                    on_missing_map(uri)
+                missing_maps.append(uri)
                 continue
+            size += 0 if texture is None else texture._image.current.kept_bytes
             for material in lacking:
                 setattr(material, slot, texture)
                 if slot == "emissive_texture" and not any(material.emissive[:3]):
                     material.emissive = (1, 1, 1)
-        return parts
+        return Reading(parts, size, missing_maps)
 
     def _open(self, uri: str) -> tuple[bytes, Resources]:
         return (decode_data_uri(uri), self.origin.fresh()) if is_data_uri(uri) else self.origin.open(uri)

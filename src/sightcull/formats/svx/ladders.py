@@ -12,6 +12,7 @@ from sightcull.assets.content import NOTHING, Content, content_of
 from sightcull.assets.levels import Ladder, Level
 from sightcull.errors import FormatError
 from sightcull.formats.access import PassingError
+from sightcull.formats.allowance import PASSING_SHARE, Allowance
 from sightcull.formats.resources import Folder, Origin, is_data_uri, quoted_path
 from sightcull.formats.svx import schema
 from sightcull.formats.svx.derivatives import Derivative, Loader, shown, web_derivatives
@@ -38,7 +39,13 @@ class Wanted(NamedTuple):
 
 
 def read_ladders(
-    svx: schema.Svx, units: dict[int, float], origin: Origin, warnings: Warnings, *, check_files: bool
+    svx: schema.Svx,
+    units: dict[int, float],
+    origin: Origin,
+    allowance: Allowance,
+    warnings: Warnings,
+    *,
+    check_files: bool,
 ) -> dict[int, Ladder]:
     """For each model that has its unit in `units`. Those that have the same files share one."""
     wanted: dict[object, Wanted] = {}
@@ -52,7 +59,7 @@ def read_ladders(
     cores = min(os.cpu_count() or 1, _MOST_DECODERS)
     uris = (derivative.files.model for each in wanted.values() for derivative in each.derivatives)
     is_local = isinstance(origin, Folder) and not any(map(is_web, uris))
-    opener = _Opener(origin, cores, check_files)
+    opener = _Opener(origin, allowance, cores, check_files)
     threads = _CONNECTIONS if not is_local else 1 if all(map(_is_small, wanted.values())) else cores
     opened = map_on_threads(opener.open, list(wanted.values()), threads)
     origin.access.silences.forget()  # the streamer gets a try of its own
@@ -81,8 +88,8 @@ def _declared_box(model: schema.Model, place: str, warnings: Warnings) -> NDArra
 
 
 class _Opener:
-    def __init__(self, origin: Origin, cores: int, check_files: bool) -> None:
-        self._origin, self._check_files = origin, check_files
+    def __init__(self, origin: Origin, allowance: Allowance, cores: int, check_files: bool) -> None:
+        self._origin, self._allowance, self._check_files = origin, allowance, check_files
         self._decoders = threading.Semaphore(cores)  # more would only take more memory
         self._counting, self._pixel_bytes = threading.Lock(), 0
 
@@ -115,18 +122,22 @@ class _Opener:
     def _base(self, derivatives: list[Derivative], faults: list[Fault]) -> tuple[Content, int]:
         for number, derivative in enumerate(derivatives):
             try:
-                return self._load(derivative, faults), number
+                content, size = self._load(derivative, faults)
             except PassingError as error:
                 place = f"{derivative.place} ({quoted_path(shown(derivative.files.model))})"
                 faults.append((place, f"{error}; it is tried again while the scene runs"))
                 return NOTHING, number - 1
             except FormatError as error:
                 faults.append(_left_out(derivative, derivative.files.model, str(error)))
+            else:
+                self._pay(content, size, derivative.place)
+                return content, number
         return NOTHING, len(derivatives) - 1
 
-    def _load(self, derivative: Derivative, faults: list[Fault]) -> Content:
-        loader = Loader(self._origin, derivative.files)
-        content = content_of(loader(lambda uri: faults.append(_left_out(derivative, uri, "no such file"))))
+    def _load(self, derivative: Derivative, faults: list[Fault]) -> tuple[Content, int]:
+        parts, size, missing_maps = Loader(self._origin, derivative.files).read()
+        faults += [_left_out(derivative, uri, "no such file") for uri in missing_maps]
+        content = content_of(parts)
         with self._decoders:
             content.unpack()
             for version in (image.current for image in content.images):
@@ -134,7 +145,15 @@ class _Opener:
                     self._pixel_bytes += 4 * version.size[0] * version.size[1]
                     if self._pixel_bytes > _KEPT_PIXEL_BYTES:
                         version.drop_decoded()
-        return content
+        return content, size
+
+    def _pay(self, content: Content, size: int, place: str) -> None:
+        """Each file has had an allowance of its own, but all the coarsest levels stay in memory together."""
+        pixels = sum(math.prod(image.current.size) for image in content.images)
+        kept = content_of(content.parts, content.images).cost + int(PASSING_SHARE * 4 * pixels)
+        with self._counting:
+            self._allowance.credit(size)
+            self._allowance.spend(kept, f"{place}: its coarsest level, with those of the other models,")
 
     def _absent(self, derivative: Derivative) -> list[Fault]:
         """Nothing is read or fetched to find out."""

@@ -1,22 +1,21 @@
 """JSON text to typed parts, with errors that name the JSON path at fault."""
 
-import re
 from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
 
 from sightcull.errors import FormatError
+from sightcull.formats.json_faults import place_and_cause
 from sightcull.formats.json_limits import check_json
 from sightcull.formats.limits import Limits
 from sightcull.formats.svx.schema import MEDIA_TYPE, METRES, Preamble, Svx
 from sightcull.formats.tolerant_json import tolerant_tree
-from sightcull.formats.wording import Warnings, quoted, shortened
+from sightcull.formats.wording import Warnings, quoted
 
 T = TypeVar("T")
 
 SUFFIX = ".svx.json"
-_MISSING = re.compile(r"Object missing required field `(\w+)`")
 _MARKS = (b"si-dpo-3d", b'"derivatives"')
 
 
@@ -50,7 +49,7 @@ def typed(value: Any, kind: type[T], place: str) -> T:
     try:
         return msgspec.convert(value, kind, strict=False)  # some tools write a flag as 1, or quote a number
     except msgspec.ValidationError as error:
-        raise FormatError(": ".join(_place_and_cause(str(error), place))) from None
+        raise FormatError(": ".join(_place_and_cause(error, place))) from None
 
 
 def typed_or_none(value: Any, kind: type[T], place: str, warnings: Warnings, result: str) -> T | None:
@@ -58,7 +57,7 @@ def typed_or_none(value: Any, kind: type[T], place: str, warnings: Warnings, res
     try:
         return msgspec.convert(value, kind, strict=False)
     except msgspec.ValidationError as error:
-        place, cause = _place_and_cause(str(error), place)
+        place, cause = _place_and_cause(error, place)
         warnings.add(place, f"{cause}, so {result}")
         return None
 
@@ -88,16 +87,8 @@ def _scene_of_item(tree: dict[str, Any]) -> dict[str, Any]:
     return {"scene": 0, "scenes": [{"nodes": [0]}], "nodes": [node], "models": [model]}
 
 
-def _place_and_cause(message: str, above: str) -> tuple[str, str]:
-    cause, found, below = message.rpartition(" - at `$")
-    cause, place = (cause, above + below.rstrip("`")) if found else (message, above)
-    if missing := _MISSING.fullmatch(cause):
-        cause, place = "it is missing", f"{place}.{missing[1]}"
-    elif cause.startswith("Expected `float` >= 0"):
-        cause = "expected a finite number that is not negative"
-    elif cause.startswith(("Expected `float` >=", "Expected `float` <=", "Number out of range")):
-        cause = "expected a finite number that fits in 32 bits"
-    elif cause.startswith("Invalid enum value"):
-        known = f" (the units are {', '.join(METRES)} and inherit)" if place.endswith(".units") else ""
-        cause = f"{shortened(cause.removeprefix('Invalid enum value '))} is unknown{known}"
-    return place.lstrip(".") or "the JSON", shortened(cause[:1].lower() + cause[1:])
+def _place_and_cause(error: msgspec.ValidationError, above: str) -> tuple[str, str]:
+    place, cause = place_and_cause(error, above)
+    if place.endswith(".units") and cause.endswith("is unknown"):
+        cause += f" (the units are {', '.join(METRES)} and inherit)"
+    return place, cause

@@ -9,8 +9,8 @@ import numpy as np
 from sightcull.assets.content import NOTHING
 from sightcull.assets.document import ColoredLight, Document
 from sightcull.assets.levels import Ladder
+from sightcull.formats.allowance import Allowance
 from sightcull.formats.gltf.hierarchy import NO_PARENT
-from sightcull.formats.limits import check_limit
 from sightcull.formats.resources import Origin
 from sightcull.formats.svx import schema
 from sightcull.formats.svx.cameras import subject_of
@@ -39,7 +39,8 @@ class Component(NamedTuple):
 def read_svx(content: bytes, file_name: str, origin: Origin, *, check_files: bool = False) -> Document:
     warnings = Warnings()
     svx = parse(content, warnings, origin.access.limits)
-    check_limit(origin.access.limits, "nodes", len(svx.nodes), f"it has {len(svx.nodes):,} nodes")
+    allowance = Allowance(len(content), origin)
+    allowance.add_nodes(len(svx.nodes), "nodes: the list")
     tree = Hierarchy(svx, warnings)
     worlds = tree.worlds()
     setup = _optional(
@@ -47,7 +48,7 @@ def read_svx(content: bytes, file_name: str, origin: Origin, *, check_files: boo
     )
     navigation = (setup or schema.Setup()).navigation
 
-    models = _models(svx, tree, origin, warnings, check_files)
+    models = _models(svx, tree, origin, allowance, warnings, check_files)
     boxes = []
     for index, (ladder, offset, visible) in models.items():
         world = in_range(worlds[index] @ offset, index)
@@ -68,21 +69,30 @@ def read_svx(content: bytes, file_name: str, origin: Origin, *, check_files: boo
         held.setdefault(index, []).insert(0, model)
     is_named_so = file_name.lower().endswith(SUFFIX)
     rows = [Row(file_name[: -len(SUFFIX)] if is_named_so else PurePath(file_name).stem, -1, _AT_REST)]
-    holders = {NO_PARENT: 0}
+    holders, titles = {NO_PARENT: 0}, dict[str, str]()
     for index, node in tree.nodes.items():
-        plain = Row(_name(svx, node, index, warnings), holders[tree.parents[index]], tree.locals[index])
+        plain = Row(
+            _name(svx, node, index, titles, warnings), holders[tree.parents[index]], tree.locals[index]
+        )
         holders[index] = _add(rows, plain, held.get(index, []), bool(node.children))
+    allowance.add_nodes(max(len(rows) - 1 - len(svx.nodes), 0), "its models, cameras and lights")
     return document_of(rows, warnings.lines())
 
 
 def _models(
-    svx: schema.Svx, tree: Hierarchy, origin: Origin, warnings: Warnings, check_files: bool
+    svx: schema.Svx,
+    tree: Hierarchy,
+    origin: Origin,
+    allowance: Allowance,
+    warnings: Warnings,
+    check_files: bool,
 ) -> dict[int, Component]:
     """By node."""
     numbers = {index: node.model for index, node in tree.nodes.items() if node.model is not None}
     units = {number: schema.METRES.get(svx.models[number].units, tree.unit) for number in numbers.values()}
     components = {}
-    for number, ladder in read_ladders(svx, units, origin, warnings, check_files=check_files).items():
+    ladders = read_ladders(svx, units, origin, allowance, warnings, check_files=check_files)
+    for number, ladder in ladders.items():
         model = svx.models[number]
         offset = pose(model.translation, model.rotation, None, f"models[{number}]", warnings)
         offset[:3] *= units[number]
@@ -127,9 +137,16 @@ def _add(rows: list[Row], plain: Row, components: list[Component], has_children:
     return holder
 
 
-def _name(svx: schema.Svx, node: schema.Node, index: int, warnings: Warnings) -> str:
+def _name(svx: schema.Svx, node: schema.Node, index: int, titles: dict[str, str], warnings: Warnings) -> str:
+    """`titles` keeps those of the metas, since many nodes may share a large one."""
     if node.name:
         return node.name
+    if (key := repr(node.meta)) not in titles:
+        titles[key] = _title(svx, node, index, warnings)
+    return titles[key]
+
+
+def _title(svx: schema.Svx, node: schema.Node, index: int, warnings: Warnings) -> str:
     meta = _optional(svx.metas, "metas", node.meta, f"nodes[{index}].meta", schema.Meta, warnings)
     collection = (meta or schema.Meta()).collection
     titles = collection.titles

@@ -5,8 +5,10 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from sightcull.assets.content import NOTHING, Content, Part, content_of
+from sightcull.assets.flattening import bytes_of_copy
 from sightcull.assets.levels import Ladder, Level
 from sightcull.errors import FormatError
+from sightcull.formats.allowance import PASSING_SHARE
 from sightcull.formats.gltf.lod.estimates import Header, Headers, declared_bounds, images_cost
 from sightcull.formats.gltf.lod.flaws import flaws_of
 from sightcull.formats.gltf.lod.links import Links
@@ -85,8 +87,13 @@ class Ladders:
         for stage in stages[:0:-1]:
             if (bounds := declared_bounds(self._source.gltf, stage.tier.pieces)) is not None:
                 return read_only(bounds)
-        contents = (content_of(loader()) for loader in loaders[1:])
-        return next((content for content in contents if content is not NOTHING), NOTHING).bounds
+        for loader in loaders[1:]:
+            if (content := content_of(loader())) is not NOTHING:
+                # It is dropped again, but any number of nodes could ask for the same work.
+                size = sum(bytes_of_copy(mesh) for mesh, _ in content.parts)
+                self._source.allowance.spend(int(PASSING_SHARE * size), f"{loader.place}: finding its bounds")
+                return content.bounds
+        return NOTHING.bounds
 
 
 def _images(stages: list[Stage]) -> set[int]:

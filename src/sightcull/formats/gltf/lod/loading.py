@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from sightcull.assets.content import Part
-from sightcull.assets.flattening import Matrices, Placed, merge
+from sightcull.assets.flattening import Matrices, Placed, bytes_of_copy, merge
 from sightcull.errors import FormatError
 from sightcull.formats.allowance import Allowance
 from sightcull.formats.gltf.buffers import Buffers
@@ -22,7 +22,6 @@ from sightcull.formats.wording import Warnings, one_line
 from sightcull.geometry.transforms import compose
 
 _BYTES_PER_INSTANCE = 400
-_BYTES_PER_VERTEX, _BYTES_PER_INDEX = 64, 8  # of a flattened copy
 
 
 def read_pieces(source: Source, models: Models, pieces: Iterable[Piece], step: int, place: str) -> list[Part]:
@@ -47,8 +46,8 @@ def _placed(source: Source, models: Models, pieces: Iterable[Piece], step: int) 
     for number, nodes in users.items():
         place, matrices = f"nodes[{nodes[0][0]}].mesh", np.concatenate([each for _, each in nodes])
         for mesh, material in models.parts(number, place, step):
-            size = len(mesh.positions) * _BYTES_PER_VERTEX + mesh.indices.size * _BYTES_PER_INDEX
-            source.allowance.spend(len(matrices) * size, f"{place}: {len(matrices):,} copies in a level")
+            size = len(matrices) * bytes_of_copy(mesh)
+            source.allowance.spend(size, f"{place}: {len(matrices):,} copies in a level")
             yield Placed(mesh, material, matrices)
 
 

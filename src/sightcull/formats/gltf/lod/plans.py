@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sightcull.assets.flattening import MOST_COPIED_VERTICES
 from sightcull.formats.gltf.lod.estimates import copied_vertices, materials_of, primitive_count
 from sightcull.formats.gltf.lod.links import Links
 from sightcull.formats.gltf.lod.subtrees import IDENTITY, Piece, Shape, Subtrees, instances_of
@@ -16,6 +15,7 @@ from sightcull.geometry.decomposition import Floats
 
 # The transforms of like models differ by these shares: turns may be written in six digits, places as float32.
 _TURN_ROUNDING, _PLACE_ROUNDING = 2e-6, 1.2e-7
+MOST_COPIED_VERTICES = 2**24  # beyond this, instances that stay instances take less room than any level
 _COMPARED = 8  # a node is compared with this many plans, which bounds the time where all differ
 _BYTES_PER_LEVEL, _BYTES_PER_PIECE = 4096, 400
 
