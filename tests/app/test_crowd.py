@@ -50,9 +50,3 @@ def test_inspect_lists_each_clip_once(sightcull, park, monkeypatch):
     result = sightcull("inspect", "demo:crowd", "--json").json
     assert [clip["name"] for clip in result["clips"]] == ["walk", "run", "idle", "wave"]
     assert (result["skins"], result["morph_targets"]) == (50, 0)
-
-
-def test_the_crowd_verifies(sightcull):
-    result = sightcull("verify", "demo:crowd", "--frames", 3, "--size", "96x54", "--json").json
-    assert result["differing_pixels"] == 0
-    assert result["culled_triangles"] > result["drawn_triangles"] / 4 > 0

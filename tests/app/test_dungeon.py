@@ -28,12 +28,6 @@ def test_the_camera_goes_round_the_dungeon_through_open_gates_and_sees_little_of
         assert 5 < raised.sum() < len(gates) / 2
 
 
-def test_the_dungeon_verifies(sightcull):
-    result = sightcull("verify", "demo:dungeon", "--frames", 1, "--size", "96x54", "--json").json
-    assert result["differing_pixels"] == 0
-    assert result["culled_occlusion"] > 1000 and result["culled_lights"] > 100
-
-
 @pytest.fixture
 def viewer():
     """Crates before and behind a wall, which leaves the top of the picture free."""

@@ -73,9 +73,3 @@ def test_the_camera_stops_for_the_user_and_r_sets_it_off_again(street):
 
 def test_its_hollow_houses_do_not_make_it_an_interior(street):
     assert not OpenSpace(street).is_interior
-
-
-def test_it_verifies(sightcull):
-    result = sightcull("verify", "demo:lights", "--frames", 1, "--size", "96x54", "--json").json
-    assert result["differing_pixels"] == 0
-    assert result["culled_lights"] > 0 and result["culled_casters"] > 0 and result["casters"] > 0

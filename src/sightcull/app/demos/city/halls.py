@@ -76,8 +76,9 @@ def _rooms(
             has_door = abs(beyond).max() < _HALF or abs(beyond[::2]).min() < 1
             _wall(wall, ROOM, _CEILING + _OVERLAP, _LINING + _OVERLAP, color, has_door=has_door)
             wall.put("frieze", (0, _CEILING - 0.9, 0), (ROOM, 0.6, 0.2), TRIM, "fitting")
+            gap = _DOOR_WIDTH * has_door
             for x in (-1, 1):
-                wall.put("dado", (x * (ROOM / 4 + 1), 0, 0), (ROOM / 2 - 2, 0.9, 0.1), TRIM, "fitting")
+                wall.put("dado", (x * (ROOM + gap) / 4, 0, 0), ((ROOM - gap) / 2, 0.9, 0.1), TRIM, "fitting")
             furnish(wall)
         light = lantern(room.at(0, 4.3, 0), "hall lantern", 95, "#ffdcae")
         light.shadow_size = 512

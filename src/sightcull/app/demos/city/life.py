@@ -1,7 +1,8 @@
 """What moves in the city: 200 people in threaded groups, and cars."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
+from typing import cast
 
 import numpy as np
 
@@ -53,7 +54,8 @@ def _crowd(scene: Scene, random: np.random.Generator) -> list[Node3D]:
     crowd: list[Node3D] = []
     for document in islice(people(random), _OUTFITS):
         prototype = scene._plant(document)
-        crowd += scene.add_many(prototype, scales=random.uniform(0.92, 1.06, (PEOPLE // _OUTFITS, 1)))
+        sizes = random.uniform(0.92, 1.06, (PEOPLE // _OUTFITS, 1))
+        crowd += cast(Iterable[Node3D], scene.add_many(prototype, scales=sizes))
         prototype.remove()
     return [crowd[who] for who in random.permutation(PEOPLE)]
 

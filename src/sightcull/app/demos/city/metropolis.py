@@ -23,7 +23,7 @@ from sightcull.scene.scene import Scene
 LAMPS = 64
 
 _TERRACES = 16  # designs, which the blocks share
-_SEEDS = 8, 6, 6, 4, 5, 6, 7, 29  # each part has its own, so that a change to one leaves the others alone
+_SEEDS = 8, 3, 6, 4, 5, 6, 7, 29  # each part has its own, so that a change to one leaves the others alone
 
 
 def build(threads: int | None = None) -> Scene:

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from sightcull.app.demos import kit
@@ -52,7 +52,7 @@ def panel() -> Mesh:
     return Mesh(corners, [(0, 1, 2), (0, 2, 3)], uvs=[(0, 1), (1, 1), (1, 0), (0, 0)])
 
 
-def blend(shares: ArrayLike, stops: dict[float, tuple[float, float, float]]) -> NDArray[np.float64]:
+def blend(shares: NDArray[np.float64], stops: dict[float, tuple[float, float, float]]) -> NDArray[np.float64]:
     """Colours between those at the stops."""
     return np.stack([np.interp(shares, list(stops), each) for each in np.transpose([*stops.values()])], -1)
 

@@ -1,6 +1,5 @@
 """The city's plan: a grid of blocks round a square, and the walk through it. North is -Z."""
 
-import itertools
 import math
 
 import numpy as np
@@ -16,7 +15,7 @@ Block = tuple[int, int]  # counted east and south from the square
 FRONTS, KERB, PITCH = 22.0, 27.0, 62.0
 ROAD_LEVEL = -0.12
 RINGS = 3  # of blocks round the square
-BLOCKS: list[Block] = list(itertools.product(range(-RINGS, RINGS + 1), repeat=2))
+BLOCKS = [(x, z) for x in range(-RINGS, RINGS + 1) for z in range(-RINGS, RINGS + 1)]
 SQUARE, MUSEUM, LIBRARY = (0, 0), (0, -1), (-1, -1)
 DOWNTOWN = [(x, -RINGS) for x in range(-1, RINGS)]
 ROOM = 13.0  # a hall has three by three

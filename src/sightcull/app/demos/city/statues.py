@@ -16,11 +16,16 @@ from sightcull.scene.drawables import Model
 from sightcull.scene.node import Node
 
 # From the crown down: the height, half the width and half the depth, and how deep the folds are.
-_BODY = [(1, 0, 0, 0), (1, 0.048, 0.055, 0), (0.93, 0.056, 0.064, 0), (0.875, 0.04, 0.05, 0)]
+_BODY: list[tuple[float, ...]] = [
+    (1, 0, 0, 0),
+    (1, 0.048, 0.055, 0),
+    (0.93, 0.056, 0.064, 0),
+    (0.875, 0.04, 0.05, 0),
+]
 _BODY += [(0.865, 0.022, 0.024, 0), (0.835, 0.026, 0.028, 0), (0.815, 0.135, 0.06, 0.02)]
 _BODY += [(0.73, 0.1, 0.09, 0.05), (0.63, 0.07, 0.055, 0.04), (0.54, 0.12, 0.09, 0.08)]
 _BODY += [(0.3, 0.105, 0.09, 0.12), (0.08, 0.115, 0.1, 0.16), (0, 0.16, 0.14, 0.16), (0, 0, 0, 0)]
-# The elbow and the hand of a right arm.
+# The elbow and the hand of a left arm, which is on the +X side.
 _RAISED, _ON_THE_HIP = ((0.21, 0.88, 0.03), (0.2, 1.08, 0.06)), ((0.27, 0.66, -0.03), (0.09, 0.57, 0.04))
 _OFFERING, _LOWERED = ((0.17, 0.62, 0), (0.22, 0.68, 0.24)), ((0.17, 0.64, -0.02), (0.15, 0.46, 0.06))
 # Each is a ground, an ink and a stain.
@@ -62,8 +67,8 @@ def _figure(number: int) -> Exhibit:
 @cache
 def _victory(number: int) -> Exhibit:
     random = np.random.default_rng([9, number])
-    fittings = _arm(_RAISED, -1), _arm(_OFFERING, 1), _mirrored(_limb(_torch(*_RAISED[1])))
-    fittings += _wing, _mirrored(_wing)
+    torch = _mirrored(_limb(_torch(*_RAISED[1])))
+    fittings = _arm(_RAISED, -1), _arm(_OFFERING, 1), torch, _wing, _mirrored(_wing)
     return Exhibit(f"statue {number}", 1, Design(_body(random), _paint(_GILT, random), 0.4, 1.2, fittings))
 
 
