@@ -148,7 +148,8 @@ class SceneMap {
     for (const [left, top, right, bottom] of rects) {
       const [x, y] = this.place([left, top]);
       const sides = [right - left, bottom - top].map((side) => Math.max(side * this.scale, lineWidth));
-      stencil.globalAlpha = Math.min(...sides) < 12 ? 0.25 : 0.03; // a floor must not hide what stands on it
+      const width = Math.min(...sides);
+      stencil.globalAlpha = width < 12 ? 0.25 : width < 80 ? 0.05 : 0; // floors must not hide what stands on them
       stencil.fillRect(x, y, ...sides);
       stencil.globalAlpha = 1;
       stencil.strokeRect(x, y, ...sides);

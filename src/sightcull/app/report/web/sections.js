@@ -18,7 +18,7 @@ function showHeadlines({ result, means, switches, streamed, version }) {
   const objects = objectsOf(means);
   const headlines = [
     ["Median frame", time(result.median_ms), `99th percentile ${time(result.p99_ms)}`],
-    ["Deciding what to draw", time(result.scene_ms), "the median of scene.cull"],
+    ["Median cull", time(result.scene_ms), "to decide what to draw"],
     ["Objects culled", percent(objects - means.drawn, objects), `of ${count(objects)}, on average`],
     ["With culling off", ratioOf(switches.all), `the time to cull${result.adapter ? " and draw" : ""}`],
     streamed
