@@ -9,6 +9,7 @@ from sightcull import __version__
 from sightcull.app.baking import bake
 from sightcull.app.commands.looking import inspect, render, view
 from sightcull.app.commands.touring import profile, verify
+from sightcull.app.demos import DEMOS
 from sightcull.app.output import print_error
 from sightcull.formats.web_addresses import without_password
 
@@ -16,7 +17,7 @@ app = typer.Typer(
     help="View, draw, check and profile scenes, and bake levels of detail. A SOURCE is a glTF file "
     "(.gltf, .glb) or a Voyager scene (.svx.json), on disk or at an http(s) URL; a Tiled map (.tmx, .tmj, "
     ".json) or world (.world); a Quake map (.bsp, or ARCHIVE.pk3/maps/NAME.bsp); or one of the generated "
-    "scenes demo:field, demo:sprites, demo:crowd, demo:lights, demo:dungeon and demo:gallery.",
+    f"scenes: {', '.join(f'demo:{name}' for name in DEMOS)}.",
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
