@@ -1,0 +1,1 @@
+"""All that knows the ways of Panda3D's scene graph."""

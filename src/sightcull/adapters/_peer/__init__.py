@@ -1,0 +1,1 @@
+"""What the cullers of other libraries' scenes share."""
