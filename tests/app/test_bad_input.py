@@ -163,3 +163,16 @@ def test_with_no_display_view_says_so_in_one_line(sightcull, grid):
     assert done.returncode == 2
     assert "cannot open a window (X11: The DISPLAY environment variable is missing)" in line
     assert "sightcull render" in line
+
+
+def test_limits_are_set_by_name_and_the_last_counts(sightcull, grid):
+    path, small = grid(), ["--limit", "file-size=1kB", "--limit", "nodes=1,000"]
+    assert_refused(sightcull("inspect", path, *small), "past the limit of 1,000", "--limit file_size=")
+    assert sightcull("inspect", path, *small, "--limit", "file_size=1GB").code == 0
+
+
+@pytest.mark.parametrize(
+    "setting", ["nodes", "leaves=3", "nodes=many", "nodes=0", "nodes=1,5", "file_size=big"]
+)
+def test_a_bad_limit_is_refused_by_its_option(sightcull, setting):
+    assert_refused(sightcull("inspect", "demo:field", "--limit", setting), "--limit")

@@ -131,3 +131,11 @@ def test_an_absent_scheduler_is_an_error(run, monkeypatch):
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
         code, _, err = run("a.glb", "-o", "out", "--dask", address)
     assert code == 2 and f"{address}: no Dask scheduler can be reached" in err
+
+
+@pytest.mark.parametrize("name", ["file_size", "objects"])  # the second is met by a worker
+def test_a_model_past_a_limit_is_not_baked(run, name):
+    code, _, err = run("a.glb", "-o", "out", "--limit", f"{name}=5")
+    assert code == 2 and f"--limit {name}=" in err
+    with ThreadPoolExecutor(1) as pool, pytest.raises(sc.FormatError, match=f"Limits\\({name}="):
+        sc.bake_levels("a.glb", "out", executor=pool, limits=sc.Limits(**{name: 5}))

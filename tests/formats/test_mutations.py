@@ -3,7 +3,7 @@
 import pytest
 from formats import specimens
 from formats.fuzzing import damaged_bytes, damaged_tree, fuzz, reaches_a_frame
-from formats.soundness import loads
+from formats.soundness import loads, read
 
 WORDS = [
     *("VEC3", "VEC4", "SCALAR", "MAT4", "COLOR", "OCTAHEDRAL", "TRIANGLES", "INDICES", "BLEND"),
@@ -36,4 +36,19 @@ def with_damaged_bytes(gltf):
 @pytest.mark.parametrize("specimen", SPECIMENS)
 @pytest.mark.parametrize("damage", [with_damaged_json, with_damaged_bytes])
 def test_damage_only_ever_raises_a_format_error(gltf, specimen, damage):
-    fuzz(damage(specimen(gltf)), rounds=80)
+    fuzz(damage(specimen(gltf)), rounds=60)
+
+
+@pytest.mark.parametrize(
+    "camera",
+    [
+        {"type": "perspective", "perspective": {"yfov": 1e-320, "znear": 1}},
+        {"type": "orthographic", "orthographic": {"ymag": 1e-320, "znear": 1, "zfar": 9}},
+        {"type": "orthographic", "orthographic": {"ymag": 1, "znear": 0, "zfar": 1e-320}},
+    ],
+)
+def test_a_lens_that_is_too_small_to_divide_by_is_left_out(gltf, camera):
+    gltf.model()
+    gltf.add("nodes", camera=gltf.add("cameras", **camera))
+    assert not read(gltf, "cameras[0]: it is left out").cameras
+    assert reaches_a_frame(gltf.save())

@@ -57,6 +57,10 @@ class Limits:
 DEFAULT_LIMITS = Limits()
 
 
+class LimitError(FormatError):
+    """A reader that passes over a damaged part of a file does not pass over this."""
+
+
 def check_limit(limits: Limits, name: LimitName, found: int, finding: str) -> None:
     """`finding` is a clause that gives the figure, such as "it has 12 nodes"."""
     if found > (limit := getattr(limits, name)):
@@ -64,7 +68,7 @@ def check_limit(limits: Limits, name: LimitName, found: int, finding: str) -> No
 
 
 def past_limit(name: str, finding: str, limit: str) -> FormatError:
-    return FormatError(
+    return LimitError(
         f"{finding}, past the limit of {limit}; if you trust the file, "
         f"raise it with limits=sc.Limits({name}=...) or --limit {name}=..."
     )

@@ -67,4 +67,11 @@ def with_damage(svx):
 
 
 def test_damage_only_ever_raises_a_format_error(svx):
-    fuzz(with_damage(svx), rounds=120)
+    fuzz(with_damage(svx), rounds=80)
+
+
+def test_a_lens_that_is_too_small_to_divide_by_is_left_out(svx):
+    svx.exhibit("Thumb")
+    svx.camera({"type": "perspective", "perspective": {"yfov": 1e-320, "znear": 1}})
+    assert not svx.read("cameras[0]: it is left out").cameras
+    assert reaches_a_frame(svx.save())

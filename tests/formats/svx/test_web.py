@@ -15,6 +15,7 @@ from sightcull.assets.cancelling import Cancelled, cancelled_by
 from sightcull.assets.content import NOTHING
 from sightcull.errors import FormatError, MissingFileError
 from sightcull.formats.access import PassingError
+from sightcull.formats.limits import LimitError
 from sightcull.formats.reading import read_document
 
 GLB = scan().glb()
@@ -174,9 +175,14 @@ def test_the_size_limit_holds_for_what_is_declared_received_and_unpacked(server)
     def bomb(reply):
         reply.send(200, gzip.compress(bytes(10**6)), Content_Encoding="gzip")
 
-    fails(server, status(200, Content_Length=10**12), "1,000,000,000,000 bytes, past the limit of 2,000,")
+    fails(
+        server,
+        status(200, Content_Length=10**12),
+        "1,000,000,000,000 bytes, past the limit of 2,000,",
+        LimitError,
+    )
     for route in (endless, bomb):
-        fails(server, route, "past the limit of 50,000;", limits=Limits(download_size="50kB"))
+        fails(server, route, "past the limit of 50,000;", LimitError, limits=Limits(download_size="50kB"))
 
 
 def test_a_download_that_is_no_longer_wanted_stops_waiting(server):

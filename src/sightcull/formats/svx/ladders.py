@@ -13,6 +13,7 @@ from sightcull.assets.levels import Ladder, Level
 from sightcull.errors import FormatError
 from sightcull.formats.access import PassingError
 from sightcull.formats.allowance import PASSING_SHARE, Allowance
+from sightcull.formats.limits import LimitError
 from sightcull.formats.resources import Folder, Origin, is_data_uri, quoted_path
 from sightcull.formats.svx import schema
 from sightcull.formats.svx.derivatives import Derivative, Loader, shown, web_derivatives
@@ -123,9 +124,10 @@ class _Opener:
         for number, derivative in enumerate(derivatives):
             try:
                 content, size = self._load(derivative, faults)
+            except LimitError as error:
+                raise LimitError(f"{_place(derivative)}: {error}") from None
             except PassingError as error:
-                place = f"{derivative.place} ({quoted_path(shown(derivative.files.model))})"
-                faults.append((place, f"{error}; it is tried again while the scene runs"))
+                faults.append((_place(derivative), f"{error}; it is tried again while the scene runs"))
                 return NOTHING, number - 1
             except FormatError as error:
                 faults.append(_left_out(derivative, derivative.files.model, str(error)))
@@ -165,6 +167,10 @@ class _Opener:
             except FormatError as error:
                 faults.append(_left_out(derivative, uri, str(error)))
         return faults
+
+
+def _place(derivative: Derivative) -> str:
+    return f"{derivative.place} ({quoted_path(shown(derivative.files.model))})"
 
 
 def _left_out(derivative: Derivative, uri: str, cause: str) -> Fault:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +43,7 @@ class Plans:
         self._alike: dict[object, deque[tuple[Floats, Floats, Plan]]] = {}
         self._equal: dict[object, Plan | None] = {}
         self._by_mesh: dict[int, Plan | None] = {}
+        self._bare = cache(partial(_without_instances, self._subtrees))
         self.of_node: dict[int, Plan] = {}
         self.instanced: set[int] = set()  # nodes whose plan is for each of their GPU instances
         self.absorbed: set[int] = set()  # nodes that are a part of their ancestor's finest level
@@ -78,7 +80,7 @@ class Plans:
         )
         if not (np.abs(matrices) <= LARGEST_FLOAT32).all():
             return "a scale of zero that the others lack"
-        bare = self._without_instances(shapes) if (matrices == IDENTITY).all() else None
+        bare = self._bare(tuple(shapes)) if (matrices == IDENTITY).all() else None
         plan = self._plan(tops, bare or shapes, matrices)
         if plan is None:
             return f"instances of over {MOST_COPIED_VERTICES:,} vertices"
@@ -99,21 +101,6 @@ class Plans:
             return np.linalg.solve(own, other).astype(np.float64, copy=False)
         except np.linalg.LinAlgError:
             return np.full((4, 4), np.nan)
-
-    def _without_instances(self, shapes: list[Shape]) -> list[Shape] | None:
-        """The shapes of one instance, if the main node's GPU instances are those of all that is drawn."""
-        finest = shapes[0].pieces
-        if not finest or finest[0].instancing is None or finest[0].matrix is not IDENTITY:
-            return None
-        pieces = [piece for shape in shapes for piece in shape.pieces]
-        if any(
-            each.matrix is not IDENTITY or instances_of(each) != instances_of(finest[0]) for each in pieces
-        ):
-            return None
-        return [
-            self._subtrees.shape([each._replace(instancing=None) for each in shape.pieces])
-            for shape in shapes
-        ]
 
     def _plan(self, tops: tuple[int, ...], shapes: list[Shape], matrices: Floats) -> Plan | None:
         """None if a level would be too large."""
@@ -178,3 +165,14 @@ class Plans:
         self.of_node[index] = plan
         if node.extensions.instancing:
             self.instanced.add(index)
+
+
+def _without_instances(subtrees: Subtrees, shapes: tuple[Shape, ...]) -> list[Shape] | None:
+    """The shapes of one instance, if the main node's GPU instances are those of all that is drawn."""
+    finest = shapes[0].pieces
+    if not finest or finest[0].instancing is None or finest[0].matrix is not IDENTITY:
+        return None
+    pieces = [piece for shape in shapes for piece in shape.pieces]
+    if any(each.matrix is not IDENTITY or instances_of(each) != instances_of(finest[0]) for each in pieces):
+        return None
+    return [subtrees.shape([each._replace(instancing=None) for each in shape.pieces]) for shape in shapes]
