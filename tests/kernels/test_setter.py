@@ -3,13 +3,13 @@
 import gc
 import math
 import sys
-import tracemalloc
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
 import pytest
+from memory import leaked_by
 
 import sightcull as sc
 from sightcull.scene.setters import _PLAIN
@@ -76,21 +76,16 @@ def test_no_reference_is_leaked_or_lost(scene, kind, axes):
     node.position = value
     watched = [node, value, value[0], home, home.records, home.touched, node._sc_row, removed._sc_desk]
 
-    def memory_after_edits():
+    def edit():
         for _ in range(3000):
             node.position = value
             assert outcome(kind.position.fset, node, (1.5, "a", 0)[:axes])[2] == value
             with suppress(sc.RemovedNodeError):
                 removed.position = value
-        gc.collect()
-        return tracemalloc.get_traced_memory()[0]
 
     gc.collect()
     before = [sys.getrefcount(each) for each in watched]
-    tracemalloc.start()
-    # Python's own caches grow in the first round, and not in each. A leak grows in all.
-    leaked = min(np.diff([memory_after_edits() for _ in range(3)]))
-    tracemalloc.stop()
+    leaked = leaked_by(edit, rounds=2)
     assert [sys.getrefcount(each) for each in watched] == before
     assert leaked < 20_000
 

@@ -1,11 +1,10 @@
 """Skins follow their joints, whatever is done to either."""
 
-import gc
-import tracemalloc
 import weakref
 
 import numpy as np
 import pytest
+from memory import leaked_by
 from render.conftest import backend, renderer  # noqa: F401  # fixtures, found by name
 from scene.animation import oracle
 from scene.animation.puppets import Puppet, arm, arm_mesh, plant, turn
@@ -170,23 +169,18 @@ def test_a_limb_that_reaches_into_view_is_drawn_alike_far_away_and_mirrored(rend
 
 
 def test_memory_is_flat_when_characters_come_and_go(scene, camera):
-    def churn():
-        root, *_, animator = plant(scene, arm())
-        animator.play("wave")
-        crowd = scene.add_many(root, count=30)
-        scene.step(0.1)
-        scene.cull(camera, passive=True)
-        assets = weakref.ref(animator.clip), weakref.ref(root.find("skin").mesh)
-        crowd.remove()
-        root.remove()
-        return assets
+    assets = []
 
-    tracemalloc.start()
-    sizes = []
-    for _ in range(2):
-        assets = [churn() for _ in range(15)][-1]
-        gc.collect()
-        sizes.append(tracemalloc.get_traced_memory()[0])
-    tracemalloc.stop()
-    assert sizes[1] - sizes[0] < 10_000
+    def churn():
+        for _ in range(10):
+            root, *_, animator = plant(scene, arm())
+            animator.play("wave")
+            crowd = scene.add_many(root, count=30)
+            scene.step(0.1)
+            scene.cull(camera, passive=True)
+            assets[:] = weakref.ref(animator.clip), weakref.ref(root.find("skin").mesh)
+            crowd.remove()
+            root.remove()
+
+    assert leaked_by(churn) < 3000
     assert [each() for each in assets] == [None, None]

@@ -1,12 +1,11 @@
 """What frames and edits cost, by counts, and the tools that show the cached bounds."""
 
 import gc
-import sys
-import tracemalloc
 import weakref
 
 import numpy as np
 import pytest
+from memory import leaked_by
 
 import sightcull as sc
 
@@ -183,8 +182,8 @@ def test_validation_finds_a_sprite_that_has_not_followed_its_texture(scene):
 def test_memory_is_flat_under_churn(scene, eye, hierarchy):
     parent, random = populate(scene, "flat", 30), np.random.default_rng(0)
 
-    def churn(frames):
-        for _ in range(frames):
+    def churn():
+        for _ in range(20):
             texture, corner = sc.Texture(np.ones((2, 2))), random.random(2)
             group = parent.add(sc.Node2D(clip=(corner, corner + 500)))
             sprites = scene.add_many(
@@ -193,16 +192,8 @@ def test_memory_is_flat_under_churn(scene, eye, hierarchy):
             sc.Polygon([(0, 0), (9, 0), (0, 9)], bones=[sprites[0]], texture=texture, parent=group)
             scene.cull(eye, culling=sc.Culling(hierarchy=hierarchy))
             group.remove()
-        gc.collect()
-        # It keeps up to 4,096 of the names that NumPy makes for its calls.
-        (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
-        return tracemalloc.get_traced_memory()[0]
 
-    churn(10)
-    tracemalloc.start()
-    before, after = churn(15), churn(60)
-    tracemalloc.stop()
-    assert after - before < 3000
+    assert leaked_by(churn) < 1000
 
 
 def test_a_scene_lets_go_of_a_texture_and_a_texture_of_a_scene():
