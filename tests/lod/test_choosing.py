@@ -159,7 +159,22 @@ def test_what_is_in_view_comes_before_what_is_behind_or_occluded(scene, camera):
     assert levels([seen, behind, occluded]) == [1, 0, 0]
     scene.memory_budget = "1MB"
     settle(scene, camera)
-    assert levels([seen, behind, occluded]) == [1, 1, 1]
+    assert levels([seen, behind, occluded]) == [1, 1, 0]
+
+
+@pytest.mark.parametrize("tolerance", [0, 1])
+def test_an_occluded_model_loads_nothing_and_keeps_what_it_has(scene, camera, tolerance):
+    scene.culling, scene.detail_tolerance = sc.Culling(), tolerance
+    wall = scene.add(sc.Model(sc.box(), position=(-2, 0, -2), scale=(3, 9, 0.1)))
+    statue = add(scene, (-3, 0, -5))
+    assert settle(scene, camera).why(statue) == sc.Reason.OCCLUDED
+    assert list(statue.scan.calls) == [0]
+    wall.visible = False
+    settle(scene, camera)
+    level, calls, wall.visible = statue.level, list(statue.scan.calls), True
+    camera.position = (0, 0, -0.5)
+    assert settle(scene, camera).why(statue) == sc.Reason.OCCLUDED
+    assert (statue.level, list(statue.scan.calls)) == (level, calls) and level > 0
 
 
 def test_occlusion_does_not_rest_while_it_hides_a_model_with_levels(scene, camera):

@@ -29,6 +29,7 @@ OCCLUDED_SHARPNESS = 0.25
 # In corners from the axis. For an ordinary lens that is all round, but a long one must not zoom into it all.
 FULL_SHARPNESS_WITHIN = 4.0
 NEAR_METRES = 10.0
+_JUST_UNDER = 0.999
 _INSIDE = 1e-4  # of a box's radius: the distance that an eye within it is taken to have
 
 # Boxes are judged a block at a time. Its columns are at fixed distances, which lets the compiler vectorise.
@@ -175,6 +176,9 @@ def judge_nodes(
     boxes: Table64In,
     places: Int32s,
     occluded: Bools,
+    errors: Table64In,
+    tops: Int64s,
+    tolerance: float,
     block: Floats,
     of_nodes: Floats,
     sharpness: Floats,
@@ -183,6 +187,7 @@ def judge_nodes(
     """Add one view's demand to that of the nodes at `places` and of their ladders, in a ladder's own units.
 
     A ladder gets its nodes' highest sharpness, and the weight that with it gives the sum of their errors.
+    An occluded node asks for no more than the highest rung that is loaded, which is in `tops`.
     """
     eye = _three(gauge[0].eye)
     for start in range(0, len(places), _BLOCK):
@@ -195,6 +200,9 @@ def judge_nodes(
         for i in range(count):
             at, pixels = unsigned(places[start + i]), block[i + _SHARPNESS]
             ladder = unsigned(ladders[at])
+            flaw = errors[ladder, unsigned(tops[ladder])]
+            if occluded[start + i] and flaw * pixels > _JUST_UNDER * tolerance:
+                pixels = _JUST_UNDER * tolerance / flaw
             total = weights[ladder] * sharpness[ladder] + block[i + _WEIGHT] * pixels
             of_nodes[at], sharpness[ladder] = max(of_nodes[at], pixels), max(sharpness[ladder], pixels)
             weights[ladder] = total / (sharpness[ladder] + 1e-300)

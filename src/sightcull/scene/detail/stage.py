@@ -107,6 +107,7 @@ class Detail:
         rows, members.sharpness[:] = members.rows, 0
         sharpness, weights = np.zeros((2, len(streamer.costs)))
         nodes, found = (tree.resolved, rows, members.ladders, streamer.boxes), np.empty(len(rows), np.int32)
+        held = streamer.errors, streamer.tops, streamer.tolerance
         for watch in self._watches:
             gauge, layers, tolerance = (
                 gauge_of(watch.viewpoint),
@@ -114,7 +115,7 @@ class Detail:
                 rungs.SLACK * streamer.tolerance,
             )
             near = found[: importance.find_near(gauge, layers, *nodes, streamer.drawable, tolerance, found)]
-            judged = near, watch.hides(rows[near], len(tree.resolved)), self._block
+            judged = near, watch.hides(rows[near], len(tree.resolved)), *held, self._block
             importance.judge_nodes(gauge, *nodes, *judged, members.sharpness, sharpness, weights)
         streamer.replan(Demand(weights, sharpness))
         self._starved = self._count_starved()
