@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -42,6 +43,21 @@ def test_a_changed_helper_in_another_file_is_noticed(tmp_path):
     with (source / "sightcull" / "_kernels" / "planes.py").open("a") as helpers:
         helpers.write("# changed\n")
     assert "compiling" in progress_of(tmp_path, PYTHONPATH=str(source))
+
+
+def test_two_processes_compile_at_once_from_a_read_only_install(tmp_path):
+    install, cache = tmp_path / "install", tmp_path / "cache"
+    shutil.copytree(Path(sc.__file__).parent, install / "sightcull")
+    files = sorted(install.rglob("*"))
+    for path in files:
+        path.chmod(0o555)
+    # Root may write all the same, so the files are compared too.
+    environment = {"PYTHONPATH": str(install), "PYTHONDONTWRITEBYTECODE": "1"}
+    with ThreadPoolExecutor() as pool:
+        messages = list(pool.map(lambda _: progress_of(cache, **environment), range(2)))
+    assert "compiling" in "".join(messages) and "cannot" not in "".join(messages)
+    assert progress_of(cache, **environment) == ""
+    assert sorted(install.rglob("*")) == files
 
 
 def test_kernels_work_where_no_cache_can_be_written(tmp_path):
