@@ -1,17 +1,14 @@
 """The time and memory that 100,000 nodes take, each engine in a new process."""
 
-import gc
 import importlib
 import json
-import os
 import statistics
 import sys
 import time
 from collections.abc import Iterator
-from pathlib import Path
 
 from benchmarks import world
-from benchmarks.measure import Row, in_new_process
+from benchmarks.measure import Row, in_new_process, resident_bytes
 
 _COUNT = 100_000
 
@@ -27,15 +24,10 @@ def measure() -> Iterator[Row]:
     yield Row("memory a node", size, "Panda3D", peer_size, "bytes")
 
 
-def _resident_bytes() -> int:
-    gc.collect()
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
-
-
 if __name__ == "__main__":
     engine_class = importlib.import_module(f"benchmarks.{sys.argv[1]}").Engine
     engine_class(world.World(world.MOVERS))  # loads the engine's code
     layout = world.World(_COUNT)
-    before, start = _resident_bytes(), time.perf_counter()
+    before, start = resident_bytes(), time.perf_counter()
     engine = engine_class(layout)
-    print(json.dumps([(time.perf_counter() - start) * 1e3, (_resident_bytes() - before) / _COUNT]))
+    print(json.dumps([(time.perf_counter() - start) * 1e3, (resident_bytes() - before) / _COUNT]))

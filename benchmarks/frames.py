@@ -31,7 +31,7 @@ def measure() -> Iterator[Row]:
         contenders += [partial(small.scene_time, "single")] if moving else []
         mine, larger, theirs, *singly = medians(_ROUNDS, *map(short_run, contenders))
         for how, time in zip((" set in bulk", " set one by one"), (mine, *singly), strict=False):
-            yield Row(f"scene time, {name}{how if moving else ''}", time, "Panda3D", theirs, "ms", faster=30)
+            yield Row(f"scene time, {name}{how if moving else ''}", time, "Panda3D", theirs, "ms", faster=60)
         yield Row(f"1,000,000 objects, {name}", larger, "100,000", mine, "ms", within=1.5)
         wholes = medians(
             3, short_run(partial(whole_frame, moving)), short_run(partial(peer_whole_frame, bool(moving)))
@@ -40,6 +40,17 @@ def measure() -> Iterator[Row]:
 
     yield from _setting_positions(small, peer)
     peer.close_view()
+    yield from _against_merged(small)
+
+
+def _against_merged(small: ours.Engine) -> Iterator[Row]:
+    for name, moving in (("still", None), ("1,000 movers set in bulk", "bulk")):
+        peer = panda.MergedEngine(small.layout, movers=bool(moving))
+        peer.open_view()
+        contenders = partial(small.scene_time, moving), partial(peer.scene_time, bool(moving))
+        mine, theirs = medians(_ROUNDS, *map(short_run, contenders))
+        peer.close_view()
+        yield Row(f"scene time, {name}", mine, "Panda3D, merged", theirs, "ms", faster=8)
 
 
 def _setting_positions(small: ours.Engine, peer: panda.Engine) -> Iterator[Row]:

@@ -1,5 +1,6 @@
 """Timing, and the rows that benchmarks report."""
 
+import gc
 import json
 import math
 import os
@@ -77,3 +78,8 @@ def in_new_process(module: str, *arguments: str, python: object = sys.executable
     """What `python -m module` prints last, as JSON."""
     command = [str(python), "-m", module, *arguments]
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.splitlines()[-1])
+
+
+def resident_bytes() -> int:
+    gc.collect()
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")

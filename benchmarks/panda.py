@@ -3,7 +3,7 @@
 import math
 import time
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from panda3d import core
@@ -15,6 +15,7 @@ core.load_prc_file_data("", "load-display p3headlessgl\ntransform-cache 0\nsync-
 
 # Of leaves with 1, 4, 16 and 64 boxes, these gave Panda3D its best frames; the larger is cheaper to build.
 LEAF_FOR_MOVERS, LEAF_FOR_STILLS = 4, 16
+LEAF_FOR_MERGING = 100  # of 25, 100, 400 and 1,600, it gave the best whole frames
 LEAF_FOR_SPRITES = 4  # as good as any, still or moving
 
 
@@ -118,6 +119,27 @@ class Engine:
         buffer().engine.render_frame()
         self.whole_frame_seconds = time.perf_counter() - start
         return edited - start + self._cull_seconds
+
+
+class MergedEngine(Engine):
+    """The still boxes of each leaf are one mesh, and no longer nodes. Movers have a quadtree apart."""
+
+    def __init__(self, layout: world.World, boxes_a_leaf: int = LEAF_FOR_MERGING, *, movers: bool) -> None:
+        apart = layout.movers if movers else []
+        super().__init__(_Part(np.delete(layout.positions, apart, axis=0), layout.side), boxes_a_leaf)
+        for leaf in {node.parent for node in self.nodes}:
+            leaf.flatten_strong()
+        self.layout, self.nodes = layout, []
+        if movers:
+            moving = Engine(_Part(layout.positions[apart], layout.side), LEAF_FOR_MOVERS)
+            moving.root.reparent_to(self.root)
+            self.mover_nodes = moving.nodes
+
+
+class _Part(NamedTuple):
+    positions: Any
+    side: float
+    movers: tuple[int, ...] = ()
 
 
 class SpriteEngine(Engine):

@@ -1,18 +1,13 @@
 """What the process holds, with a software driver's textures and buffers in it, over ten tours."""
 
 import json
-import os
 import sys
-from pathlib import Path
 
 import sightcull as sc
 from benchmarks.detail.museum import Visit
+from benchmarks.measure import resident_bytes
 
 _TOURS = 10
-
-
-def resident_bytes() -> int:
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
 
 def main(folder: str) -> list[int]:

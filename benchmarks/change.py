@@ -1,0 +1,61 @@
+"""Worlds that do not stand still: a million objects that all move, and a thousand that come and go."""
+
+import statistics
+import time
+from collections import deque
+from collections.abc import Iterator
+
+import numpy as np
+
+import sightcull as sc
+from benchmarks import ours, world
+from benchmarks.measure import Row, medians, resident_bytes, seconds
+
+_SWAPPED = 1_000
+_FRAMES = 10_000
+
+
+def measure() -> Iterator[Row]:
+    yield from _all_moving(1_000_000)
+    yield from _coming_and_going(100_000)
+
+
+def _all_moving(count: int) -> Iterator[Row]:
+    engine = ours.Engine(world.World(count))
+    steps = np.random.default_rng(2).uniform(-0.5, 0.5, (2, count, 3)) * (1, 0, 1)
+    places = engine.layout.positions + steps
+    matrices, copy = np.ones((2, count, 3, 4))  # as a scene stores them
+
+    def frame() -> float:
+        def edit() -> None:
+            engine.nodes.positions = places[engine.frames % 2]
+
+        return (seconds(edit) + engine.scene_time(None)) * 1e3
+
+    def copying() -> float:
+        return seconds(lambda: np.copyto(copy, matrices)) * 1e3
+
+    medians(3, frame, copying)
+    mine, theirs = medians(31, frame, copying)
+    yield Row(
+        "scene time, 1,000,000 objects that all move", mine, "copying their matrices", theirs, "ms", within=5
+    )
+
+
+def _coming_and_going(count: int) -> Iterator[Row]:
+    """The oldest thousand go in each frame, so every node is replaced a hundred times."""
+    engine, random, prototype = ours.Engine(world.World(count)), np.random.default_rng(3), sc.Model(sc.box())
+    cohorts = deque(engine.nodes[start : start + _SWAPPED] for start in range(0, count, _SWAPPED))
+    half, times, sizes = engine.layout.side / 2, np.ones(_FRAMES), []
+    for frame in range(_FRAMES):
+        positions = random.uniform(-half, half, (_SWAPPED, 3)) * (1, 0, 1)
+        start = time.perf_counter()
+        cohorts.popleft().remove()
+        cohorts.append(engine.scene.add_many(prototype, positions=positions))
+        times[frame] = (time.perf_counter() - start + engine.scene_time(None)) * 1e3
+        if frame in (_FRAMES // 10, _FRAMES - 1):
+            sizes.append(resident_bytes() / 1e6)
+    median, name = statistics.median(times), "1,000 added and removed in each frame"
+    yield Row(f"{name}, 99th percentile", np.percentile(times, 99), "the median", median, "ms", within=2)
+    yield Row(f"{name}, slowest of 10,000", times.max(), "the median", median, "ms")
+    yield Row(f"{name}, memory after 10,000", sizes[1], "after 1,000", sizes[0], "MB", within=1.01)
