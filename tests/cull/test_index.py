@@ -77,7 +77,7 @@ def test_awkward_boxes_make_a_sound_tree(shape, gradually):
         rest(index, 3)
     rest(index, 60)
     index._tree.validate()
-    assert index._tree._tree["loose"] == 0
+    assert index._tree._trees[0]["loose"] == 0
     assert np.array_equal(index.query(EVERYTHING), np.arange(3000))
 
 

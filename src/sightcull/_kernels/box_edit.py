@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from sightcull._kernels.arrays import Int32s, Table64In, int64
+from sightcull._kernels.arrays import Int32s, Table64In, int64, unsigned
 from sightcull._kernels.box_layout import (
+    MASS_CHANGE,
     Blocks,
     Trees,
     drop_entry,
@@ -18,6 +19,7 @@ from sightcull._kernels.box_layout import (
     write_box,
 )
 from sightcull._kernels.compiler import helper, kernel
+from sightcull._kernels.prefetch import prefetch
 
 
 @helper
@@ -41,7 +43,7 @@ def tighten(blocks: Any, number: int) -> None:
 
 
 @helper
-def leave_tree(blocks: Any, places: Any, tree: Any, place: int) -> None:
+def leave_tree(blocks: Any, places: Any, tree: Any, place: int, tidy: bool = True) -> None:
     """Empty blocks are freed and nothing is merged: that costs least, and blocks stay about 40% full."""
     tree.in_tree -= 1
     while True:
@@ -54,7 +56,8 @@ def leave_tree(blocks: Any, places: Any, tree: Any, place: int) -> None:
         if not place:
             tree.root = 0
             return
-    tighten(blocks, place >> 4)
+    if tidy:
+        tighten(blocks, place >> 4)
     while blocks[tree.root].level and blocks[tree.root].count == 1:
         lone, tree.root = tree.root, blocks[tree.root].entries[0]
         blocks[tree.root].parent = 0
@@ -69,13 +72,17 @@ def put(blocks: Blocks, loose: Blocks, places: Int32s, trees: Trees, items: Int3
     """
     tree = trees[0]
     for i in range(len(items)):
-        item = int64(items[i])
-        place = int64(places[item])
+        item = int64(items[unsigned(i)])
+        place = int64(places[unsigned(item)])
+        coming = places[unsigned(items[unsigned(min(i + 4, len(items) - 1))])]
+        if coming > 0:
+            prefetch(blocks, coming >> 4)
         wanted = boxes[i, 0] <= boxes[i, 3]
         box = rounded_out((boxes[i, 0], boxes[i, 1], boxes[i, 2], boxes[i, 3], boxes[i, 4], boxes[i, 5]))
         if place:
             position = place if place > 0 else ~place
-            block, lane = (blocks[position >> 4] if place > 0 else loose[position >> 4]), position & 15
+            number, lane = unsigned(position >> 4), position & 15
+            block = blocks[number] if place > 0 else loose[number]
             if wanted and same(box, read_box(block, lane)):
                 continue
             tree.disturbed += 1
@@ -90,7 +97,8 @@ def put(blocks: Blocks, loose: Blocks, places: Int32s, trees: Trees, items: Int3
                 block.moved_at[lane] = tree.clock
                 continue
             if place > 0:
-                leave_tree(blocks, places, tree, place)
+                is_lost = tree.disturbed > (tree.in_tree + tree.loose) * MASS_CHANGE
+                leave_tree(blocks, places, tree, place, not is_lost)
             else:
                 drop_loose(loose, places, tree, position)
             places[item] = 0

@@ -8,8 +8,13 @@ and the complement of its position in the loose set.
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from sightcull._kernels import simd
 from sightcull._kernels.arrays import array_type, int64
 from sightcull._kernels.compiler import helper
 from sightcull._kernels.lanes import WIDTH
@@ -35,6 +40,8 @@ Box: TypeAlias = tuple[Any, Any, Any, Any, Any, Any]
 
 # An item that has not moved for this many queries counts as still.
 STILL_AFTER = 32
+# A change to more than this share of the items is followed by a rebuild.
+MASS_CHANGE = 1 / 4
 # A root splits only after 8 times as many inserts as the level below needed, so no tree gets this high.
 MAX_LEVELS = 24
 LARGEST = float(np.finfo(np.float32).max)
@@ -151,16 +158,29 @@ def drop_loose(loose: Any, places: Any, tree: Any, position: int) -> None:
         set_loose(loose, places, position, item, read_box(block, lane), moved_at)
 
 
-@helper
-def round_down(value: float) -> Any:
-    """A float32 that is not above `value`, unless that is beyond float32's range."""
-    value = min(max(value, -LARGEST), LARGEST)
-    nearest = np.float32(value)
-    lower = np.float32(max(value - abs(value) * 2.0**-23 - 2.0**-126, -LARGEST))
-    return nearest if nearest <= value else lower
+@intrinsic  # type: ignore[untyped-decorator]
+def rounded_out(_: Any, box: Any) -> Any:
+    """Six float32 that hold a box of float64, unless that is beyond float32's range."""
 
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        wide, narrow = ir.VectorType(ir.DoubleType(), 8), ir.VectorType(ir.FloatType(), 8)
 
-@helper
-def rounded_out(box: Any) -> Box:
-    low = round_down(box[0]), round_down(box[1]), round_down(box[2])
-    return (*low, -round_down(-box[3]), -round_down(-box[4]), -round_down(-box[5]))
+        def bounded(values: Any, comparison: str, limit: float) -> Any:
+            limits = wide([limit] * 8)
+            return builder.select(builder.fcmp_ordered(comparison, values, limits), limits, values)
+
+        values, signs = wide(None), [1.0] * 3 + [-1.0] * 5  # so that all are rounded down
+        for k, value in enumerate(cgutils.unpack_tuple(builder, args[0])):
+            values = builder.insert_element(values, value, cgutils.int32_t(k))
+        values = bounded(bounded(builder.fmul(values, wide(signs)), "<", -LARGEST), ">", LARGEST)
+        step = builder.fmul(simd.call(builder, "fabs", values), wide([2.0**-23] * 8))
+        lower = bounded(builder.fsub(builder.fsub(values, step), wide([2.0**-126] * 8)), "<", -LARGEST)
+        nearest = builder.fptrunc(values, narrow)
+        is_below = builder.fcmp_ordered("<=", builder.fpext(nearest, wide), values)
+        rounded = builder.fmul(
+            builder.select(is_below, nearest, builder.fptrunc(lower, narrow)), narrow(signs)
+        )
+        sides = [builder.extract_element(rounded, cgutils.int32_t(k)) for k in range(6)]
+        return context.make_tuple(builder, signature.return_type, sides)
+
+    return types.UniTuple(types.float32, 6)(types.UniTuple(types.float64, 6)), build

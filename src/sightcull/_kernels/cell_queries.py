@@ -11,7 +11,7 @@ from sightcull._kernels.box_layout import union
 from sightcull._kernels.cell_layout import EMPTY, Cells, Verdicts
 from sightcull._kernels.cells import is_empty, is_leaf, meets_view, overlap, write_box
 from sightcull._kernels.compiler import helper, kernel
-from sightcull._kernels.resolve import box_at
+from sightcull._kernels.placing import box_at
 from sightcull._kernels.shadow_hull import length
 
 # In culls. Answers come up to three late.

@@ -9,7 +9,7 @@ from sightcull._kernels.compiler import helper, kernel
 from sightcull._kernels.depth_layout import DepthState
 from sightcull._kernels.depth_test import is_hidden
 from sightcull._kernels.node_layout import Resolved
-from sightcull._kernels.resolve import box_at
+from sightcull._kernels.placing import box_at
 from sightcull._kernels.shadow_hull import touches, widened
 
 _VISIBLE_FOR = 4  # culls

@@ -2,16 +2,17 @@
 
 from typing import Any
 
-from sightcull._kernels.arrays import Int32s, Int64sIn, Table64, Table64In, int64
+from sightcull._kernels.arrays import Int32s, Int64sIn, Table64, Table64In, int64, unsigned
 from sightcull._kernels.compiler import helper, kernel
 from sightcull._kernels.node_layout import DIRTY, NONE, ROW_MASK, Authored, Counts, Links, Resolved
 
 
 @helper
 def mark(links: Any, queue: Any, counts: Any, row: int) -> None:
-    if links[row].mark != DIRTY:
-        links[row].mark = DIRTY
-        queue[counts.queued] = row
+    link = links[unsigned(row)]
+    if link.mark != DIRTY:
+        link.mark = DIRTY
+        queue[unsigned(counts.queued)] = row
         counts.queued += 1
 
 
@@ -48,9 +49,13 @@ def mark_all(links: Links, queue: Int32s, counts: Counts, ids: Int64sIn) -> None
 @helper
 def copy_floats(records: Any, row: int, first: int, values: Any, place: int) -> None:
     """Copy a row of `values` into a node's record, from float number `first`. One row serves all."""
-    place = place if len(values) > 1 else 0
-    for k in range(values.shape[1]):
-        records[row, first + k] = values[place, k]
+    source, target = values[unsigned(place if len(values) > 1 else 0)], records[unsigned(row)]
+    if len(source) == 3:  # a loop of unknown length costs more than three copies
+        at = unsigned(first)
+        target[at], target[unsigned(first + 1)], target[unsigned(first + 2)] = source[0], source[1], source[2]
+        return
+    for k in range(len(source)):
+        target[unsigned(first + k)] = source[k]
 
 
 @kernel
@@ -70,26 +75,35 @@ def write_floats(
 
 
 @kernel
-def order_changes(links: Links, queue: Int32s, counts: Counts, order: Int32s) -> int:
-    """Start a commit: list the changed rows and their descendants once each, parents first."""
+def order_changes(links: Links, queue: Int32s, counts: Counts, order: Int32s) -> tuple[int, int]:
+    """Start a commit: list the changed rows and their descendants once each, parents first.
+
+    Returns their number, and that of those at the front that have children. The rest depend on these alone.
+    """
     counts[0].commits += 1
-    commit, count = counts[0].commits, 0
+    commit, parents, end = counts[0].commits, 0, len(order)
     for i in range(counts[0].queued):
-        top = queue[i]
-        if links[top].mark != DIRTY:
+        top = int64(queue[unsigned(i)])
+        if links[unsigned(top)].mark != DIRTY:
             continue
         # Searched ancestors are marked, so many changes at the end of a long chain climb it only once.
-        above = links[top].parent
-        while above != NONE and links[above].mark != commit:
+        above = int64(links[unsigned(top)].parent)
+        while above != NONE and links[unsigned(above)].mark != commit:
             if links[above].mark == DIRTY:
                 top = above
             links[above].mark = commit
-            above = links[above].parent
-        row = int64(top)
+            above = int64(links[above].parent)
+        row = top
         while row != NONE:
-            links[row].mark = commit
-            order[count] = row
-            count += 1
-            row = next_below(links, row, int64(top))
-    counts[0].queued = 0
-    return count
+            link = links[unsigned(row)]
+            link.mark, is_leaf = commit, link.first_child == NONE
+            order[unsigned(end - 1 if is_leaf else parents)] = row
+            parents, end = parents + (not is_leaf), end - is_leaf
+            row = next_below(links, row, top)
+    counts[0].queued, leaves = 0, len(order) - end
+    for k in range(leaves // 2):
+        low, high = unsigned(end + k), unsigned(len(order) - 1 - k)
+        order[low], order[high] = order[high], order[low]
+    for k in range(leaves):
+        order[unsigned(parents + k)] = order[unsigned(end + k)]
+    return parents + leaves, parents

@@ -49,7 +49,7 @@ def visit_hits(
         prefetch(links, hits[unsigned(first + min(i + AHEAD, count - 1))] >> 1)
         row, record = hits[unsigned(first + i)] >> 1, keyed[unsigned(start + i)]
         record.key, record.first = links[unsigned(row)].joined, row
-    radix.sort(keyed, start, start + count, spare, buckets)
+    radix.sort(keyed, start, start + count, spare, buckets, int64(-1))
     before = -1
     for i in range(start, start + count):
         hits[unsigned(last)] = row = keyed[unsigned(i)].first

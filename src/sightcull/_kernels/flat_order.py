@@ -39,7 +39,7 @@ def sort_members(sightings: Any, members: Any, found: Any, first: int, spare: An
     for i in range(count - 1, first - 1, -1):  # from what each block follows to its own two ends
         before = int64(members[i].first)
         members[i].first, members[i].last, tail = sightings[before].next, tail, before
-    radix.sort(members, first, count, spare, buckets)
+    radix.sort(members, first, count, spare, buckets, int64(-1))
     for i in range(first, count):
         sightings[tail].next, tail = members[i].first, int64(members[i].last)
     found.tail, found.members, found.shuffled = tail, first, True
@@ -64,7 +64,7 @@ def collect(
         for i in range(count):
             number = int64(sightings[number].next)
             order[i].key, order[i].first = sightings[number].key, number
-        radix.sort(order, int64(0), count, spare, buckets)
+        radix.sort(order, int64(0), count, spare, buckets, int64(-1))
     start = 0
     for i in range(count):
         sighting = sightings[unsigned(order[i].first if shuffled else i + 1)]

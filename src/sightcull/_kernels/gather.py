@@ -6,9 +6,14 @@ A key is `batch << 32 | row`. Sorted keys give an order that depends on the scen
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from sightcull._kernels.arrays import Floats, Int32s, Int64s, Table64In, array_type, int64
+from sightcull._kernels import radix, simd
+from sightcull._kernels.arrays import Floats, Int32s, Int64s, Table64In, array_type, int64, unsigned
 from sightcull._kernels.compiler import helper, kernel
 from sightcull._kernels.instance_layout import CELL_LIMIT, CELL_METRES, INSTANCE
 from sightcull._kernels.node_layout import LOOK_SHIFT, NONE, ROW_MASK, Authored, Resolved, Shapes
@@ -17,29 +22,42 @@ from sightcull._kernels.prefetch import AHEAD, prefetch
 Instances: TypeAlias = Annotated[NDArray[np.void], array_type(INSTANCE)]
 
 
-@kernel
-def draw_keys(resolved: Resolved, rows: Int32s, layers: int, keys: Int64s) -> int:
-    """Write a key for each row that is drawn on one of `layers`, and count them."""
-    count = 0
-    for i in range(len(rows)):
-        prefetch(resolved, rows[min(i + AHEAD, len(rows) - 1)])
-        row = rows[i] & ROW_MASK
-        node = resolved[row]
-        keys[count] = int64(node.batch) << 32 | row
-        count += (node.batch != NONE) & (node.layers & layers != 0)
-    return count
+@helper
+def _runs(keys: Any, count: int, starts: Any) -> Any:
+    runs, batch = 0, NONE
+    for i in range(count):
+        if keys[i] >> 32 != batch:
+            batch = keys[i] >> 32
+            starts[runs] = batch << 32 | i
+            runs += 1
+    starts[runs] = count
+    return runs + 1
 
 
 @kernel
 def find_runs(keys: Int64s, starts: Int64s) -> int:
-    """Write `batch << 32 | start` for each run of keys with the same batch, and count the runs."""
-    count, batch = 0, NONE
-    for i in range(len(keys)):
-        if keys[i] >> 32 != batch:
-            batch = keys[i] >> 32
-            starts[count] = batch << 32 | i
-            count += 1
-    return count
+    """Write `batch << 32 | start` for each run of keys with the same batch, and then the number of keys.
+
+    Returns how many numbers that makes.
+    """
+    return int64(_runs(keys, len(keys), starts))
+
+
+@kernel
+def order_draws(resolved: Resolved, rows: Int32s, layers: int, keys: Int64s, starts: Int64s) -> int:
+    """Write the sorted keys of the rows that are drawn on one of `layers`, and go on as `find_runs` does.
+
+    `starts` is scratch too, and longer than `rows` by `radix.BUCKETS`.
+    """
+    count = 0
+    for i in range(len(rows)):
+        prefetch(resolved, rows[unsigned(min(i + AHEAD, len(rows) - 1))])
+        row = rows[i] & ROW_MASK
+        node = resolved[row]
+        keys[unsigned(count)] = int64(node.batch) << 32 | row
+        count += (node.batch != NONE) & (node.layers & layers != 0)
+    radix.sort(keys, int64(0), count, starts, starts[len(rows) :], int64(-1))
+    return int64(_runs(keys, count, starts))
 
 
 @kernel
@@ -55,19 +73,35 @@ def view_depths(resolved: Resolved, shapes: Shapes, keys: Int64s, camera: Table6
             depths[i] += camera[2, axis] * centre
 
 
-@helper
-def _write_row(instance: Any, world: Any, axis: int) -> None:
-    x, y, z, place = world[axis, 0], world[axis, 1], world[axis, 2], world[axis, 3]
-    cell = np.rint(max(-CELL_LIMIT, min(CELL_LIMIT, place * (1 / CELL_METRES))))
-    matrix = instance.matrix
-    matrix[axis, 0], matrix[axis, 1], matrix[axis, 2], matrix[axis, 3] = x, y, z, place - cell * CELL_METRES
-    instance.cell[axis] = cell
+@intrinsic  # type: ignore[untyped-decorator]
+def _split_places(_: Any, world: Any, matrix: Any, cell: Any) -> Any:
+    """Write a world matrix as float32, with its last column as cells and the offsets from them."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        def at(place: int, count: int) -> Any:
+            return simd.pointer(
+                context, builder, signature.args[place], args[place], cgutils.intp_t(0), count
+            )
+
+        numbers = builder.load(at(0, 12), align=8)
+        places = simd.shuffle(builder, numbers, numbers, [3, 7, 11])
+        cells = builder.fmul(places, places.type([1 / CELL_METRES] * 3))
+        for comparison, limit in (("<", CELL_LIMIT), (">", -CELL_LIMIT)):
+            limits = places.type([limit] * 3)
+            cells = builder.select(builder.fcmp_ordered(comparison, cells, limits), cells, limits)
+        cells = simd.call(builder, "rint", cells)
+        offsets = builder.fsub(places, builder.fmul(cells, places.type([CELL_METRES] * 3)))
+        offsets = simd.shuffle(builder, offsets, offsets, [k // 4 for k in range(12)])
+        numbers = simd.shuffle(builder, numbers, offsets, [k + 12 * (k % 4 == 3) for k in range(12)])
+        builder.store(builder.fptrunc(numbers, ir.VectorType(ir.FloatType(), 12)), at(1, 12), align=4)
+        builder.store(builder.fptosi(cells, ir.VectorType(ir.IntType(32), 3)), at(2, 3), align=4)
+
+    return types.none(world, matrix, cell), build
 
 
 @helper
 def write_placement(instance: Any, world: Any) -> None:
-    for axis in range(3):
-        _write_row(instance, world, axis)
+    _split_places(world, instance.matrix, instance.cell)
 
 
 @kernel
@@ -76,11 +110,11 @@ def fill_instances(
 ) -> None:
     """Write each key's instance and row, and turn the key into the node's id."""
     for i in range(len(keys)):
-        prefetch(resolved, keys[min(i + AHEAD, len(keys) - 1)] & ROW_MASK)
+        prefetch(resolved, keys[unsigned(min(i + AHEAD, len(keys) - 1))] & ROW_MASK)
         row = keys[i] & ROW_MASK
         node, instance = resolved[row], instances[i]
         write_placement(instance, node.world)
-        if shapes[node.batch >> LOOK_SHIFT].billboard:
+        if shapes[unsigned(node.batch >> LOOK_SHIFT)].billboard:
             for axis in range(3):
                 instance.matrix[axis, 0] *= authored[row].size[0]
                 instance.matrix[axis, 1] *= authored[row].size[1]

@@ -11,7 +11,7 @@ from sightcull._kernels.compiler import helper, kernel
 from sightcull._kernels.depth_layout import DepthState
 from sightcull._kernels.depth_test import is_hidden
 from sightcull._kernels.node_layout import LOOK_SHIFT, NEVER_OCCLUDES, OCCLUDES, Authored, Resolved, Shapes
-from sightcull._kernels.resolve import box_at, span
+from sightcull._kernels.placing import box_at, span
 from sightcull._kernels.shadow_hull import widened
 
 # Drawing this many hidden triangles costs about as much as the draw call that would leave them out.

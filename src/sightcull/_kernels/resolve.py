@@ -1,11 +1,15 @@
 """Working out world matrices, inherited visibility and world bounds."""
 
-import math
 from typing import Any
 
-from sightcull._kernels.arrays import Int32s, Int64s, Table64, int64
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from sightcull._kernels import eights, placing, simd
+from sightcull._kernels.arrays import Int32s, Int64s, Table64, int64, unsigned
 from sightcull._kernels.compiler import helper, kernel
-from sightcull._kernels.instance_layout import CELL_LIMIT, CELL_METRES
 from sightcull._kernels.node_layout import (
     DRAWABLE,
     FLAT,
@@ -20,108 +24,86 @@ from sightcull._kernels.node_layout import (
     Resolved,
     Shapes,
 )
+from sightcull._kernels.placing import local_matrix, row_times, span, times, write_matrix
 from sightcull._kernels.prefetch import AHEAD, prefetch
 
-# A matrix is a tuple of three rows of four, which the compiler keeps in registers.
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _packed_color(_: Any, color: Any) -> Any:
+    """Four floats from 0 to 1 as bytes, the first lowest."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        narrow = builder.load(simd.pointer(context, builder, color, args[0], cgutils.intp_t(0), 4), align=4)
+        wide = builder.fpext(narrow, ir.VectorType(ir.DoubleType(), 4))
+        scaled = builder.fadd(builder.fmul(wide, wide.type([255.0] * 4)), wide.type([0.5] * 4))
+        whole = builder.fptosi(scaled, ir.VectorType(ir.IntType(32), 4))
+        return builder.bitcast(builder.trunc(whole, ir.VectorType(ir.IntType(8), 4)), ir.IntType(32))
+
+    return types.uint32(color), build
 
 
 @helper
-def local_matrix(node: Any) -> Any:
-    if node.kind & FLAT:
-        return (1.0, 0.0, 0.0, 0.0), (0.0, 1.0, 0.0, 0.0), (0.0, 0.0, 1.0, 0.0)
-    x, y, z, w = node.rotation[0], node.rotation[1], node.rotation[2], node.rotation[3]
-    a, b, c = node.scale[0], node.scale[1], node.scale[2]
+def _inherit(node: Any, result: Any, resolved: Any, row: int, parent: int, counters: Any) -> Any:
+    """All but the matrix, and whether it mirrors. Returns whether the node is drawn."""
+    counts, masks, tallies = counters
+    in_tree, shown = row == ROOT or parent == ROOT, node.visible
+    if parent > ROOT:
+        above = resolved[unsigned(parent)]
+        in_tree, shown = above.in_tree, shown and above.shown
+    shown = shown and in_tree
+    drawn = shown and node.kind & (DRAWABLE | FLAT) == DRAWABLE
+    old_layers, new_layers = result.layers * (result.batch != NONE), node.layers * drawn
+    if old_layers != new_layers:
+        for k in range(len(masks)):
+            tallies[k] += int64(masks[k] & new_layers != 0) - int64(masks[k] & old_layers != 0)
+    if shown != result.shown or node.layers != result.layers:
+        result.since = counts.commits
+    if in_tree != result.in_tree:
+        counts.in_tree += 1 if in_tree else -1
+    color = _packed_color(node.color)
+    result.in_tree, result.shown, result.layers, result.color = in_tree, shown, node.layers, color
+    result.batch = node.look << LOOK_SHIFT | TRANSLUCENT * (color >> 24 < 255) if drawn else NONE
+    return drawn
+
+
+@helper
+def _eight(values: Any, first: int) -> Any:
+    at = values[unsigned(first) :]
     return (
-        ((1 - 2 * (y * y + z * z)) * a, 2 * (x * y - z * w) * b, 2 * (x * z + y * w) * c, node.position[0]),
-        (2 * (x * y + z * w) * a, (1 - 2 * (x * x + z * z)) * b, 2 * (y * z - x * w) * c, node.position[1]),
-        (2 * (x * z - y * w) * a, 2 * (y * z + x * w) * b, (1 - 2 * (x * x + y * y)) * c, node.position[2]),
-    )
+        int64(at[0]), int64(at[1]), int64(at[2]), int64(at[3]),
+        int64(at[4]), int64(at[5]), int64(at[6]), int64(at[7]),
+    )  # fmt: skip
 
 
 @helper
-def _row_times(above: Any, row: int, matrix: Any) -> Any:
-    a, b, c = above[row, 0], above[row, 1], above[row, 2]
-    x, y, z = matrix
-    return (
-        a * x[0] + b * y[0] + c * z[0],
-        a * x[1] + b * y[1] + c * z[1],
-        a * x[2] + b * y[2] + c * z[2],
-        a * x[3] + b * y[3] + c * z[3] + above[row, 3],
-    )
+def _place_eight(state: Any, waiting: Any, is_nested: bool, rounding: float, boxes: Any) -> None:
+    """`waiting` has eight each of rows, parents, looks and places in `boxes`."""
+    authored, resolved, shapes = state
+    rows = _eight(waiting, 0)
+    a, b, c = eights.load(authored, rows, 0), eights.load(authored, rows, 4), eights.load(authored, rows, 8)
+    matrix, margin = placing.composed(a, (a[3], b[0], b[1], b[2]), (b[3], c[0], c[1])), c[2]
+    if is_nested:
+        parents = _eight(waiting, 8)
+        matrix = (
+            row_times(eights.load(resolved, parents, 0), matrix),
+            row_times(eights.load(resolved, parents, 4), matrix),
+            row_times(eights.load(resolved, parents, 8), matrix),
+        )
+    eights.store(resolved, rows, 0, matrix[0])
+    eights.store(resolved, rows, 4, matrix[1])
+    eights.store(resolved, rows, 8, matrix[2])
+    looks, places = _eight(waiting, 16), _eight(waiting, 24)
+    box = eights.load(shapes, looks, 0) + eights.load(shapes, looks, 2)[2:]
+    x, y = span(matrix[0], box, margin, rounding), span(matrix[1], box, margin, rounding)
+    z = span(matrix[2], box, margin, rounding)
+    eights.store(boxes, places, 0, (x[0], y[0], z[0], x[1]))
+    eights.store(boxes, places, 2, (z[0], x[1], y[1], z[1]))
+    mirrored = eights.negatives(placing.determinant(matrix))
+    for k in range(eights.COUNT if mirrored else 0):
+        resolved[waiting[k]].batch |= MIRRORED * (mirrored >> k & 1)
 
 
-@helper
-def times(above: Any, matrix: Any) -> Any:
-    return _row_times(above, 0, matrix), _row_times(above, 1, matrix), _row_times(above, 2, matrix)
-
-
-@helper
-def write_matrix(out: Any, matrix: Any) -> None:
-    out[0, 0], out[0, 1], out[0, 2], out[0, 3] = matrix[0]
-    out[1, 0], out[1, 1], out[1, 2], out[1, 3] = matrix[1]
-    out[2, 0], out[2, 1], out[2, 2], out[2, 3] = matrix[2]
-
-
-@helper
-def is_mirrored(matrix: Any) -> Any:
-    x, y, z = matrix
-    cross = y[1] * z[2] - y[2] * z[1], y[2] * z[0] - y[0] * z[2], y[0] * z[1] - y[1] * z[0]
-    return x[0] * cross[0] + x[1] * cross[1] + x[2] * cross[2] < 0
-
-
-@helper
-def _packed_color(color: Any) -> Any:
-    packed = 0
-    for channel in range(4):
-        packed |= int64(color[channel] * 255 + 0.5) << (8 * channel)
-    return packed
-
-
-@helper
-def span(row: Any, box: Any, margin: float, rounding: float) -> Any:
-    """The range of a box along one world axis, widened by what the GPU's float32 sums can add."""
-    centre, half = row[3], 0.0
-    magnitude = max(CELL_METRES, abs(centre) - CELL_LIMIT * CELL_METRES)  # the offset from its cell
-    for weight, low, high in ((row[0], box[0], box[3]), (row[1], box[1], box[4]), (row[2], box[2], box[5])):
-        middle, extent = weight * (low + high) * 0.5, abs(weight) * ((high - low) * 0.5 + margin)
-        centre, half, magnitude = centre + middle, half + extent, magnitude + abs(middle) + extent
-    half += rounding * magnitude
-    # A matrix that has overflowed says nothing, and unknown means visible.
-    return (centre - half, centre + half) if abs(centre) + half < math.inf else (-math.inf, math.inf)
-
-
-@helper
-def _billboard_reach(matrix: Any, box: Any, margin: float) -> Any:
-    """How far a corner of the box is from the centre, whichever way the billboard turns."""
-    x, y, z = matrix
-    squares = 0.0
-    for axis in range(3):
-        half = max(abs(box[axis]), abs(box[axis + 3])) + margin * (axis < 2)
-        squares += (x[axis] * x[axis] + y[axis] * y[axis] + z[axis] * z[axis]) * half * half
-    return math.sqrt(squares)
-
-
-@helper
-def box_at(at: Any) -> Any:
-    return at[0], at[1], at[2], at[3], at[4], at[5]
-
-
-@helper
-def write_world_box(
-    boxes: Any, i: int, node: Any, row: int, matrix: Any, shapes: Any, custom_bounds: Any, rounding: float
-) -> None:
-    x, y, z = matrix
-    box, margin = box_at(shapes[node.look].bounds), node.bounds_margin
-    if node.has_custom_bounds:
-        box = box_at(custom_bounds[row])
-    if shapes[node.look].billboard:
-        if not node.has_custom_bounds:
-            box = 0.0, 0.0, 0.0, node.size[0] * 0.5, node.size[1] * 0.5, 0.0
-        box, margin = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0), _billboard_reach(matrix, box, margin)
-        x, y, z = (1.0, 0.0, 0.0, x[3]), (0.0, 1.0, 0.0, y[3]), (0.0, 0.0, 1.0, z[3])
-    boxes[i, 0], boxes[i, 3] = span(x, box, margin, rounding)
-    boxes[i, 1], boxes[i, 4] = span(y, box, margin, rounding)
-    boxes[i, 2], boxes[i, 5] = span(z, box, margin, rounding)
+WAITING = 4 * eights.COUNT
 
 
 @kernel
@@ -129,54 +111,58 @@ def resolve(
     authored: Authored,
     resolved: Resolved,
     links: Links,
-    counts: Counts,
     shapes: Shapes,
     custom_bounds: Table64,
+    rounding: float,
+    counts: Counts,
     masks: Int64s,
     tallies: Int64s,
-    rounding: float,
+    waiting: Int32s,
     rows: Int32s,
     boxes: Table64,
 ) -> None:
     """Resolve `rows`, parents first, and write their boxes. Min X is above max X if nothing is drawn.
 
     `tallies` are kept up to date: the number of shown drawables that share a layer with each of `masks`.
+    Plain models with no children are placed eight at a time, for which `waiting` has room for WAITING.
     """
-    for i in range(len(rows)):
-        row, coming = rows[i], rows[min(i + AHEAD, len(rows) - 1)]
+    count, is_nested = 0, False
+    for i in range(len(rows) + 1):
+        if count == eights.COUNT or (count and i == len(rows)):
+            for k in range(count, eights.COUNT):  # the first stands in for those that are lacking
+                for column in range(0, WAITING, eights.COUNT):
+                    waiting[column + k] = waiting[column]
+            _place_eight((authored, resolved, shapes), waiting, is_nested, rounding, boxes)
+            count = 0
+        if i == len(rows):
+            break
+        row, coming = int64(rows[unsigned(i)]), rows[unsigned(min(i + AHEAD, len(rows) - 1))]
         prefetch(authored, coming)
         prefetch(resolved, coming)
-        node, result, parent = authored[row], resolved[row], links[row].parent
-        matrix = local_matrix(node)
-        in_tree, shown = row == ROOT or parent == ROOT, node.visible
-        if parent > ROOT:
-            above = resolved[parent]
-            matrix, in_tree, shown = times(above.world, matrix), above.in_tree, shown and above.shown
-        shown = shown and in_tree
-        drawn = shown and node.kind & (DRAWABLE | FLAT) == DRAWABLE
-
-        old_layers, new_layers = result.layers * (result.batch != NONE), node.layers * drawn
-        if old_layers != new_layers:
-            for k in range(len(masks)):
-                tallies[k] += int64(masks[k] & new_layers != 0) - int64(masks[k] & old_layers != 0)
-        if shown != result.shown or node.layers != result.layers:
-            result.since = counts[0].commits
-        if in_tree != result.in_tree:
-            counts[0].in_tree += 1 if in_tree else -1
-        write_matrix(result.world, matrix)
-        result.in_tree, result.shown, result.layers = in_tree, shown, node.layers
-        if not drawn:
-            result.batch = NONE
-            boxes[i, 0], boxes[i, 3] = 1.0, 0.0
-            continue
-
-        result.color = _packed_color(node.color)
-        result.batch = (
-            node.look << LOOK_SHIFT
-            | MIRRORED * is_mirrored(matrix)
-            | TRANSLUCENT * (result.color >> 24 < 255)
+        prefetch(links, coming)
+        node, result, parent = (
+            authored[unsigned(row)],
+            resolved[unsigned(row)],
+            int64(links[unsigned(row)].parent),
         )
-        write_world_box(boxes, i, node, int64(row), matrix, shapes, custom_bounds, rounding)
+        drawn = _inherit(node, result, resolved, row, parent, (counts[0], masks, tallies))
+        is_plain = drawn and not (
+            result.children | node.has_custom_bounds | shapes[unsigned(node.look)].billboard
+        )
+        if is_plain and (not count or is_nested == (parent > ROOT)):
+            at = waiting[unsigned(count) :]
+            at[0], at[8], at[16], at[24] = row, parent, node.look, i
+            count, is_nested = count + 1, parent > ROOT
+            continue
+        matrix = local_matrix(node)
+        if parent > ROOT:
+            matrix = times(resolved[parent].world, matrix)
+        write_matrix(result.world, matrix)
+        if drawn:
+            result.batch |= MIRRORED * placing.is_mirrored(matrix)
+            placing.write_world_box(boxes, i, node, row, matrix, shapes, custom_bounds, rounding)
+        else:
+            boxes[i, 0], boxes[i, 3] = 1.0, 0.0
 
 
 @kernel

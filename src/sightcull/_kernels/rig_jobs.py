@@ -22,7 +22,7 @@ from sightcull._kernels.node_layout import (
     Resolved,
     Shapes,
 )
-from sightcull._kernels.resolve import is_mirrored, local_matrix, times, write_matrix, write_world_box
+from sightcull._kernels.placing import is_mirrored, local_matrix, times, write_matrix, write_world_box
 from sightcull._kernels.rig_layout import (
     Bones,
     Channels,

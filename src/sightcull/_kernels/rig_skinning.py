@@ -13,7 +13,7 @@ from sightcull._kernels.compiler import helper, kernel
 from sightcull._kernels.gather import Instances, write_placement
 from sightcull._kernels.marks import with_matrix, with_number
 from sightcull._kernels.node_layout import MIRRORED, NONE, Resolved
-from sightcull._kernels.resolve import box_at, is_mirrored, span, times, write_matrix
+from sightcull._kernels.placing import box_at, is_mirrored, span, times, write_matrix
 from sightcull._kernels.rig_layout import Bones, Deformers, Fours, Roles
 from sightcull._kernels.rig_sampling import row_of
 from sightcull._kernels.shadow_layout import Castings, Found

@@ -10,7 +10,7 @@ from sightcull._kernels.arrays import Int32s, Int64s, Int64sIn, Table64, int64
 from sightcull._kernels.compiler import brief_kernel, helper, kernel
 from sightcull._kernels.flat_layout import FlatLooks, Flats
 from sightcull._kernels.node_layout import FLAT, NONE, ROOT, ROW_MASK, Authored, Links
-from sightcull._kernels.resolve import local_matrix, times, write_matrix
+from sightcull._kernels.placing import local_matrix, times, write_matrix
 
 
 @brief_kernel

@@ -1,7 +1,7 @@
 """The arrays that hold a scene's nodes, and the commit that brings their resolved state up to date."""
 
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from sightcull._kernels import dirty, flat_marks, resolve, topology
 from sightcull._kernels.arrays import aligned_zeros, with_room
 from sightcull._kernels.flat_layout import AUTHORED_2D, EPOCH, HOLDS_3D
 from sightcull._kernels.node_layout import AUTHORED, COUNTS, LINK, NONE, QUEUED, RESOLVED, ROOT, ROW_MASK
+from sightcull._store import sharing
 from sightcull._store.fields import HAS_CUSTOM_BOUNDS, LAYERS, VISIBLE, Field
 from sightcull._store.marks import Marks
 from sightcull.errors import BadValueError
@@ -42,6 +43,7 @@ class Store:
         "_resolved_bytes",
         "_rows",
         "_tallies",
+        "_waiting",
         "authored",
         "counters",
         "counts",
@@ -68,6 +70,7 @@ class Store:
         self._places = np.zeros(0, np.int32)
         self._custom_bounds = np.zeros((0, 6))  # grown when a node first needs it
         self._masks, self._tallies = np.zeros(0, np.int64), np.zeros(0, np.int64)
+        self._waiting = np.empty(resolve.WAITING, np.int32)
         self._boxes, self._chain = np.zeros((_CHUNK, 6)), np.empty(_LONGEST_CHAIN, np.int32)
         self._grow(1)
 
@@ -239,19 +242,27 @@ class Store:
         else:
             self.touched -= touched
 
-    def commit_to(
-        self, shapes: NDArray[np.void], put: Callable[[NDArray[np.int32], NDArray[np.float64]], None]
-    ) -> None:
+    def sharer(self) -> sharing.Run | None:
+        """Lets a subclass lend its threads to a large commit."""
+        return None
+
+    def commit_to(self, shapes: NDArray[np.void], put: sharing.Put) -> None:
         """Resolve every change that is marked, and hand `put` the rows with their new world boxes."""
         while self.counters[QUEUED]:  # twice if a 3D node has come below a 2D one
-            state = self.authored, self.resolved, self.links, self._counts, shapes, self._custom_bounds
             queue = self.links, self._queue, self._counts
-            changed = self._rows[: dirty.order_changes(*queue, self._rows)]
+            count, parents = dirty.order_changes(*queue, self._rows)
+            changed = self._rows[:count]
+            nodes = self.authored, self.resolved, self.links, shapes, self._custom_bounds
+            state = *nodes, GPU_ROUNDING, self._counts, self._masks, self._tallies
+            run = self.sharer() if count - parents >= sharing.ROUND else None
             try:
-                for start in range(0, len(changed), _CHUNK):
-                    rows = changed[start : start + _CHUNK]
-                    resolve.resolve(*state, self._masks, self._tallies, GPU_ROUNDING, rows, self._boxes)
+                alone = changed if run is None else changed[:parents]
+                for start in range(0, len(alone), _CHUNK):
+                    rows = alone[start : start + _CHUNK]
+                    resolve.resolve(*state, self._waiting, rows, self._boxes)
                     put(rows, self._boxes)
+                if run is not None:
+                    sharing.resolve_leaves(run, state, changed[parents:], put)
                 if self.marks is not None:
                     flat_marks.note_resolved(*self.marks.arrays, self.flats, *queue, changed)
             except BaseException:  # Ctrl-C must not lose edits

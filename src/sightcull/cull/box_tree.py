@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from sightcull._kernels import box_build, box_edit, box_query, box_settle
 from sightcull._kernels.arrays import aligned_zeros, passing_zeros, with_room
-from sightcull._kernels.box_layout import BLOCK, MAX_LEVELS, TREE
+from sightcull._kernels.box_layout import BLOCK, MASS_CHANGE, MAX_LEVELS, TREE
 from sightcull._kernels.lanes import WIDTH
 from sightcull.errors import SightcullError
 
@@ -15,14 +15,16 @@ KERNELS = (box_build, box_edit, box_query, box_settle)
 
 # Up to this many boxes, a sweep takes about a microsecond and no tree can beat it.
 _SWEEP_ONLY = 512
-# A change to more than this share of the items is followed by a rebuild, but only after some calm queries,
-# so that a crowd that keeps moving never pays for a tree.
-_MASS_CHANGE = 1 / 4
+# A mass change is followed by a rebuild only after some calm queries, so that a crowd that keeps moving never
+# pays for a tree.
 _LEAST_PATIENCE = 4
 # A rebuild costs about this many sweeps. Each time a tree is spoiled sooner, the next waits longer.
 _PAYBACK_QUERIES = 256
 # Removals can leave blocks almost empty. Below this many items a block, a rebuild gives the memory back.
 _SPARSEST = 3
+_IN_TREE, _LOOSE, _CLOCK, _ARRIVED, _DISTURBED = map(
+    list(TREE.fields or ()).index, ("in_tree", "loose", "clock", "arrived", "disturbed")
+)
 _UNWANTED = np.zeros(0, np.bool_)
 
 
@@ -36,13 +38,13 @@ class BoxTree:
         self._found = aligned_zeros(0, np.int32)
         self._stack = np.empty(max(box_query.STACK_SIZE, box_build.STACK_SIZE), np.int64)
         self._trees = np.zeros(1, TREE)
-        self._tree = self._trees[0]
+        self._counters = self._trees.view(np.int64).data  # several times quicker to read than a record
         self._rebuild_at: int | None = None
         self._rebuilt_at = -_PAYBACK_QUERIES
         self._patience = _LEAST_PATIENCE
 
     def __len__(self) -> int:
-        return int(self._tree["in_tree"] + self._tree["loose"])
+        return self._counters[_IN_TREE] + self._counters[_LOOSE]
 
     def reserve(self, item_limit: int) -> None:
         """Allow items below `item_limit`."""
@@ -52,8 +54,8 @@ class BoxTree:
 
     def put(self, items: NDArray[np.int32], boxes: NDArray[np.float64]) -> None:
         """Add or move items. An item whose row has its min X above its max X is removed."""
-        blocks = (int(self._tree["loose"]) + len(items)) // WIDTH + 1
-        self._loose = with_room(self._loose, blocks, passing_zeros)
+        if (blocks := (self._counters[_LOOSE] + len(items)) // WIDTH + 1) > len(self._loose):
+            self._loose = with_room(self._loose, blocks, passing_zeros)
         box_edit.put(self._blocks, self._loose, self._places, self._trees, items, boxes)
 
     def query(self, planes: NDArray[np.float64], *, hierarchy: bool = True) -> tuple[NDArray[np.int32], int]:
@@ -70,24 +72,24 @@ class BoxTree:
         """
         boxes = np.empty((len(items), 6), np.float32)
         box_query.read_boxes(
-            self._blocks, self._loose, self._places, items, boxes, self._tree["clock"], still
+            self._blocks, self._loose, self._places, items, boxes, self._counters[_CLOCK], still
         )
         return boxes.reshape(-1, 2, 3)
 
     def tend(self) -> None:
         """Do one query's share of the upkeep. It changes how long queries take, never what they find."""
-        _, used, _, free, in_tree, loose, clock, _, arrived, disturbed = self._tree.item()
-        self._tree["clock"] = clock + 1
-        self._tree["arrived"] = self._tree["disturbed"] = 0
+        counters = self._counters
+        _, used, _, free, in_tree, loose, clock, _, arrived, disturbed = counters.tolist()
+        counters[_CLOCK], counters[_ARRIVED], counters[_DISTURBED] = clock + 1, 0, 0
         total = in_tree + loose
         if total <= _SWEEP_ONLY:
             return
-        if disturbed > total * _MASS_CHANGE:
+        if disturbed > total * MASS_CHANGE:
             if self._rebuild_at is None:
                 wasted = clock - self._rebuilt_at < _PAYBACK_QUERIES
                 self._patience = min(self._patience * 2, _PAYBACK_QUERIES) if wasted else _LEAST_PATIENCE
             self._rebuild_at = clock + self._patience
-        elif arrived > total * _MASS_CHANGE:
+        elif arrived > total * MASS_CHANGE:
             # Newcomers are likely to stay, unless a crowd has just left and may be coming back.
             self._rebuild_at = clock if self._rebuild_at is None else clock + self._patience
         elif self._rebuild_at is None and (used - free - MAX_LEVELS) * _SPARSEST > total:
@@ -107,14 +109,14 @@ class BoxTree:
         # All is built beside the old tree, so running out of memory or Ctrl-C leaves that one whole.
         blocks = aligned_zeros(len(points) // (WIDTH - 2) + 4 * MAX_LEVELS, BLOCK)
         places, trees = self._places.copy(), np.zeros(1, TREE)
-        trees["clock"] = self._tree["clock"]
+        trees["clock"] = self._counters[_CLOCK]
         box_build.pack(self._blocks, self._loose, places, points, blocks, trees)
-        built = blocks, aligned_zeros(1, BLOCK), places, trees, trees[0], None
-        self._blocks, self._loose, self._places, self._trees, self._tree, self._rebuild_at = built
+        built = blocks, aligned_zeros(1, BLOCK), places, trees, trees.view(np.int64).data, None
+        self._blocks, self._loose, self._places, self._trees, self._counters, self._rebuild_at = built
 
     def validate(self) -> None:
         """Raise unless every link, count and bound is consistent. It is slow."""
-        tree: Any = self._tree
+        tree: Any = self._trees[0]
         positions = np.arange(tree["loose"])
         loose_items = self._loose["entries"][positions // WIDTH, positions % WIDTH]
         require(np.array_equal(self._places[loose_items], ~positions), "a loose item's place")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sightcull._kernels import compiler, knapsack
+from sightcull._kernels import compiler, knapsack, radix
 from sightcull._kernels.node_layout import NONE
 from sightcull.errors import BadIndexError, BadTypeError, BadValueError
 from sightcull.geometry import checks
@@ -49,7 +49,7 @@ def plan_levels(
     needed, and only to one that gains `1 + hysteresis` times as much. If not even level 0 of each fits, all
     get level 0.
     """
-    compiler.load(knapsack)
+    compiler.load(knapsack, radix)
     table = np.ascontiguousarray(checks.shaped_array(costs, "costs", (None, None)), np.float64)
     count, width = table.shape
     if count and not width:
@@ -118,7 +118,7 @@ def plan(
         prices, values = np.empty((2, count, costs.shape[1]))
         keys = np.empty(prices.size, np.int64)
         keys = keys[: knapsack.list_steps(*problem, hysteresis, room, needs, hopeful, prices, values, keys)]
-        keys.sort()
+        radix.sort_keys(keys, -1 << 32)
         levels[hopeful] = _spend(keys, prices, values, room, current[hopeful])
     return Plan(levels, needs)
 

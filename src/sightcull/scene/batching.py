@@ -1,13 +1,14 @@
 """From the rows that a view may see to a snapshot of instances, in batches and in draw order."""
 
 from itertools import pairwise
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._drawlist.drawlist import INSTANCE, Batch
-from sightcull._kernels import gather
+from sightcull._kernels import gather, radix
 from sightcull._kernels.node_layout import LOOK_SHIFT, MIRRORED, ROW_MASK, TRANSLUCENT
 from sightcull.geometry.viewpoint import Viewpoint
 from sightcull.scene.animation.poses import Poses, pose
@@ -16,7 +17,8 @@ from sightcull.scene.looks import Looks
 if TYPE_CHECKING:
     from sightcull.scene.tree import Tree
 
-KERNELS = (gather,)
+KERNELS = (gather, radix)
+_IS_BLENDED = attrgetter("blended")
 
 
 class Batched(NamedTuple):
@@ -39,27 +41,29 @@ class Batched(NamedTuple):
 
 def batch(tree: "Tree", rows: NDArray[np.int32], layers: int, viewpoint: Viewpoint | None) -> Batched:
     """Opaque batches come first. Blended ones follow from back to front, if there is a viewpoint."""
-    keys = np.empty(len(rows), np.int64)
-    keys = keys[: gather.draw_keys(tree.resolved, rows, layers, keys)]
-    keys.sort()
-    if further := tree.looks.further_parts and _further_keys(tree.looks, keys):
-        keys = np.sort(np.concatenate([keys, *further]))
-    batches = _batches(tree, keys)
-    if viewpoint is not None and any(each.blended for each in batches):
+    keys, found = np.empty(len(rows), np.int64), np.empty(len(rows) + radix.BUCKETS, np.int64)
+    runs = found[: gather.order_draws(tree.resolved, rows, layers, keys, found)].tolist()
+    keys = keys[: runs[-1]]
+    if further := tree.looks.further_parts and _further_keys(tree.looks, keys, runs):
+        keys = np.concatenate([keys, *further])
+        radix.sort_keys(keys)
+        runs = runs_of(keys)
+    batches = _batches(tree, runs)
+    if viewpoint is not None and any(map(_IS_BLENDED, batches)):
         blended = np.repeat([each.blended for each in batches], [each.stop - each.start for each in batches])
         late = keys[blended]
         # At equal depth, the newer is on top.
         late = late[tree.links["joined"][late & ROW_MASK].argsort(kind="stable")]
         depths = _depths(tree, late, viewpoint.world_to_camera())
         keys = np.concatenate([keys[~blended], late[depths.argsort(kind="stable")]])
-        batches = _batches(tree, keys)
+        batches = _batches(tree, runs_of(keys))
     return snapshot(tree, keys, batches, has_repeats=bool(further))
 
 
-def _further_keys(looks: Looks, keys: NDArray[np.int64]) -> list[NDArray[np.int64]]:
+def _further_keys(looks: Looks, keys: NDArray[np.int64], runs: list[int]) -> list[NDArray[np.int64]]:
     """For the parts after the first of each model that has several."""
     found = []
-    for run, following in pairwise(runs_of(keys)):
+    for run, following in pairwise(runs):
         look = run >> 32 + LOOK_SHIFT
         for part in looks.further_parts.get(look, ()):
             found.append(keys[run & ROW_MASK : following & ROW_MASK] + (part - look << 32 + LOOK_SHIFT))
@@ -72,8 +76,8 @@ def snapshot(
     """It turns the keys into ids."""
     instances, rows = np.empty(len(keys), INSTANCE), np.empty(len(keys), np.int32)
     gather.fill_instances(tree.authored, tree.resolved, tree.looks.shapes, keys, instances, rows)
-    poses = pose(tree, batches, rows, instances)
-    return Batched(instances, rows, keys, tuple(batches), poses, has_repeats)
+    poses = None if tree.rigs is None else pose(tree.rigs, batches, rows, instances)
+    return tuple.__new__(Batched, (instances, rows, keys, tuple(batches), poses, has_repeats))
 
 
 def _depths(tree: "Tree", keys: NDArray[np.int64], camera: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -87,8 +91,7 @@ def _depths(tree: "Tree", keys: NDArray[np.int64], camera: NDArray[np.float64]) 
     return depths
 
 
-def _batches(tree: "Tree", keys: NDArray[np.int64]) -> list[Batch]:
-    runs = runs_of(keys)
+def _batches(tree: "Tree", runs: list[int]) -> list[Batch]:
     # Blended looks that alternate in depth make thousands of runs of the same few codes.
     return batches_of(runs, {code: style_of(tree.looks, code) for code in {run >> 32 for run in runs[:-1]}})
 
@@ -96,9 +99,7 @@ def _batches(tree: "Tree", keys: NDArray[np.int64]) -> list[Batch]:
 def runs_of(keys: NDArray[np.int64]) -> list[int]:
     """`code << 32 | start` for each run of keys that have one code, and then the number of keys."""
     found = np.empty(len(keys) + 1, np.int64)
-    count = gather.find_runs(keys, found)
-    found[count] = len(keys)
-    runs: list[int] = found[: count + 1].tolist()
+    runs: list[int] = found[: gather.find_runs(keys, found)].tolist()
     return runs
 
 

@@ -21,6 +21,7 @@ from sightcull._kernels.node_layout import (
     SPRITE,
 )
 from sightcull._store import fields
+from sightcull._store.sharing import Run
 from sightcull._store.store import Store
 from sightcull._store.table import Table
 from sightcull.cull.box_tree import BoxTree
@@ -88,6 +89,9 @@ class Tree(Guarded):
 
     def follow_growth(self) -> None:
         self.zones.follow_records()
+
+    def sharer(self) -> Run | None:
+        return self.pool.run if self.pool.threads > 1 and not self.guard.parallel else None
 
     def flatland(self) -> Flatland:
         """The first call loads the 2D kernels, which a scene of 3D alone never waits for."""

@@ -9,7 +9,7 @@ from sightcull._drawlist.drawlist import Batch, Posing
 from sightcull._kernels import rig_skinning
 
 if TYPE_CHECKING:
-    from sightcull.scene.tree import Tree
+    from sightcull.scene.animation.rigs import Rigs
 
 
 class Poses(NamedTuple):
@@ -17,11 +17,9 @@ class Poses(NamedTuple):
     boxes: NDArray[np.float64]  # (instances, 6): the bounds of a posed one, under its matrix
 
 
-def pose(tree: "Tree", batches: list[Batch], rows: NDArray[np.int32], instances: Any) -> Poses | None:
+def pose(rigs: "Rigs", batches: list[Batch], rows: NDArray[np.int32], instances: Any) -> Poses | None:
     """Give the batches that need it their `posing`, and their instances the matrices that go with it."""
-    if tree.rigs is None:
-        return None
-    _, roles, records, *_ = skins = tree.rigs.skins()
+    _, roles, records, *_ = skins = rigs.skins()
     posed, total = [], 0
     for place, batch in enumerate(batches):
         if batch.mesh._influences is not None or batch.mesh._morphs is not None:
