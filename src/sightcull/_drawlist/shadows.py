@@ -67,6 +67,8 @@ class ShadowMap(NamedTuple):
     home: MapHome | None  # None if it is not worth keeping after this picture
     # It is not read in this picture. A renderer with a cache draws it all the same, for later ones.
     in_advance: bool = False
+    # A map of further casters, which `casters` are drawn over. Both then have some, and it has no backdrop.
+    backdrop: "ShadowMap | None" = None
 
 
 class LampShadow(NamedTuple):

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sightcull._kernels.arrays import Int32s, Int64s, Table32, Words, int64
+from sightcull._kernels.arrays import Bools, Int32s, Int64s, Table32, Words, int64
 from sightcull._kernels.compiler import helper, kernel
 from sightcull._kernels.marks import with_matrix, with_number, with_word
 from sightcull._kernels.node_layout import LOOK_SHIFT, NO_SHADOW, NONE, TRANSLUCENT, Authored, Resolved
@@ -117,6 +117,14 @@ def sum_within(volumes: Volumes, casters: Found, face: int) -> int:
             if _holds(volumes[0], box, margin_at(volumes[0], box)):
                 total += casters[i].mark
     return total  # type: ignore[no-any-return]
+
+
+@kernel
+def find_within(volumes: Volumes, faces: int, casters: Found, kept: Bools) -> None:
+    """Write which casters are in a volume and in one of `faces`."""
+    for i in range(len(casters)):
+        box = widened(casters[i].box)
+        kept[i] = casters[i].faces & faces != 0 and _holds(volumes[0], box, margin_at(volumes[0], box))
 
 
 @kernel

@@ -135,7 +135,8 @@ def _shadow_maps(frame: Frame) -> list[ShadowMap]:
     lighting = frame._draw_list.lighting
     maps = [face for shadow in lighting.lamp_shadows.values() for face in shadow.faces]
     maps += [cascade.map for sun in lighting.suns if sun.shadow for cascade in sun.shadow.cascades]
-    return [each for each in maps if each is not None and len(each.casters.instances)]
+    layers = [layer for each in maps if each is not None for layer in (each.backdrop, each)]
+    return [each for each in layers if each is not None and len(each.casters.instances)]
 
 
 def _casters_in(maps: list[ShadowMap]) -> int:

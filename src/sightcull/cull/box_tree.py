@@ -1,5 +1,6 @@
 """A spatial index that looks after itself: a tree for what stands still, and a sweep for what moves."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,7 @@ class BoxTree:
         self._rebuild_at: int | None = None
         self._rebuilt_at = -_PAYBACK_QUERIES
         self._patience = _LEAST_PATIENCE
+        self.listener: Callable[[NDArray[np.int32]], None] | None = None  # is told of all items that are put
 
     def __len__(self) -> int:
         return self._counters[_IN_TREE] + self._counters[_LOOSE]
@@ -54,6 +56,8 @@ class BoxTree:
 
     def put(self, items: NDArray[np.int32], boxes: NDArray[np.float64]) -> None:
         """Add or move items. An item whose row has its min X above its max X is removed."""
+        if self.listener is not None:
+            self.listener(items)
         if (blocks := (self._counters[_LOOSE] + len(items)) // WIDTH + 1) > len(self._loose):
             self._loose = with_room(self._loose, blocks, passing_zeros)
         box_edit.put(self._blocks, self._loose, self._places, self._trees, items, boxes)

@@ -23,6 +23,11 @@ class Room:
         self.holds: tuple[Hashable] | None = None  # the version, once the commands that draw it are submitted
 
 
+def corner_code(corner: Corner) -> int:
+    """As shaders take it: a byte for each axis."""
+    return corner[0] // SHADOW_SIZES[0] | corner[1] // SHADOW_SIZES[0] << 8
+
+
 def area_of(rooms: Collection[Room]) -> int:
     return sum(room.size**2 for room in rooms)
 

@@ -15,7 +15,7 @@ from sightcull._drawlist.lighting import Lighting
 from sightcull._drawlist.shadows import MOST_CASCADES, SHADOW_SIZES, ShadowMap, SunShadow
 from sightcull.errors import GpuError
 from sightcull.geometry.viewpoint import Viewpoint
-from sightcull.render.atlas import Corner
+from sightcull.render.atlas import Corner, corner_code
 from sightcull.render.device import Gpu
 from sightcull.render.lamp_grid import list_lamps
 from sightcull.render.tables import Table
@@ -80,7 +80,7 @@ class LightTable:
 
 def _map_code(shadow_map: ShadowMap | None, corners: Mapping[int, Corner]) -> int:
     corner = corners.get(id(shadow_map))
-    return _NO_MAP if corner is None else corner[0] // SHADOW_SIZES[0] | corner[1] // SHADOW_SIZES[0] << 8
+    return _NO_MAP if corner is None else corner_code(corner)
 
 
 def _sun_rows(shadow: SunShadow, camera: Viewpoint, corners: Mapping[int, Corner]) -> NDArray[np.float32]:

@@ -168,6 +168,7 @@ class MapPass(NamedTuple):
     corner: tuple[int, int]  # in the atlas
     view_offset: int  # into the uniforms of group 0
     draws: list[Draw]
+    backdrop: int | None  # the first vertex of backdrop.wgsl, if it starts as a copy of another map
 
 
 class _ScratchCommands:
@@ -211,13 +212,18 @@ def _record_map_passes(
     atlas: wgpu.GPUTexture,
     groups: tuple[wgpu.GPUBindGroup, wgpu.GPUBindGroup | None],
     instances: tuple[wgpu.GPUBuffer, wgpu.GPUBuffer],
+    copying: tuple[wgpu.GPURenderPipeline, wgpu.GPUBindGroup] | None,
 ) -> None:
-    """Draws each map and copies it to the atlas. `groups` are 0 and 2."""
+    """Draws each map and copies it to the atlas. `groups` are 0 and 2, and `copying` is for backdrops."""
     commands = {scratch: _ScratchCommands(scratch, atlas) for scratch in {each.scratch for each in passes}}
     views, poses = groups
-    for scratch, corner, view_offset, draws in passes:
+    for scratch, corner, view_offset, draws, backdrop in passes:
         handle = lib.wgpuCommandEncoderBeginRenderPass(encoder._internal, commands[scratch].descriptor)
         try:
+            if backdrop is not None and copying is not None:
+                lib.wgpuRenderPassEncoderSetPipeline(handle, copying[0]._internal)
+                lib.wgpuRenderPassEncoderSetBindGroup(handle, 0, copying[1]._internal, 0, ffi.NULL)
+                lib.wgpuRenderPassEncoderDraw(handle, 3, 1, backdrop, 0)
             lib.wgpuRenderPassEncoderSetBindGroup(handle, 0, views._internal, 1, [view_offset])
             if poses is not None:
                 lib.wgpuRenderPassEncoderSetBindGroup(handle, 2, poses._internal, 0, ffi.NULL)

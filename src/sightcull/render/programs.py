@@ -49,6 +49,7 @@ class Programs:
         self._anisotropy = 1 if software else 8  # in software it costs several times the rest of a pixel
         self.surface = cache(self._surface)
         self.caster = cache(self._caster)
+        self.backdrop = cache(self._backdrop)
         self.query = cache(self._query)
         self.screen = cache(self._screen)
         self.mipmap = cache(self._mipmap)
@@ -105,6 +106,17 @@ class Programs:
             **self._placing(variant, module, [self.map_view_layout, material]),
             depth_stencil={"format": DEPTH_FORMAT, "depth_write_enabled": True, "depth_compare": "greater"},
             fragment=fragment if features & {"MASKED", "WRITES"} else None,
+        )
+
+    def _backdrop(self) -> wgpu.GPURenderPipeline:
+        """The pipeline that starts a shadow map as a copy of another."""
+        features, targets = ((), []) if self.copies_depth else (("COLOR_COPY",), [{"format": SHADOW_FORMAT}])
+        module = self._module(_declared(_CONSTANTS) + shader_source(("backdrop",), features))
+        return self._device.create_render_pipeline(
+            layout="auto",
+            vertex={"module": module},
+            depth_stencil={"format": DEPTH_FORMAT, "depth_write_enabled": True, "depth_compare": "always"},
+            fragment={"module": module, "targets": targets},
         )
 
     def _query(self, by_rays: bool, target_format: str) -> wgpu.GPURenderPipeline:

@@ -74,13 +74,15 @@ class ShadowCache:
         return 1 << min(self._gpu.max_texture_size, LARGEST_ATLAS).bit_length() - 1
 
     def _maps(self, lighting: Lighting) -> Collection[ShadowMap]:
-        """Those that need a room."""
+        """Those that need a room, each after its backdrop."""
         listed = [each.map for sun in lighting.suns if sun.shadow for each in sun.shadow.cascades]
         listed += [face for shadow in lighting.lamp_shadows.values() for face in shadow.faces]
         maps = {
-            id(each): each
+            id(layer): layer
             for each in listed
             if each and len(each.casters.instances) and (self._keeps_maps or not each.in_advance)
+            for layer in (each.backdrop, each)
+            if layer
         }.values()
         if (area := sum(each.viewpoint.size[0] ** 2 for each in maps)) > self._most_side**2:
             raise GpuError(

@@ -12,7 +12,7 @@ import wgpu
 from sightcull._drawlist.drawlist import Batch, Lighting
 from sightcull._drawlist.shadows import TEXEL_BYTES, ShadowMap
 from sightcull.assets.texture import Sampling
-from sightcull.render.atlas import Corner, Room
+from sightcull.render.atlas import Corner, Room, corner_code
 from sightcull.render.deformations import Deformations
 from sightcull.render.device import Gpu
 from sightcull.render.instances import Instances
@@ -68,10 +68,11 @@ class ShadowPainter:
         maps = [shadow_map for shadow_map, _ in stale]
         draws, has_poses = self._upload_casters(maps)
         self._upload_views(maps)
-        passes = [
-            MapPass(self._scratch_for(room.size), corners[id(each)], place * MAP_VIEW_BYTES, draws[place])
-            for place, (each, room) in enumerate(stale)
-        ]
+        passes = []
+        for place, (each, room) in enumerate(stale):
+            target = self._scratch_for(room.size), corners[id(each)]
+            backdrop = None if each.backdrop is None else corner_code(corners[id(each.backdrop)]) << 2
+            passes.append(MapPass(*target, place * MAP_VIEW_BYTES, draws[place], backdrop))
         return ShadowWork(corners, stale, passes, has_poses)
 
     def _scratch_for(self, size: int) -> Scratch:
@@ -150,8 +151,11 @@ class ShadowPainter:
         views = bind_group(device, self._gpu.programs.map_view_layout, resources)
         groups = views, self._poses.bindings() if work.has_poses else None
         instances = self._instances.slot_numbers, self._poses.instances
-        encoder = device.create_command_encoder()
-        record_map_passes(encoder, work.passes, self._cache.atlas.texture, groups, instances)
+        encoder, atlas, copying = device.create_command_encoder(), self._cache.atlas, None
+        if any(each.backdrop is not None for each in work.passes):
+            pipeline = self._gpu.programs.backdrop()
+            copying = pipeline, bind_group(device, pipeline.get_bind_group_layout(0), {0: atlas.view})
+        record_map_passes(encoder, work.passes, atlas.texture, groups, instances, copying)
         return encoder.finish()
 
     def submit(self, work: ShadowWork, commands: wgpu.GPUCommandBuffer) -> None:

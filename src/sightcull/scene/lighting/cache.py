@@ -1,8 +1,8 @@
 """Deciding when a shadow map needs other casters, and whether it then gets a tight set or a full one.
 
-Nothing is told of edits, and nothing is known of renderers. A kept set is good for a view if its casters in
-that view's volume are the ones that are there now, which two sums of hashes tell. So a mover costs nothing
-until it, or the place where the map still has it, can shade a view.
+Nothing is known of renderers. A kept set is good for a view if its casters in that view's volume are the ones
+that are there now, which two sums of hashes tell. So a mover costs nothing until it, or the place where the
+map still has it, can shade a view. Where a light has a backdrop, the sets hold only its other casters.
 """
 
 from collections.abc import Container
@@ -13,12 +13,19 @@ from numpy.typing import NDArray
 
 from sightcull._drawlist.shadows import TEXEL_BYTES, MapHome, ShadowMap
 from sightcull._kernels.casters import sum_within
+from sightcull.scene.lighting.backdrop import Backdrop, are_still
+from sightcull.scene.lighting.journal import Journal
+from sightcull.scene.lighting.outcome import Cut
 from sightcull.scene.lighting.search import Aim, Haul, Search
 
 # A map has settled after some rounds with no change: one at first, and twice as many each time that a full
 # set is spoiled before it has paid off. A round ends when a camera culls a second time.
 _MOST_PATIENCE = 16
 _PAYBACK_ROUNDS = 32
+# A backdrop waits in the same way for its light's pose to last, and pays off sooner.
+_BACKDROP_PAYBACK_ROUNDS = 8
+# Copying one must cost less than drawing it. In software, a small caster costs as much as a thousand texels.
+_LEAST_IN_A_BACKDROP, _TEXELS_A_CASTER = 256, 1024
 
 
 class Key(NamedTuple):
@@ -45,6 +52,18 @@ class _Site:
         self.kept: list[_Kept | None] = [None] * aim.count
         self.homes = [MapHome() for _ in range(aim.count)]
         self.changed_at, self.patience = [now] * aim.count, 1
+        self.backdrop: Backdrop | None = None
+        self.steady_since, self.backdrop_patience, self.serial = now, 1, 0  # the journal's, when last used
+
+    @property
+    def held_bytes(self) -> int:
+        return self.bytes * (1 if self.backdrop is None else 2)
+
+    def set_backdrop(self, backdrop: Backdrop | None, now: int) -> None:
+        if self.backdrop is not None:
+            wasted = now - self.backdrop.made_at < _BACKDROP_PAYBACK_ROUNDS
+            self.backdrop_patience = min(2 * self.backdrop_patience, 4 * _MOST_PATIENCE) if wasted else 1
+        self.backdrop, self.steady_since, self.kept = backdrop, now, [None] * len(self.kept)
 
     def spoil(self, faces: range | list[int], now: int) -> None:
         full = [each.made_at for face in faces if (each := self.kept[face]) and each.volume is None]
@@ -72,6 +91,8 @@ class MapCache:
         self._culled: set[int] = set()  # the cameras of this round
         self._used: dict[int, dict[Key, int]] = {}  # by camera, the faces that its last cull needed
         self._own: dict[Key, int] = {}
+        self.journal = Journal()
+        self.spare = 0  # the bytes that this cull's lights leave of the budget, which backdrops may take
 
     def begin(self, camera: int, active: Container[int]) -> None:
         """Before the maps of a cull that is not passive."""
@@ -91,6 +112,8 @@ class MapCache:
                 face for face, kept in enumerate(site.kept) if kept and not retired.isdisjoint(kept.salts)
             ]
             site.spoil(faces, self._round)
+            if site.backdrop is not None and not retired.isdisjoint(site.backdrop.salts):
+                self._set_backdrop(site, None)
         retired.clear()
         for key in list(self._sites) if self._bytes > budget else ():
             if self._bytes > budget and not any(key in used for used in self._used.values()):
@@ -101,7 +124,12 @@ class MapCache:
 
     def _drop(self, keys: list[Key]) -> None:
         for key in keys:
-            self._bytes -= self._sites.pop(key).bytes
+            self._bytes -= self._sites.pop(key).held_bytes
+
+    def _set_backdrop(self, site: _Site, backdrop: Backdrop | None) -> None:
+        self._bytes -= site.held_bytes
+        site.set_backdrop(backdrop, self._round)
+        self._bytes += site.held_bytes
 
     def _site(self, key: Key, aim: Aim) -> _Site:
         site = self._sites.get(key)
@@ -111,8 +139,13 @@ class MapCache:
             old, site = site, _Site(aim, self._round)
             if old is not None and len(old.homes) == aim.count:
                 old.spoil(range(aim.count), self._round)
-                site.homes, site.patience = old.homes, old.patience
-        self._sites[key], self._bytes = site, self._bytes + site.bytes
+                old.set_backdrop(None, self._round)
+                site.homes, site.patience, site.backdrop_patience = (
+                    old.homes,
+                    old.patience,
+                    old.backdrop_patience,
+                )
+        self._sites[key], self._bytes = site, self._bytes + site.held_bytes
         return site
 
     def passing(
@@ -132,25 +165,65 @@ class MapCache:
     def afresh(self, search: Search, key: Key, aim: Aim, whole: Haul) -> list[ShadowMap | None]:
         """With caster culling off, no kept set is trusted."""
         site, self._own[key] = self._site(key, aim), 0
+        self._set_backdrop(site, None)
         return [
             site.keep(search, aim, whole, face, self._round, tight=False) if whole.faces >> face & 1 else None
             for face in range(aim.count)
         ]
 
-    def maps(self, search: Search, key: Key, aim: Aim, haul: Haul) -> list[ShadowMap | None]:
+    def maps(self, search: Search, key: Key, aim: Aim) -> tuple[list[ShadowMap | None], Cut]:
         site, now = self._site(key, aim), self._round
-        missing = [face for face in _each_of(haul.faces) if not _is_good(site.kept[face], haul, face)]
+        haul, missing = self._look(search, aim, site)
+        backdrop, site.serial = site.backdrop, self.journal.serial
         if missing:
             site.spoil([face for face in missing if _has_changed(site.kept[face], haul, face)], now)
-            full = self._to_make_full(key, site, missing)
-            whole = search.casters_of(aim, tight=False) if full else haul
+            full, others = self._to_make_full(key, site, missing), backdrop and backdrop.others
+            whole = search.casters_of(aim, tight=False, among=others) if full else haul
             for face in _each_of(full & whole.faces):
                 site.keep(search, aim, whole, face, now, tight=False)
             for face in missing:
                 if not full >> face & 1:
                     site.keep(search, aim, haul, face, now, tight=True)
         self._own[key] = haul.faces
-        return [_offered(kept, haul.faces >> face & 1) for face, kept in enumerate(site.kept)]
+        maps = [_offered(kept, haul.faces >> face & 1) for face, kept in enumerate(site.kept)]
+        if backdrop is None:
+            return maps, Cut(haul, None)
+        if missing:
+            backdrop.note_redraw()
+        self.spare -= site.bytes
+        layered = [top and backdrop.under(search, aim, face, top) for face, top in enumerate(maps)]
+        return layered, Cut(haul, backdrop.members)
+
+    def _look(self, search: Search, aim: Aim, site: _Site) -> tuple[Haul, list[int]]:
+        """Drop or make the backdrop. Returns the view's other casters, and the faces that lack some."""
+        has_room = site.bytes <= self.spare
+        if site.backdrop and not (
+            has_room and site.backdrop.catch_up(search, aim, self.journal, self._round)
+        ):
+            self._set_backdrop(site, None)
+        haul = search.casters_of(aim, tight=True, among=site.backdrop and site.backdrop.others)
+        missing = [face for face in _each_of(haul.faces) if not _is_good(site.kept[face], haul, face)]
+        if (
+            missing
+            and has_room
+            and site.backdrop is None
+            and (backdrop := self._try(search, aim, site, haul))
+        ):
+            self._set_backdrop(site, backdrop)
+            haul = search.casters_of(aim, tight=True, among=backdrop.others)
+            missing = _each_of(haul.faces)
+        return haul, missing
+
+    def _try(self, search: Search, aim: Aim, site: _Site, haul: Haul) -> Backdrop | None:
+        """A new backdrop, if the light has been steady and most of many casters are still."""
+        least = max(_LEAST_IN_A_BACKDROP, site.bytes // (TEXEL_BYTES * _TEXELS_A_CASTER))
+        if len(haul.found) < least or self._round - site.steady_since < site.backdrop_patience:
+            return None
+        if (stirred := self.journal.since(site.serial)) is None:
+            return None
+        still = np.count_nonzero(are_still(search, haul, self.journal, stirred, self._round))
+        pays = still >= max(least, len(haul.found) / 2)
+        return Backdrop(search, aim, self.journal, stirred, self._round) if pays else None
 
     def _to_make_full(self, key: Key, site: _Site, missing: list[int]) -> int:
         """A bit for each face: those that another camera wants too, and all that have settled if one has."""

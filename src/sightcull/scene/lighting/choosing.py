@@ -32,6 +32,7 @@ class Lights:
         self.tree, self.roll, self.kinds, self.cache = tree, Roll(tree), Kinds(tree.looks), MapCache()
         self.edited: set[int] = set()  # rows whose light has come, gone or got other settings
         self.culls = 0
+        tree.index.listener = self.cache.journal.note
 
     def shine(self, setup: Setup, viewer: Viewer, seen: Receivers) -> Outcome:
         """For a committed tree, whose lock the caller holds."""
@@ -67,13 +68,18 @@ class _Choice:
         tree, roll, (ambient, exposure, *_) = self._tree, self._roll, self._setup
         viewpoint, layers, culling = self._viewer[2:5]
         rows = sorted(roll.sun_rows, key=tree.links["joined"].__getitem__)
+        frustum, placed = viewpoint.planes(padded=True), None
+        if len(roll.lamp_ids):
+            placed = roll.place(layers, exposure, frustum, viewpoint.eye, not culling.casters)
+        wanted = sum([map_bytes(light) for light in map(roll.light_at, rows) if light and light.shadows])
+        self._cache.spare = (
+            self._room - wanted - (0 if placed is None else int(placed.settings["shadow_bytes"].sum()))
+        )
         suns = tuple([each for row in rows for each in self._sun(row)])
         lighting = Lighting(suns, *ambient_light(ambient))
         # A light that is switched off still counts as the user's choice of lighting.
         has_lights, states = any(tree.resolved["in_tree"][row] for row in rows), roll.lamp_ids
-        if len(roll.lamp_ids):
-            frustum = viewpoint.planes(padded=True)
-            placed = roll.place(layers, exposure, frustum, viewpoint.eye, not culling.casters)
+        if placed is not None:
             has_lights, states = has_lights or placed.any_in_tree, placed.states
             occluded = np.zeros(len(placed.lamps), np.bool_)
             if culling.casters:
@@ -160,8 +166,12 @@ class _Choice:
 
     def _maps(self, key: Key, aim: Aim) -> list[ShadowMap | None]:
         search, tight = self._search, self._viewer.culling.casters
+        if tight and not self._viewer.passive:
+            maps, cut = self._cache.maps(search, key, aim)
+            self._cuts[key.row].append(cut)
+            return maps
         haul = search.casters_of(aim, tight=tight)
-        self._cuts[key.row].append(Cut(haul.ids, haul.bounds))
+        self._cuts[key.row].append(Cut(haul, None))
         if self._viewer.passive:
             return self._cache.passing(search, key, aim, haul, tight=tight)
-        return (self._cache.maps if tight else self._cache.afresh)(search, key, aim, haul)
+        return self._cache.afresh(search, key, aim, haul)

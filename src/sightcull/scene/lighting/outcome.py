@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from functools import lru_cache
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,9 @@ from sightcull._kernels.node_layout import ROW_MASK
 from sightcull.geometry.color import to_linear
 from sightcull.geometry.viewpoint import Viewpoint
 from sightcull.scene.culling import Reason
+
+if TYPE_CHECKING:
+    from sightcull.scene.lighting.search import Haul
 
 # Ambient light while `scene.ambient` is None, as linear RGB from the sky and from the ground.
 _STUDIO_AMBIENT = (0.44, 0.47, 0.52), (0.20, 0.18, 0.16)
@@ -33,8 +36,17 @@ _NONE = np.zeros(0, np.int64)
 class Cut(NamedTuple):
     """What caster culling made of a lamp or a cascade."""
 
-    ids: NDArray[np.int64]
-    planes: NDArray[np.float64]
+    haul: "Haul"
+    backdrop: "Haul | None"  # the light's still casters, which are then not in `haul`
+
+    @property
+    def ids(self) -> NDArray[np.int64]:
+        haul, backdrop = self
+        return haul.ids if backdrop is None else np.concatenate([haul.ids, backdrop.ids_within(haul)])
+
+    @property
+    def planes(self) -> NDArray[np.float64]:
+        return self.haul.bounds
 
 
 class Outcome(NamedTuple):

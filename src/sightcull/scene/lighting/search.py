@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._drawlist.shadows import FACE_AXES, Casters, footprint
-from sightcull._kernels import casters, receivers, rig_skinning, shadow_faces
+from sightcull._kernels import casters, radix, receivers, rig_skinning, shadow_faces
+from sightcull._kernels.node_layout import NONE
 from sightcull._kernels.shadow_layout import FACES, FOUND, MOST_BOUNDS, VOLUME
 from sightcull.assets.light import Light
 from sightcull.cull.depth import DepthBuffer
@@ -20,7 +21,7 @@ from sightcull.scene.lighting.projections import face_count, lamp_lens
 if TYPE_CHECKING:
     from sightcull.scene.tree import Tree
 
-_NO_VIEW = np.zeros((0, 4))
+_NO_VIEW, _NO_ROWS = np.zeros((0, 4)), np.zeros(0, np.int32)
 # Places among a lamp record's numbers: the end of its position and axes, and its range.
 _PLACEMENT, _RANGE = 12, 15
 _FACE_ROWS = {count: FACE_AXES[:count].reshape(-1, 3) for count in (1, FACES)}
@@ -86,6 +87,13 @@ class Haul(NamedTuple):
     sums: list[int]  # of the marks in each face
     volume: NDArray[np.void]
     bounds: NDArray[np.float64]  # planes round the volume
+    met: NDArray[np.int32]  # if it is ordered: the rows in the volume, even those whose look casts nothing
+
+    def ids_within(self, view: "Haul") -> NDArray[np.int64]:
+        """Of those that can shade what another haul of the same light was cut to."""
+        kept = np.empty(len(self.found), np.bool_)
+        casters.find_within(view.volume, view.faces, self.found, kept)
+        return self.ids[kept]
 
 
 class Search:
@@ -105,27 +113,52 @@ class Search:
         if boxes is not None:
             receivers.find_occluded(lamps, np.empty(1, VOLUME), frustum, boxes, buffer.state, occluded)
 
-    def casters_of(self, aim: Aim, *, tight: bool) -> Haul:
-        """Those that can shade the view, or else all in the light's own volume."""
+    def casters_of(
+        self, aim: Aim, *, tight: bool, ordered: bool = False, among: NDArray[np.int32] | None = None
+    ) -> Haul:
+        """Those that can shade the view, or else all in the light's own volume. `ordered` is by row.
+
+        With `among`, which ascend, it looks at no other row.
+        """
         tree, castings, frustum = self._tree, self._kinds.castings, aim.frustum if tight else _NO_VIEW
         volume, bounds = np.empty(1, VOLUME), np.empty((MOST_BOUNDS, 4))
         count, faces = aim.set_up(frustum, volume, bounds)
         bounds, (seen, buffer) = bounds[:count], self._seen
         if tight and seen is not None:
             faces = receivers.faces_received(volume, faces, frustum, seen, buffer.state)
-        rows = tree.index.query(bounds, hierarchy=self._hierarchy)[0] if faces else np.empty(0, np.int32)
+        if not faces:
+            rows = _NO_ROWS
+        elif among is not None:
+            rows = among[tree.resolved["batch"][among] != NONE]
+        else:
+            rows = tree.index.query(bounds, hierarchy=self._hierarchy)[0]
+            if ordered:
+                rows.sort()
         found, codes = np.empty(len(rows), FOUND), np.empty(len(rows), np.int32)
         boxes = tree.index.boxes_of(rows).reshape(-1, 6)
-        if tight and seen is None:
+        if tight and seen is None and among is None:
             faces = receivers.faces_received(volume, faces, frustum, boxes, buffer.state)
         nodes, layers = (tree.authored, tree.resolved, rows, boxes), (self._layers, aim.light.caster_layers)
         count, code_count = casters.select(*nodes, volume, faces, *layers, castings, self._cull, codes, found)
         found, ids = found[:count], np.empty(count, np.int64)
+        met = found["row"].copy() if ordered else _NO_ROWS
         self._kinds.check(codes[:code_count].tolist())
         if tree.rigs is not None:
             rig_skinning.mark_poses(*tree.rigs.skins(), castings, found)
         count = casters.finish(tree.resolved, castings, found, ids, self._sums)
-        return Haul(faces, found[:count], ids[:count], self._sums.tolist(), volume, bounds)
+        return Haul(faces, found[:count], ids[:count], self._sums.tolist(), volume, bounds, met)
+
+    def are_posed(self, haul: Haul) -> NDArray[np.bool_]:
+        posed: NDArray[np.bool_] = self._kinds.castings["posed"][haul.found["code"]]
+        return posed
+
+    def kinds_of(self, codes: NDArray[np.intp]) -> NDArray[np.uint64]:
+        """A row of the kinds that these codes have now, and one of their salts."""
+        castings = self._kinds.castings
+        unchecked = codes[castings["checked"][codes] != self._cull]
+        castings["checked"][unchecked] = self._cull
+        self._kinds.check(unchecked.tolist())
+        return np.array([castings["kind"][codes].astype(np.uint64), castings["salt"][codes]])
 
     def snapshot(self, haul: Haul, face: int) -> tuple[Casters, NDArray[np.void], list[int]]:
         """One face's casters to draw, their records, and the salts of their kinds."""
@@ -133,7 +166,7 @@ class Search:
         taken, keys = np.empty(len(haul.found), FOUND), np.empty(len(haul.found), np.int64)
         count = casters.take_face(haul.found, kinds.castings, face, taken, keys)
         keys = keys[:count]
-        keys.sort()
+        radix.sort_keys(keys)
         runs = batching.runs_of(keys)
         batches = batching.batches_of(runs, kinds.styles)
         for run, following in pairwise(runs) if kinds.further_styles else ():
