@@ -97,3 +97,16 @@ def find_hidden(state: DepthState, boxes: Table64In, hidden: Bools) -> None:
     for i in range(len(boxes)):
         box = boxes[i]
         hidden[i] = is_hidden(state, (box[0], box[1], box[2], box[3], box[4], box[5]))
+
+
+@kernel
+def find_window(state: DepthState, depth: float) -> tuple[int, int, int, int]:
+    """The left, top, right and bottom of the blocks in which something may be as far as `depth`."""
+    camera, limit = state[0][0], np.float32(max(depth, 0.0) + _ROUNDING)
+    window = camera.width, camera.height, int64(0), int64(0)
+    for top in range(0, camera.height, BLOCK_HEIGHT):
+        for left in range(0, camera.width, BLOCK_WIDTH):
+            right, bottom = min(left + BLOCK_WIDTH, camera.width), min(top + BLOCK_HEIGHT, camera.height)
+            if not is_covered(state, left, top, right, bottom, limit):
+                window = min(window[0], left), min(window[1], top), max(window[2], right), bottom
+    return window

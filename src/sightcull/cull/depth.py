@@ -101,6 +101,13 @@ class DepthBuffer:
             depth_test.find_hidden(self.state, rows, found)
         return found
 
+    def window(self, depth: float) -> tuple[int, int, int, int] | None:
+        """Left, top, right and bottom round the pixels that may show something as far as a reversed `depth`.
+
+        Right is less than left if there are none. None if nothing was drawn.
+        """
+        return depth_test.find_window(self.state, depth) if self._bands[0] else None
+
     def depths(self) -> NDArray[np.float32]:
         """A (height, width) picture of how near each pixel is at least, with 0 where nothing occludes."""
         width, height, columns, strips, bands = self._camera[0].item()[-5:]

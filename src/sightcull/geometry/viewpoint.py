@@ -30,6 +30,13 @@ class Lens(NamedTuple):
         half = math.tan(self.fov_y / 2) if self.ortho_height is None else self.ortho_height / 2
         return half * size[0] / size[1], half
 
+    def depth_at(self, metres: float) -> float:
+        """What `projection` makes of a distance along the axis."""
+        if self.ortho_height is not None:
+            return (self.far - metres) / (self.far - self.near)
+        slope = self.near / (self.far - self.near)
+        return self.near * (1 + slope) / metres - slope
+
     def projection(self, size: tuple[int, int]) -> NDArray[np.float64]:
         """Camera space to clip space. Depth is reversed (1 at `near`, 0 at `far`) for its precision."""
         half_width, half_height = self.half_extents(size)
@@ -112,6 +119,23 @@ class Viewpoint(NamedTuple):
             self.world_to_camera()
         )
         return planes
+
+    def planes_through(self, window: tuple[int, int, int, int]) -> NDArray[np.float64]:
+        """The padded frustum, cut to the left, top, right and bottom of a rectangle of pixels."""
+        planes = _camera_space_planes(self.lens, self.size, True).copy()
+        (width, height), (left, top, right, bottom) = self.size, window
+        half_width, half_height = self.lens.half_extents(self.size)
+        insets = left / width, 1 - right / width, 1 - bottom / height, top / height
+        for side, (inset, half) in enumerate(
+            zip(insets, (half_width,) * 2 + (half_height,) * 2, strict=True)
+        ):
+            if self.lens.ortho_height is not None:
+                planes[side, 3] -= 2 * half * inset
+            elif inset:
+                planes[side, 2] += 2 * half * inset * abs(planes[side, side // 2])
+                planes[side] /= math.hypot(*planes[side, :3])
+        world: NDArray[np.float64] = planes.dot(self.world_to_camera())
+        return world
 
     def ray(self, x: float, y: float) -> tuple[Vec3, Vec3]:
         """Origin and direction through a place in the picture; one step along it is one metre of depth."""

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from render.conftest import backend, renderer  # noqa: F401  # fixtures, found by name
 from scene.lighting.tours import Tour
-from scene.lighting.yard import LIGHTS, add_box, add_floor, looking
+from scene.lighting.yard import LIGHTS, add_box, add_floor, cascades, looking
 
 import sightcull as sc
 
@@ -120,3 +120,24 @@ def test_passes_stop_in_a_still_scene_and_return_to_zero_after_one_move(scene, c
         cached.render(scene.cull(camera, size=(8, 8)))
         passes.append(cached.stats.shadow_passes)
     assert [any(passes[start : start + 6]) for start in range(0, 24, 6)] == [True, False, True, False]
+
+
+@pytest.mark.parametrize("parallel", [False, True])
+def test_a_far_cascade_serves_only_what_a_wall_leaves_open(scene, cached, plain, parallel):
+    random, size = np.random.default_rng(0), (161, 91)
+    add_floor(scene, 400)
+    scene.add_many(sc.Model(sc.box()), positions=random.uniform((-50, 0, -95), (50, 6, -8), (200, 3)))
+    scene.add(sc.SunLight(rotation=sc.Quat.from_euler(x=-1, y=0.5), shadows=True, shadow_size=128))
+    walls = [add_box(scene, (0, 0, -3), scale=(200, 200, 0.2), casts_shadow=False) for _ in range(2)]
+    lens = {"ortho_height": 30, "near": -20, "far": 100} if parallel else {}
+    camera, counts = looking(scene, (0, 12, 0), (0, 0, -50), **lens), []
+    for gap in (-1, *random.uniform(0.02, 0.3, 4) * (20 if parallel else 1), 400):
+        middle, axis = random.uniform(-1, 1) * (8 if parallel else 1), np.eye(3)[len(counts) % 2]
+        for wall, side in zip(walls, (-1, 1), strict=True):
+            wall.position = tuple((0, 12, -3) + axis * (middle + side * (100 + gap / 2)))
+        frame = scene.cull(camera, size=size, passive=True)
+        expected = plain.render(scene.cull(camera, size=size, culling=sc.Culling.OFF, passive=True))
+        assert np.array_equal(cached.render(frame), expected)
+        last = cascades(frame)[-1].map
+        counts.append(0 if last is None else len(last.casters.keys))
+    assert counts[0] == 0 < max(counts[1:-1]) and min(counts[1:-1]) < counts[-1] / 2

@@ -11,7 +11,6 @@ from sightcull._kernels import casters, compiler, lamps, receivers, shadow_faces
 from sightcull._kernels.lamp_layout import DARK, HIDDEN, OCCLUDED, OTHER_LAYER, OUTSIDE, SHINES
 from sightcull._store import fields
 from sightcull.assets.light import Light
-from sightcull.geometry.viewpoint import Viewpoint
 from sightcull.scene.lighting.cache import Key, MapCache
 from sightcull.scene.lighting.kinds import Kinds
 from sightcull.scene.lighting.outcome import Cut, Outcome, ambient_light, linear, sun, without_lights
@@ -22,6 +21,8 @@ from sightcull.scene.sights import Setup, Viewer
 
 if TYPE_CHECKING:
     from sightcull.scene.tree import Tree
+
+_EVERYWHERE = np.zeros((0, 4))
 
 
 class Lights:
@@ -129,10 +130,13 @@ class _Choice:
         return suns
 
     def _sun_shadow(self, row: int, light: Light, towards_light: tuple[float, ...]) -> SunShadow:
-        camera, _, viewpoint, layers, _, _ = self._viewer
+        camera, _, viewpoint, layers, culling, _ = self._viewer
         axes, cascades, self._cuts[row] = sun_axes(towards_light), [], []
         for number, split in enumerate(splits(light, viewpoint.lens, viewpoint.size)):
-            served = Viewpoint(split.served, *viewpoint[1:]).planes(padded=True)
+            served = self._search.seen_part(viewpoint, split.served) if culling.casters else _EVERYWHERE
+            if served is None:
+                cascades.append(Cascade(*split.depths, None))
+                continue
             aim = CascadeAim(light, split.viewpoint(viewpoint, axes, light.shadow_size), served)
             (shadow_map,) = self._maps(Key(row, layers, camera, number), aim)
             needed = shadow_map is not None and not shadow_map.in_advance

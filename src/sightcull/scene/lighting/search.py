@@ -13,7 +13,7 @@ from sightcull._kernels.node_layout import NONE
 from sightcull._kernels.shadow_layout import FACES, FOUND, MOST_BOUNDS, VOLUME
 from sightcull.assets.light import Light
 from sightcull.cull.depth import DepthBuffer
-from sightcull.geometry.viewpoint import Viewpoint
+from sightcull.geometry.viewpoint import Lens, Viewpoint
 from sightcull.scene import batching
 from sightcull.scene.lighting.kinds import Kinds
 from sightcull.scene.lighting.projections import face_count, lamp_lens
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _NO_VIEW, _NO_ROWS = np.zeros((0, 4)), np.zeros(0, np.int32)
 # Places among a lamp record's numbers: the end of its position and axes, and its range.
 _PLACEMENT, _RANGE = 12, 15
+_DEPTH_SLACK = 1e-3  # far more than a shader's depth is off by
 _FACE_ROWS = {count: FACE_AXES[:count].reshape(-1, 3) for count in (1, FACES)}
 
 
@@ -112,6 +113,18 @@ class Search:
         boxes, buffer = self._seen
         if boxes is not None:
             receivers.find_occluded(lamps, np.empty(1, VOLUME), frustum, boxes, buffer.state, occluded)
+
+    def seen_part(self, camera: Viewpoint, served: Lens) -> NDArray[np.float64] | None:
+        """Planes round what may be seen between two depths. None if occluders hide all of it."""
+        part, window = Viewpoint(served, *camera[1:]), None
+        if served.near > camera.lens.near:
+            nearest = served.near - _DEPTH_SLACK * (abs(served.near) + abs(camera.lens.near))
+            window = self._seen.buffer.window(camera.lens.depth_at(max(nearest, camera.lens.near)))
+        if window is None:
+            return part.planes(padded=True)
+        (left, top, right, bottom), (width, height) = window, camera.size
+        grown = max(left - 2, 0), max(top - 2, 0), min(right + 2, width), min(bottom + 2, height)
+        return part.planes_through(grown) if left < right else None
 
     def casters_of(
         self, aim: Aim, *, tight: bool, ordered: bool = False, among: NDArray[np.int32] | None = None
