@@ -1,4 +1,4 @@
-"""Walk through a building. W A S D walk, a drag or the arrows look, E opens a door, and Esc ends the walk.
+"""Walk through a building. W A S D walk, the mouse or the arrows look, E opens a door, and Esc ends the walk.
 
     python examples/building_walk.py [BUILDING.glb]
 
@@ -40,9 +40,8 @@ class Walker(sc.Node3D):
 
     def process(self, dt):
         now = self.scene.input
-        drag = now.mouse_motion if now.buttons else sc.Vec2(0, 0)
-        self.yaw += self.held("left", "right") * 2 * dt - drag.x * 0.004
-        self.pitch += self.held("up", "down") * 2 * dt - drag.y * 0.004
+        self.yaw += self.held("left", "right") * 2 * dt - now.mouse_motion.x * 0.004
+        self.pitch += self.held("up", "down") * 2 * dt - now.mouse_motion.y * 0.004
         self.pitch = min(max(self.pitch, -1.5), 1.5)
         self.rotation = sc.Quat.from_euler(y=self.yaw)
         self.camera.rotation = sc.Quat.from_euler(x=self.pitch)
@@ -107,4 +106,4 @@ def build(path=None):
 
 
 if __name__ == "__main__":
-    sc.show(*build(*sys.argv[1:]), title="building", controls=False)
+    sc.show(*build(*sys.argv[1:]), title="building", controls=False, capture_mouse=True)

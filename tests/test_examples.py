@@ -277,7 +277,7 @@ def test_the_walk_is_stopped_by_a_door_opens_it_and_climbs_the_stairs(monkeypatc
         assert player.look().why(far_lamp) == "drawn"
 
         for mouse in (0, 0), (math.pi / 0.004, 0):  # half a turn
-            player.scene.input = sc.Input(buttons=["left"], mouse=mouse)
+            player.scene.input = sc.Input(mouse=mouse)
             player.scene.step(0)
         assert player.camera.world_matrix[2, 2] == pytest.approx(-1)
         red, _, blue, _ = player.picture().mean(axis=(0, 1))

@@ -12,10 +12,11 @@ from sightcull.assets.shapes import box, plane, sphere
 from sightcull.assets.texture import Texture
 from sightcull.assets.tiles.tileset import Tileset
 from sightcull.bake.collection import bake_levels
+from sightcull.bake.report import BakedLevel, BakedModel, BakeReport
 from sightcull.cull.boxes import cull_boxes
 from sightcull.cull.index import Index2D, Index3D
 from sightcull.cull.occluders import Occluders
-from sightcull.cull.shadow_volume import shadow_volume
+from sightcull.cull.shadow_volume import ShadowVolume, shadow_volume
 from sightcull.errors import (
     FormatError,
     GpuError,
@@ -30,7 +31,7 @@ from sightcull.geometry.vectors import Quat, Vec2, Vec3
 from sightcull.geometry.view import View
 from sightcull.lod.importance import importance
 from sightcull.lod.planner import plan_levels
-from sightcull.render.renderer import Renderer
+from sightcull.render.renderer import Renderer, RenderStats
 from sightcull.scene.animation.animator import Animator
 from sightcull.scene.batch_processor import BatchProcessor
 from sightcull.scene.camera import Camera3D
@@ -42,7 +43,7 @@ from sightcull.scene.flat.node2d import Node2D
 from sightcull.scene.flat.polygon import Polygon
 from sightcull.scene.flat.sprite import Sprite
 from sightcull.scene.flat.tile_layer import TileLayer
-from sightcull.scene.frame import Frame
+from sightcull.scene.frame import Frame, FrameStats
 from sightcull.scene.lights import PointLight, SpotLight, SunLight
 from sightcull.scene.node import Node
 from sightcull.scene.node3d import Node3D
@@ -59,6 +60,9 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Animator",
+    "BakeReport",
+    "BakedLevel",
+    "BakedModel",
     "BatchProcessor",
     "Billboard",
     "Camera2D",
@@ -68,6 +72,7 @@ __all__ = [
     "Culling",
     "FormatError",
     "Frame",
+    "FrameStats",
     "GpuError",
     "Hit",
     "Index2D",
@@ -90,8 +95,10 @@ __all__ = [
     "Quat",
     "Reason",
     "RemovedNodeError",
+    "RenderStats",
     "Renderer",
     "Scene",
+    "ShadowVolume",
     "SightcullError",
     "SightcullWarning",
     "Signal",

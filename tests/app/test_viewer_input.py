@@ -33,6 +33,12 @@ def test_the_mouse_is_in_the_pictures_pixels(viewer):
     assert (seen.mouse, seen.mouse_motion, seen.wheel, seen.buttons) == ((30, 30), (15, 0), 2, {"right"})
 
 
+def test_the_scene_knows_the_pictures_size_and_a_resize_lets_go_of_no_key(viewer):
+    send(viewer, "key_down", key="x")
+    viewer.advance(0, (77, 55))
+    assert (viewer.scene.input.picture_size, viewer.scene.input.keys) == ((77, 55), {"x"})
+
+
 @pytest.mark.parametrize("controls", [True, False])
 def test_the_scene_gets_all_input_and_the_viewer_obeys_it_only_with_controls(controls):
     viewer = Viewer(sc.Scene(), camera := sc.Camera2D(), SIZE, controls=controls)

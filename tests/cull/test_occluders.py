@@ -46,10 +46,10 @@ def test_only_what_is_wholly_behind_a_wall_is_dropped(cull):
     assert cull(view_from(), wall, BOXES[:0]) == []
 
 
-def test_a_back_hides_only_if_it_is_two_sided(cull):
+def test_a_back_hides_only_if_it_is_double_sided(cull):
     view = view_from((0, 0, -10))
     assert 1 in cull(view, sc.Occluders(CORNERS, QUAD))
-    assert 1 not in cull(view, sc.Occluders(CORNERS, QUAD, two_sided=True))
+    assert 1 not in cull(view, sc.Occluders(CORNERS, QUAD, double_sided=True))
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
@@ -127,8 +127,8 @@ def test_bad_arrays_are_refused_by_name(vertices, triangles, error, message):
 
 def test_bad_uses_are_refused_by_name(cull):
     wall = sc.Occluders(CORNERS, QUAD)
-    with pytest.raises(TypeError, match="two_sided"):
-        sc.Occluders(CORNERS, QUAD, two_sided="no")
+    with pytest.raises(TypeError, match="double_sided"):
+        sc.Occluders(CORNERS, QUAD, double_sided="no")
     with pytest.raises(TypeError, match="occluders"):
         cull(view_from(), (CORNERS, QUAD))
     with pytest.raises(ValueError, match="still casts a shadow"):

@@ -98,21 +98,31 @@ class Material:
 
     color = _Setting(rgba)
     metallic = _Setting(_fraction)
+    """From 0 to 1."""
     roughness = _Setting(_fraction)
+    """From 0, a mirror, to 1, matt."""
     emissive = _Setting(rgba)
+    """The colour that it gives off. It lights nothing else."""
     emissive_strength = _Setting(partial(checks.number, low=0))
+    """It multiplies `emissive`, and may be above 1."""
     normal_scale = _Setting(checks.number)
+    """It multiplies the tilt of `normal_texture`."""
     occlusion_strength = _Setting(_fraction)
+    """From 0 to 1: how much `occlusion_texture` dims ambient or baked light."""
     light_strength = _Setting(partial(checks.number, low=0))
     alpha_mode: _Setting[AlphaMode] = _Setting(partial(checks.choice, options=ALPHA_MODES))
     alpha_cutoff = _Setting(partial(checks.number, low=0))
     double_sided = _Setting(checks.flag)
+    """Whether back faces are drawn too, with their normals reversed."""
     unlit = _Setting(checks.flag)
+    """Whether it ignores lights, emission and every map but `texture`."""
     texture = _Setting(optional_texture)
     metallic_roughness_texture = _Setting(optional_texture)
     normal_texture = _Setting(optional_texture)
+    """Normals whose red points to the image's right, and green to its top."""
     occlusion_texture = _Setting(optional_texture)
     emissive_texture = _Setting(optional_texture)
+    """An sRGB image that multiplies `emissive`."""
     light_texture = _Setting(optional_texture)
 
     def __init__(

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from sightcull.assets.image import Image, ImageVersion, decode, rgba_pixels
 from sightcull.errors import FormatError, MissingFileError
 from sightcull.geometry import checks
-from sightcull.geometry.vectors import Vector, VectorLike
+from sightcull.geometry.vectors import Vec2, VectorLike, vec2
 
 Filter: TypeAlias = Literal["linear", "nearest"]
 Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
@@ -81,7 +81,7 @@ class Texture:
         return self._sampling.between_mipmaps is not None
 
     @property
-    def offset(self) -> Vector:
+    def offset(self) -> Vec2:
         """What is added to U and V. `mapped` gives a texture with another."""
         return self._offset
 
@@ -91,7 +91,7 @@ class Texture:
         return self._rotation
 
     @property
-    def scale(self) -> Vector:
+    def scale(self) -> Vec2:
         """What U and V are multiplied by."""
         return self._scale
 
@@ -132,8 +132,8 @@ class Texture:
         return other
 
     def _lay_out(self, offset: VectorLike, rotation: float, scale: VectorLike, uv_set: int) -> None:
-        self._offset = offset_u, offset_v = Vector(checks.numbers(offset, "offset", 2))
-        self._scale = scale_u, scale_v = Vector(checks.numbers(scale, "scale", 2))
+        self._offset = offset_u, offset_v = vec2(offset, "offset")
+        self._scale = scale_u, scale_v = vec2(scale, "scale")
         self._rotation = checks.number(rotation, "rotation")
         self._uv_set = checks.integer(uv_set, "uv_set", low=0, high=1)
         cos, sin = math.cos(self._rotation), math.sin(self._rotation)

@@ -66,6 +66,7 @@ class _Index:
             self._tree.put(slots, checked_boxes(boxes, len(slots), self._AXES))
 
     def remove(self, ids: ArrayLike) -> None:
+        """Take these out of the index. An id that is not in it raises `IndexError`."""
         with self._lock:
             slots = np.unique(self._slots(ids))
             self._tree.put(slots, np.tile(_NO_BOX, (len(slots), 1)))

@@ -18,16 +18,16 @@ class Occluders:
     """Opaque triangles in world space, for the `occluders` of `cull_boxes` and `Index3D.query`. Immutable.
 
     `vertices` has shape (N, 3), and `triangles` has shape (M, 3) and holds row numbers of `vertices`. Unless
-    it is `two_sided`, a triangle (a, b, c) hides only if seen from the side that (b - a) x (c - a) points to.
+    it is `double_sided`, a triangle hides only from the side where its corners run anticlockwise.
     """
 
     __slots__ = ("_count", "_idle", "_records", "_shapes")
 
-    def __init__(self, vertices: ArrayLike, triangles: ArrayLike, *, two_sided: bool = False) -> None:
+    def __init__(self, vertices: ArrayLike, triangles: ArrayLike, *, double_sided: bool = False) -> None:
         given = checks.shaped_array(vertices, "vertices", (None, 3))
         points = checks.finite_array(given, "vertices", (None, 3))
         indices = _checked_triangles(triangles, len(points))
-        two_sided = checks.flag(two_sided, "two_sided")
+        double_sided = checks.flag(double_sided, "double_sided")
         self._count, self._shapes = len(indices), Shapes()
         self._records = np.zeros(min(len(indices), 1), OCCLUDER)
         self._idle = [DepthBuffer()]  # a call takes one out, so threads never share a buffer
@@ -38,7 +38,7 @@ class Occluders:
                 raise BadValueError("vertices must lie within 3.4e38 of their middle")
             positions = (points - middle).astype(np.float32)
             shape = self._shapes.add(positions, split(positions, indices))
-            self._records[0] = np.column_stack([np.eye(3), middle]), shape, two_sided, True, False
+            self._records[0] = np.column_stack([np.eye(3), middle]), shape, double_sided, True, False
 
     def __repr__(self) -> str:
         return f"<Occluders of {self._count} triangles>"

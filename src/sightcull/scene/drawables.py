@@ -17,7 +17,7 @@ from sightcull.assets.shapes import unit_quad
 from sightcull.assets.texture import Texture
 from sightcull.errors import BadValueError
 from sightcull.geometry import checks
-from sightcull.geometry.vectors import Vector, VectorLike
+from sightcull.geometry.vectors import Vec2, Vector, VectorLike
 from sightcull.scene.colored import Colored, ColoredOptions
 from sightcull.scene.columns import checked_size
 from sightcull.scene.detail.opening import ladder_of
@@ -210,9 +210,9 @@ class Billboard(Drawable3D):
         super().__init__(**options)
 
     @property
-    def size(self) -> Vector:
+    def size(self) -> Vec2:
         """Width and height in metres, before the node's X and Y scale."""
-        return Vector(read_short(self, fields.SIZE))
+        return Vec2(*read_short(self, fields.SIZE))
 
     @size.setter
     def size(self, value: VectorLike | float) -> None:
@@ -220,6 +220,7 @@ class Billboard(Drawable3D):
 
     @property
     def texture(self) -> Texture | None:
+        """Its picture, or None for a rectangle of its `color`."""
         return optional_texture(_billboard_settings(self)["texture"], "texture")
 
     @texture.setter

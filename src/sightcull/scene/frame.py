@@ -39,27 +39,50 @@ _STAGES_3D = "update", "cull", "occlusion", "batch", "lights", "detail"
 
 @dataclass(frozen=True, kw_only=True)
 class FrameStats:
-    nodes: int  # in the tree, not counting the root
-    tested: int  # bounds tests made
+    """Made by `Frame.stats`: the counters of one cull."""
+
+    nodes: int
+    """The nodes in the tree, without the root."""
+    tested: int
+    """The bounds that were tested, those of whole regions too."""
     drawn: int
-    culled_frustum: int  # shown and on the camera's layers, but outside its view
+    """The drawables in the frame."""
+    culled_frustum: int
+    """Those that are shown and on the camera's layers, but outside its view or their clips."""
     culled_occlusion: int = 0
+    """Those that are in the view, but behind others."""
     triangles: int
-    occluder_triangles: int = 0  # that the CPU rasterised
-    cells: int = 0  # in the frustum
+    """The triangles in the frame."""
+    occluder_triangles: int = 0
+    """The triangles that the CPU rasterised."""
+    cells: int = 0
+    """The cells of occlusion culling that are in the view."""
     cell_queries: int = 0
-    lights: int = 0  # that light the picture
-    lights_skipped: int = 0  # shown and on the camera's layers, but giving its view no light
-    shadows: int = 0  # the lights that have one
-    shadows_over_budget: int = 0  # the lights that reach the view and want a shadow, but get none
-    camera_textures: int = 0  # whose cameras were culled for this frame
+    """The boxes of cells that were asked about."""
+    lights: int = 0
+    """The light nodes that light the picture."""
+    lights_skipped: int = 0
+    """Those that are shown and on the camera's layers, but give its view no light."""
+    shadows: int = 0
+    """The lights that have a shadow."""
+    shadows_over_budget: int = 0
+    """Those that reach the view and want a shadow, but get none."""
+    camera_textures: int = 0
+    """The `CameraTexture`s whose cameras were culled for this frame."""
     memory_budget: int = 0
-    resident_bytes: int = 0  # of the levels of detail that are loaded
-    loading_bytes: int = 0  # set aside for loads in flight
-    bytes_over_budget: int = 0  # of the coarsest levels, which stay whatever the budget is
-    pending_loads: int = 0  # 0 once the levels have settled
-    starved_models: int = 0  # that a larger budget would give a finer level
+    """The scene's, in bytes."""
+    resident_bytes: int = 0
+    """The size of the levels of detail that are loaded."""
+    loading_bytes: int = 0
+    """What is set aside for loads in flight."""
+    bytes_over_budget: int = 0
+    """By how much the coarsest levels, which always stay, pass the budget."""
+    pending_loads: int = 0
+    """The loads that run or wait. It is 0 once the levels have settled."""
+    starved_models: int = 0
+    """The models that a larger budget would give a finer level."""
     ms: Mapping[str, float]
+    """Milliseconds, by stage."""
 
 
 class Moment(NamedTuple):
@@ -211,6 +234,7 @@ class Frame:
 
     @property
     def stats(self) -> FrameStats:
+        """The counters and times of the cull."""
         if self._stats is None:
             moment, drawn = self._moment, len(self._ids)
             triangles = 0 if self._solid is None else self._solid.triangles - moment.triangles_left_out

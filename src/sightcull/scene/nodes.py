@@ -189,9 +189,11 @@ class Nodes(Sequence["Node"]):
         return len(self._places_of(node)) > 0
 
     def count(self, value: Any) -> int:
+        """How many times a node is among them."""
         return len(self._places_of(value))
 
     def index(self, value: Any, start: int = 0, stop: int | None = None) -> int:
+        """The first place of a node among them. It raises `ValueError` if there is none."""
         allowed = range(len(self))[start:stop]
         for place in self._places_of(value).tolist():
             if place in allowed:

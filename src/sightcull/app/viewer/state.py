@@ -127,6 +127,8 @@ class Viewer:
 
     def advance(self, dt: float, size: tuple[int, int]) -> Picture:
         self._size = size
+        if (now := self.scene.input).picture_size != size:
+            self.scene.input = Input(keys=now.keys, buttons=now.buttons, picture_size=size)
         keys = self._obeyed.keys
         self._rig.advance(keys, dt * (_HURRY if "shift" in keys else 1), size)
         self.scene.step(dt)

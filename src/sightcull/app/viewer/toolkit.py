@@ -42,6 +42,9 @@ def open_canvas(size: tuple[int, int]) -> Any:
             """Only some systems give a minimised window no size."""
             return (0, 0) if self._is_minimized else self.get_physical_size()
 
+        def capture_mouse(self) -> None:
+            glfw.set_input_mode(self._window, glfw.CURSOR, glfw.CURSOR_DISABLED)
+
         def _on_key(self, window: Any, key: int, scancode: int, action: int, mods: int) -> None:
             if key not in unnamed:
                 super()._on_key(window, key, scancode, action, mods)

@@ -22,9 +22,13 @@ _SHORTEST_STEP, _IDLE_STEP = 1 / 240, 1 / 20
 _LONGEST_STEP = 0.1
 
 
-def run(viewer: Viewer, size: tuple[int, int], title: str, antialias: bool) -> None:
+def run(
+    viewer: Viewer, size: tuple[int, int], title: str, antialias: bool, capture_mouse: bool = False
+) -> None:
     canvas = open_canvas(size)
     try:
+        if capture_mouse:
+            canvas.capture_mouse()
         with Renderer(canvas=canvas, antialias=antialias) as renderer:
             if viewer.controls:
                 print(viewer.help, file=sys.stderr)

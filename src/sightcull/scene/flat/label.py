@@ -88,6 +88,7 @@ class Label(Drawable2D):
 
     @property
     def text(self) -> str:
+        """Any string. A line feed in it ends a line."""
         return _text_and_style(self)[0]
 
     @text.setter

@@ -82,6 +82,7 @@ class Polygon(Drawable2D):
 
     @property
     def texture(self) -> Texture | None:
+        """The picture that fills it, laid by `uvs`, or None."""
         return _outline(self).texture
 
     @texture.setter

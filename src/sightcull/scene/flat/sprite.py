@@ -67,6 +67,7 @@ class Sprite(Drawable2D):
 
     @property
     def texture(self) -> Texture | None:
+        """Its picture, or None for a rectangle of its `color`."""
         return sheet_of(self).texture
 
     @texture.setter

@@ -31,11 +31,17 @@ class TileLayer(Drawable2D):
     __slots__ = ()
 
     FLIP_X: Final = bits.FLIP_X
+    """The bit of a cell that mirrors its tile from left to right."""
     FLIP_Y: Final = bits.FLIP_Y
+    """The bit that mirrors it from top to bottom."""
     FLIP_DIAGONAL: Final = bits.FLIP_DIAGONAL
+    """The bit that swaps its X and Y, before the other flips."""
     TURN_60: Final = bits.TURN_60
+    """In a hexagonal layer, the bit that turns it clockwise by 60 degrees, after the flips."""
     TURN_120: Final = bits.TURN_120
+    """The same for 120 degrees."""
     TILE_MASK: Final = bits.NUMBER
+    """The bits of a cell that are its tile's number."""
 
     def __init__(
         self,
@@ -100,6 +106,7 @@ class TileLayer(Drawable2D):
 
     @property
     def orientation(self) -> Orientation:
+        """How the cells are laid out, as in Tiled."""
         return _grid(self).layout.orientation
 
     @property
