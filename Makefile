@@ -7,7 +7,7 @@ INSTALL := $(BIN)/python -m pip install --quiet
 .PHONY: demo test test-free-threaded lint bench
 
 demo: $(VENV)/.engine
-	$(BIN)/sightcull render demo:field --output demo.png --steps 60 --antialias
+	$(BIN)/sightcull render demo:city --output demo.png --steps 60 --antialias
 
 # Kernels do not check bounds, so the tests that reach them run again with Numba's checks compiled in.
 test: $(VENV)/.test
