@@ -20,7 +20,6 @@ SIZE = (48, 27)
 @pytest.fixture
 def eager(monkeypatch):
     monkeypatch.setattr(cache, "_LEAST_IN_A_BACKDROP", 1)
-    monkeypatch.setattr(cache, "_TEXELS_A_CASTER", 2**30)
     monkeypatch.setattr(cache, "_BACKDROP_PAYBACK_ROUNDS", 0)
 
 
@@ -111,6 +110,15 @@ def test_a_walker_redraws_itself_alone(scene, renderer, kind):  # noqa: F811
     assert set(square.boxes) | {square.walker} <= set(frame.casters(square.light))
     with sc.Renderer(shadow_cache=False) as plain:
         assert np.array_equal(plain.render(frame), picture)
+
+
+def test_a_few_casters_get_a_backdrop_only_under_lasting_movement(scene):
+    square = Square(scene)
+    square.boxes[20:].remove()
+    square.walk()
+    assert not square.casters()[0]
+    square.walk(2)
+    assert len(square.casters()[0]) == 21
 
 
 def test_a_frame_does_not_look_at_the_still_casters(scene, monkeypatch):

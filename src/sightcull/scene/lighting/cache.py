@@ -24,8 +24,8 @@ _MOST_PATIENCE = 16
 _PAYBACK_ROUNDS = 32
 # A backdrop waits in the same way for its light's pose to last, and pays off sooner.
 _BACKDROP_PAYBACK_ROUNDS = 8
-# Copying one must cost less than drawing it. In software, a small caster costs as much as a thousand texels.
-_LEAST_IN_A_BACKDROP, _TEXELS_A_CASTER = 256, 1024
+# The still casters that make one worth its Python: in any map, and in one that movers have twice spoiled.
+_LEAST_IN_A_BACKDROP, _LEAST_UNDER_MOVERS = 256, 8
 
 
 class Key(NamedTuple):
@@ -53,6 +53,7 @@ class _Site:
         self.homes = [MapHome() for _ in range(aim.count)]
         self.changed_at, self.patience = [now] * aim.count, 1
         self.backdrop: Backdrop | None = None
+        self.spoilings = 0  # by its casters, since a cull last needed no new map
         self.steady_since, self.backdrop_patience, self.serial = now, 1, 0  # the journal's, when last used
 
     @property
@@ -176,7 +177,9 @@ class MapCache:
         haul, missing = self._look(search, aim, site)
         backdrop, site.serial = site.backdrop, self.journal.serial
         if missing:
-            site.spoil([face for face in missing if _has_changed(site.kept[face], haul, face)], now)
+            changed = [face for face in missing if _has_changed(site.kept[face], haul, face)]
+            site.spoil(changed, now)
+            site.spoilings += bool(changed)
             full, others = self._to_make_full(key, site, missing), backdrop and backdrop.others
             whole = search.casters_of(aim, tight=False, among=others) if full else haul
             for face in _each_of(full & whole.faces):
@@ -184,6 +187,8 @@ class MapCache:
             for face in missing:
                 if not full >> face & 1:
                     site.keep(search, aim, haul, face, now, tight=True)
+        else:
+            site.spoilings = 0
         self._own[key] = haul.faces
         maps = [_offered(kept, haul.faces >> face & 1) for face, kept in enumerate(site.kept)]
         if backdrop is None:
@@ -215,14 +220,14 @@ class MapCache:
         return haul, missing
 
     def _try(self, search: Search, aim: Aim, site: _Site, haul: Haul) -> Backdrop | None:
-        """A new backdrop, if the light has been steady and most of many casters are still."""
-        least = max(_LEAST_IN_A_BACKDROP, site.bytes // (TEXEL_BYTES * _TEXELS_A_CASTER))
+        """A new backdrop, if the light has been steady and enough of its casters are still."""
+        least = _LEAST_UNDER_MOVERS if site.spoilings >= 2 else _LEAST_IN_A_BACKDROP
         if len(haul.found) < least or self._round - site.steady_since < site.backdrop_patience:
             return None
         if (stirred := self.journal.since(site.serial)) is None:
             return None
         still = np.count_nonzero(are_still(search, haul, self.journal, stirred, self._round))
-        pays = still >= max(least, len(haul.found) / 2)
+        pays = still >= max(least, len(haul.found) / 4)
         return Backdrop(search, aim, self.journal, stirred, self._round) if pays else None
 
     def _to_make_full(self, key: Key, site: _Site, missing: list[int]) -> int:
