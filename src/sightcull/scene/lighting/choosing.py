@@ -69,23 +69,22 @@ class _Choice:
         tree, roll, (ambient, exposure, *_) = self._tree, self._roll, self._setup
         viewpoint, layers, culling = self._viewer[2:5]
         rows = sorted(roll.sun_rows, key=tree.links["joined"].__getitem__)
-        frustum, placed = viewpoint.planes(padded=True), None
+        frustum, placed, occluded = viewpoint.planes(padded=True), None, np.zeros(0, np.bool_)
+        wanted = sum([map_bytes(light) for light in map(roll.light_at, rows) if light and light.shadows])
         if len(roll.lamp_ids):
             placed = roll.place(layers, exposure, frustum, viewpoint.eye, not culling.casters)
-        wanted = sum([map_bytes(light) for light in map(roll.light_at, rows) if light and light.shadows])
-        self._cache.spare = (
-            self._room - wanted - (0 if placed is None else int(placed.settings["shadow_bytes"].sum()))
-        )
+            occluded = np.zeros(len(placed.lamps), np.bool_)
+            if culling.casters:
+                self._search.find_occluded(placed.lamps, frustum, occluded)
+                placed.states[placed.sources[occluded]] = OCCLUDED
+            wanted += int(placed.settings["shadow_bytes"][~occluded].sum())
+        self._cache.spare = self._room - wanted
         suns = tuple([each for row in rows for each in self._sun(row)])
         lighting = Lighting(suns, *ambient_light(ambient))
         # A light that is switched off still counts as the user's choice of lighting.
         has_lights, states = any(tree.resolved["in_tree"][row] for row in rows), roll.lamp_ids
         if placed is not None:
             has_lights, states = has_lights or placed.any_in_tree, placed.states
-            occluded = np.zeros(len(placed.lamps), np.bool_)
-            if culling.casters:
-                self._search.find_occluded(placed.lamps, frustum, occluded)
-                states[placed.sources[occluded]] = OCCLUDED
             has_lamps, shadows = (
                 bool(states.max() > OTHER_LAYER),
                 self._lamp_shadows(placed, occluded, frustum),
