@@ -10,7 +10,7 @@ from formats.builder import Builder
 import sightcull as sc
 from sightcull.app.demos import DEMOS
 
-FRAME_KEYS = "nodes tested drawn culled_frustum culled_occlusion triangles resident_bytes"
+FRAME_KEYS = "nodes tested drawn culled_frustum culled_occlusion triangles resident_bytes camera_textures"
 OCCLUSION_KEYS = "occluder_triangles cells cell_queries"
 MEMORY_KEYS = "loading_bytes memory_budget pending_loads starved_models bytes_over_budget"
 LIGHT_KEYS = "lights lights_skipped shadows shadows_over_budget"

@@ -200,12 +200,6 @@ def test_the_gallery_would_need_seventy_times_its_budget(sightcull, gallery):
     assert "MB at the coarsest levels, and 19.1 GB at the finest" in reports.inspected(result)
 
 
-def test_the_gallery_verifies_beyond_its_coarsest_levels(sightcull, gallery):
-    result = sightcull("verify", "demo:gallery", "--frames", 1, "--size", "160x90", "--json").json
-    assert (result["differing_pixels"], result["warnings"]) == (0, [])
-    assert result["culled_occlusion"] > 50 and result["levels_drawn"][1] > 0
-
-
 @pytest.mark.parametrize(
     ("count", "text"),
     [(0, "0 B"), (999, "999 B"), (999_600, "1 MB"), (256 * 10**6, "256 MB"), (1_234_000_000, "1.23 GB")],

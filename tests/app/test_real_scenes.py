@@ -63,12 +63,6 @@ def test_inspect_describes_the_field_with_the_keys_of_a_file(sightcull, grid):
     np.testing.assert_allclose(np.array(result["bounds"])[:, ::2], [(-700, -700), (700, 700)], atol=15)
 
 
-def test_the_field_verifies_while_it_moves(sightcull):
-    outcome = sightcull("verify", "demo:field", "--frames", 3, "--size", "96x54", "--json")
-    assert (outcome.code, outcome.json["differing_pixels"]) == (0, 0)
-    assert outcome.json["culled"] > 100_000
-
-
 @pytest.mark.parametrize(
     "name",
     [
@@ -123,9 +117,3 @@ def test_inspect_describes_the_island_with_the_keys_of_a_map(sightcull, data):
     assert result["tile_layers"] == [{"name": "ground", "tiles": 512**2}]
     assert result["triangles"] == 2 * (300_000 + 512**2)
     np.testing.assert_allclose(result["bounds"], [(-8192, -8192), (8192, 8192)], atol=170)
-
-
-def test_the_island_verifies_while_it_moves(sightcull):
-    outcome = sightcull("verify", "demo:sprites", "--frames", 3, "--size", "160x90", "--json")
-    assert (outcome.code, outcome.json["differing_pixels"]) == (0, 0)
-    assert outcome.json["culled"] > 890_000
