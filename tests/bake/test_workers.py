@@ -102,12 +102,12 @@ def test_as_many_run_at_once_as_fit_and_they_share_the_cores(monkeypatch, memory
 
 def test_the_memory_of_a_model_is_told_from_its_headers(tmp_path):
     def memory(*part):
-        return memory_to_bake(save(tmp_path / "a.glb", *part).read_bytes(), tmp_path)
+        return memory_to_bake(save(tmp_path / "a.glb", *part).read_bytes(), tmp_path, sc.Limits())
 
     plain = memory(sc.box())
     assert memory(sc.box(), sc.Material(texture=sc.Texture(noise(256)))) > plain + 20 * 256**2
     assert memory(sc.sphere()) > plain + 300 * sc.sphere().triangle_count
-    assert memory_to_bake(b"junk", tmp_path) > 0
+    assert memory_to_bake(b"junk", tmp_path, sc.Limits()) > 0
 
 
 @pytest.mark.parametrize("name", ["absent.glb", "fine.glb"])
