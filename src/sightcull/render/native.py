@@ -13,10 +13,12 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import wgpu
 from wgpu.backends.wgpu_native import _api, _helpers, _mappings, ffi, lib
+
+T = TypeVar("T")
 
 
 def _hasten_type_parsing() -> None:
@@ -285,13 +287,13 @@ class Readback:
     def is_settled(self) -> bool:
         return bool(self._status[0])
 
-    def take(self, size: int) -> bytes | None:
+    def take(self, size: int, copied: Callable[[Any], T]) -> T | None:
         """Its first bytes once it is settled, or None if the device failed. This readies it for reuse."""
         self._due.discard(self._callback)
         if self._status[0] != lib.WGPUMapAsyncStatus_Success:
             return None
         handle = self.buffer._internal
-        data = bytes(ffi.buffer(_api.libf.wgpuBufferGetConstMappedRange(handle, 0, size), size))
+        data = copied(ffi.buffer(_api.libf.wgpuBufferGetConstMappedRange(handle, 0, size), size))
         _api.libf.wgpuBufferUnmap(handle)
         return data
 

@@ -115,7 +115,7 @@ class Queries:
                 poll(self._gpu.device, wait=True)
                 continue
             (number, boxes, mailbox), readback = out.popleft()
-            data = readback.take(len(boxes) * _ANSWER_BYTES)
+            data = readback.take(len(boxes) * _ANSWER_BYTES, bytes)
             if data is not None:
                 self._idle.append(readback)
                 mailbox.append(Answers(number, np.frombuffer(data, np.uint64) != 0))

@@ -6,6 +6,9 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
+from sightcull.errors import GpuError
+from sightcull.render.native import Readback, poll
+
 _ROW_ALIGNMENT = 256  # bytes, for a copy from a texture to a buffer
 _USAGE = "RENDER_ATTACHMENT|TEXTURE_BINDING|COPY_SRC|COPY_DST"
 
@@ -26,7 +29,7 @@ class Targets:
     def __init__(self, device: wgpu.GPUDevice) -> None:
         self._device = device
         self._targets: dict[str, Target] = {}
-        self._readback: wgpu.GPUBuffer = None
+        self._readback: Readback | None = None
 
     def get(self, role: str, size: tuple[int, int], format: str) -> Target:
         target = self._targets.get(role)
@@ -42,18 +45,22 @@ class Targets:
         width, height, _ = target.texture.size
         stride = row_stride(width)
         # Taken out while in use: an interrupt can leave it mapped, and of no use to the next picture.
-        buffer, self._readback = self._readback, None
-        if buffer is None or buffer.size != stride * height:
-            buffer = self._device.create_buffer(size=stride * height, usage="MAP_READ|COPY_DST")
-        encoder.copy_texture_to_buffer(
-            {"texture": target.texture}, {"buffer": buffer, "bytes_per_row": stride}, (width, height, 1)
-        )
+        readback, self._readback = self._readback, None
+        if readback is None or readback.buffer.size != stride * height:
+            readback = Readback(self._device, stride * height)
+        rows = {"buffer": readback.buffer, "bytes_per_row": stride}
+        encoder.copy_texture_to_buffer({"texture": target.texture}, rows, (width, height, 1))
         self._device.queue.submit([encoder.finish()])
-        buffer.map_sync("READ")
-        mapped = buffer.read_mapped(copy=False)
-        pixels = np.frombuffer(mapped, np.uint8).reshape(height, -1, 4)[:, :width].copy()
-        buffer.unmap()
-        self._readback = buffer
+        readback.request()
+        while not readback.is_settled:
+            poll(self._device, wait=True)
+        pixels = readback.take(
+            stride * height,
+            lambda data: np.frombuffer(data, np.uint8).reshape(height, -1, 4)[:, :width].copy(),
+        )
+        if pixels is None:
+            raise GpuError("the graphics device failed: the picture could not be read back")
+        self._readback = readback
         return pixels
 
     def destroy(self) -> None:
