@@ -45,12 +45,14 @@ def measure() -> Iterator[Row]:
 
 def _against_merged(small: ours.Engine) -> Iterator[Row]:
     for name, moving in (("still", None), ("1,000 movers set in bulk", "bulk")):
-        peer = panda.MergedEngine(small.layout, movers=bool(moving))
-        peer.open_view()
-        contenders = partial(small.scene_time, moving), partial(peer.scene_time, bool(moving))
-        mine, theirs = medians(_ROUNDS, *map(short_run, contenders))
-        peer.close_view()
-        yield Row(f"scene time, {name}", mine, "Panda3D, merged", theirs, "ms", faster=8)
+        for leaf, target in ((panda.LEAF_FOR_STILLS, None), (panda.LEAF_FOR_MERGING, 8)):
+            peer = panda.MergedEngine(small.layout, leaf, movers=bool(moving))
+            peer.open_view()
+            contenders = partial(small.scene_time, moving), partial(peer.scene_time, bool(moving))
+            mine, theirs = medians(_ROUNDS, *map(short_run, contenders))
+            peer.close_view()
+            other = f"Panda3D, merged into {peer.meshes:,} meshes"
+            yield Row(f"scene time, {name}", mine, other, theirs, "ms", faster=target)
 
 
 def _setting_positions(small: ours.Engine, peer: panda.Engine) -> Iterator[Row]:

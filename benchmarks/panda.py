@@ -124,12 +124,13 @@ class Engine:
 class MergedEngine(Engine):
     """The still boxes of each leaf are one mesh, and no longer nodes. Movers have a quadtree apart."""
 
-    def __init__(self, layout: world.World, boxes_a_leaf: int = LEAF_FOR_MERGING, *, movers: bool) -> None:
+    def __init__(self, layout: world.World, boxes_a_leaf: int, *, movers: bool) -> None:
         apart = layout.movers if movers else []
         super().__init__(_Part(np.delete(layout.positions, apart, axis=0), layout.side), boxes_a_leaf)
-        for leaf in {node.parent for node in self.nodes}:
+        leaves = {node.parent for node in self.nodes}
+        for leaf in leaves:
             leaf.flatten_strong()
-        self.layout, self.nodes = layout, []
+        self.layout, self.nodes, self.meshes = layout, [], len(leaves)
         if movers:
             moving = Engine(_Part(layout.positions[apart], layout.side), LEAF_FOR_MOVERS)
             moving.root.reparent_to(self.root)

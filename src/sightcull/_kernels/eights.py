@@ -79,7 +79,7 @@ def _transposed(builder: Any, pairs: list[Any]) -> list[Any]:
         return shuffle(builder, left, right, [half + at for half in (0, 4) for at in pattern])
 
     low, high = (
-        [weave(*pairs[k : k + 2], pattern) for pattern in ((0, 8, 2, 10), (1, 9, 3, 11))] for k in (0, 2)
+        [weave(pairs[k], pairs[k + 1], pattern) for pattern in ((0, 8, 2, 10), (1, 9, 3, 11))] for k in (0, 2)
     )
     return [weave(low[k], high[k], pattern) for pattern in ((0, 1, 8, 9), (2, 3, 10, 11)) for k in (0, 1)]
 

@@ -32,7 +32,7 @@ def _key(record: Any) -> Any:
     raise NotImplementedError
 
 
-@overload(_key, jit_options={"forceinline": True, "_nrt": False})  # type: ignore[untyped-decorator]
+@overload(_key, jit_options={"forceinline": True, "_nrt": False})
 def _key_by_type(record):  # type: ignore[no-untyped-def]  # Numba wants the same signature as the lambdas'
     return (lambda record: record) if isinstance(record, types.Integer) else (lambda record: record.key)
 

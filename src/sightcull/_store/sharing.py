@@ -31,10 +31,9 @@ def resolve_leaves(run: Run, state: tuple[Any, ...], rows: NDArray[np.int32], pu
         for turn, start in enumerate(range(0, len(rows), ROUND)):
             part, written = rows[start : start + ROUND], boxes[turn % 2]
             for k, first in enumerate(range(0, len(part), _PIECE)):
-                own = own_counts[k], masks, own_tallies[k], waiting[k]
-                tasks.append(
-                    partial(resolve.resolve, *nodes, *own, part[first : first + _PIECE], written[first:])
-                )
+                piece = part[first : first + _PIECE], written[first:]
+                arguments: tuple[Any, ...] = *nodes, own_counts[k], masks, own_tallies[k], waiting[k], *piece
+                tasks.append(partial(resolve.resolve, *arguments))
             run(partial(_drain, tasks), len(tasks))
             tasks.append(partial(put, part, written))
         _drain(tasks)

@@ -115,7 +115,7 @@ class Detail:
                 rungs.SLACK * streamer.tolerance,
             )
             near = found[: importance.find_near(gauge, layers, *nodes, streamer.drawable, tolerance, found)]
-            judged = near, watch.hides(rows[near], len(tree.resolved)), *held, self._block
+            judged: tuple[Any, ...] = near, watch.hides(rows[near], len(tree.resolved)), *held, self._block
             importance.judge_nodes(gauge, *nodes, *judged, members.sharpness, sharpness, weights)
         streamer.replan(Demand(weights, sharpness))
         self._starved = self._count_starved()

@@ -60,7 +60,8 @@ class Backdrop:
             return np.zeros(len(members), np.bool_)
         places = haul.found["row"].searchsorted(self._rows[members]).clip(max=len(haul.found) - 1)
         same: NDArray[np.bool_] = haul.found.view(_BYTES)[places] == self.members.found.view(_BYTES)[members]
-        return same & (haul.ids[places] == self.members.ids[members])
+        same &= haul.ids[places] == self.members.ids[members]
+        return same
 
     def note_redraw(self) -> None:
         self._waste += max(self._resting, 0)

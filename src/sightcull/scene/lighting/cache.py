@@ -60,6 +60,11 @@ class _Site:
     def held_bytes(self) -> int:
         return self.bytes * (1 if self.backdrop is None else 2)
 
+    @property
+    def others(self) -> NDArray[np.int32] | None:
+        """The only rows that its sets may hold, if it has a backdrop."""
+        return None if self.backdrop is None else self.backdrop.others
+
     def set_backdrop(self, backdrop: Backdrop | None, now: int) -> None:
         if self.backdrop is not None:
             wasted = now - self.backdrop.made_at < _BACKDROP_PAYBACK_ROUNDS
@@ -180,8 +185,8 @@ class MapCache:
             changed = [face for face in missing if _has_changed(site.kept[face], haul, face)]
             site.spoil(changed, now)
             site.spoilings += bool(changed)
-            full, others = self._to_make_full(key, site, missing), backdrop and backdrop.others
-            whole = search.casters_of(aim, tight=False, among=others) if full else haul
+            full = self._to_make_full(key, site, missing)
+            whole = search.casters_of(aim, tight=False, among=site.others) if full else haul
             for face in _each_of(full & whole.faces):
                 site.keep(search, aim, whole, face, now, tight=False)
             for face in missing:
@@ -206,7 +211,7 @@ class MapCache:
             has_room and site.backdrop.catch_up(search, aim, self.journal, self._round)
         ):
             self._set_backdrop(site, None)
-        haul = search.casters_of(aim, tight=True, among=site.backdrop and site.backdrop.others)
+        haul = search.casters_of(aim, tight=True, among=site.others)
         missing = [face for face in _each_of(haul.faces) if not _is_good(site.kept[face], haul, face)]
         if (
             missing
