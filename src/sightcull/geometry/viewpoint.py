@@ -15,6 +15,8 @@ from sightcull.geometry.vectors import Vec3, VectorLike
 _EDGE_SLACK_PIXELS = 1 / 64
 # The GPU clips in float32, whose rounding is 2^-24 a step; this allows for 16 steps.
 GPU_ROUNDING = 2.0**-20
+# A projection divides by each of a lens's sizes, and the result must fit in 32 bits.
+LEAST_LENS_SIZE = 1e-30
 
 
 class Lens(NamedTuple):
@@ -63,6 +65,8 @@ def checked_lens(fov_y: Any, ortho_height: Any, near: Any, far: Any) -> Lens:
         near, far = checks.number(near, "near"), checks.number(far, "far of an orthographic view")
     if far <= near:
         raise BadValueError(f"far ({far:g}) must be greater than near ({near:g})")
+    if min(fov_y, ortho_height or near, far - near) < LEAST_LENS_SIZE:
+        raise BadValueError(f"a lens's angle, height, near distance or depth is under {LEAST_LENS_SIZE:g}")
     return Lens(fov_y, ortho_height, near, far)
 
 

@@ -7,15 +7,6 @@ from sightcull.formats.gltf.source import Source, look_up
 from sightcull.geometry.viewpoint import Lens, checked_lens
 
 _UNUSED_FOV = 1.0  # an orthographic lens carries one too
-# A projection divides by each of a lens's sizes, and the result must fit in 32 bits.
-LEAST_LENS_SIZE = 1e-30
-
-
-def usable_lens(fov_y: float, ortho_height: float | None, near: float, far: float) -> Lens:
-    lens = checked_lens(fov_y, ortho_height, near, far)
-    if min(fov_y, ortho_height or near, far - near) < LEAST_LENS_SIZE:
-        raise BadValueError(f"its angle, height, near distance or depth is under {LEAST_LENS_SIZE:g}")
-    return lens
 
 
 def read_lens(source: Source, index: int, referrer: str) -> Lens | None:
@@ -25,9 +16,9 @@ def read_lens(source: Source, index: int, referrer: str) -> Lens | None:
     try:
         if camera.type == "perspective" and perspective:
             far = math.inf if perspective.zfar is None else perspective.zfar
-            return usable_lens(perspective.yfov, None, perspective.znear, far)
+            return checked_lens(perspective.yfov, None, perspective.znear, far)
         if camera.type == "orthographic" and orthographic:
-            return usable_lens(_UNUSED_FOV, 2 * orthographic.ymag, orthographic.znear, orthographic.zfar)
+            return checked_lens(_UNUSED_FOV, 2 * orthographic.ymag, orthographic.znear, orthographic.zfar)
     except BadValueError as error:
         source.warnings.add(f"cameras[{index}]", f"it is left out, because {error}")
         return None

@@ -11,13 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sightcull.errors import BadValueError
-from sightcull.formats.gltf.cameras import LEAST_LENS_SIZE, usable_lens
 from sightcull.formats.svx import schema
 from sightcull.formats.svx.hierarchy import Matrix
 from sightcull.formats.wording import Warnings
 from sightcull.geometry.transforms import compose
 from sightcull.geometry.vectors import Quat
-from sightcull.geometry.viewpoint import Lens
+from sightcull.geometry.viewpoint import LEAST_LENS_SIZE, Lens, checked_lens
 
 _UNUSED_FOV = 1.0  # an orthographic lens carries one too
 _WIDEST_PICTURE = (21, 9)
@@ -54,10 +53,10 @@ def read_lens(camera: schema.Camera, place: str, unit: float, warnings: Warnings
             if not 0 < perspective.yfov < 180:
                 raise BadValueError(f"yfov must be between 0 and 180 degrees, not {perspective.yfov:g}")
             far = math.inf if perspective.zfar is None else perspective.zfar * unit
-            return usable_lens(math.radians(perspective.yfov), None, perspective.znear * unit, far)
+            return checked_lens(math.radians(perspective.yfov), None, perspective.znear * unit, far)
         if camera.type == "orthographic" and orthographic:
             sizes = orthographic.ymag, orthographic.znear, orthographic.zfar
-            return usable_lens(_UNUSED_FOV, *(size * unit for size in sizes))
+            return checked_lens(_UNUSED_FOV, *(size * unit for size in sizes))
         raise BadValueError(f"it has no `{camera.type}` object")  # which Voyager's schema allows
     except BadValueError as error:
         warnings.add(place, f"it is left out, because {error}")

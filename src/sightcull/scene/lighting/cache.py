@@ -9,21 +9,15 @@ from collections.abc import Container
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sightcull._drawlist.shadows import TEXEL_BYTES, MapHome, ShadowMap
+from sightcull._drawlist.shadows import ShadowMap
 from sightcull._kernels.casters import sum_within
 from sightcull.scene.lighting.backdrop import Backdrop, are_still
 from sightcull.scene.lighting.journal import Journal
 from sightcull.scene.lighting.outcome import Cut
 from sightcull.scene.lighting.search import Aim, Haul, Search
+from sightcull.scene.lighting.site import Kept, Site
 
-# A map has settled after some rounds with no change: one at first, and twice as many each time that a full
-# set is spoiled before it has paid off. A round ends when a camera culls a second time.
-_MOST_PATIENCE = 16
-_PAYBACK_ROUNDS = 32
-# A backdrop waits in the same way for its light's pose to last, and pays off sooner.
-_BACKDROP_PAYBACK_ROUNDS = 8
 # The still casters that make one worth its Python: in any map, and in one that movers have twice spoiled.
 _LEAST_IN_A_BACKDROP, _LEAST_UNDER_MOVERS = 256, 8
 
@@ -35,64 +29,9 @@ class Key(NamedTuple):
     cascade: int = 0
 
 
-class _Kept(NamedTuple):
-    map: ShadowMap
-    members: NDArray[np.void]
-    total: int
-    volume: NDArray[np.void] | None  # that a tight set was cut to
-    salts: list[int]
-    made_at: int
-
-
-class _Site:
-    """The maps of a lamp, or the map of a cascade."""
-
-    def __init__(self, aim: Aim, now: int) -> None:
-        self.pose, self.bytes = aim.pose, aim.count * aim.light.shadow_size**2 * TEXEL_BYTES
-        self.kept: list[_Kept | None] = [None] * aim.count
-        self.homes = [MapHome() for _ in range(aim.count)]
-        self.changed_at, self.patience = [now] * aim.count, 1
-        self.backdrop: Backdrop | None = None
-        self.spoilings = 0  # by its casters, since a cull last needed no new map
-        self.steady_since, self.backdrop_patience, self.serial = now, 1, 0  # the journal's, when last used
-
-    @property
-    def held_bytes(self) -> int:
-        return self.bytes * (1 if self.backdrop is None else 2)
-
-    @property
-    def others(self) -> NDArray[np.int32] | None:
-        """The only rows that its sets may hold, if it has a backdrop."""
-        return None if self.backdrop is None else self.backdrop.others
-
-    def set_backdrop(self, backdrop: Backdrop | None, now: int) -> None:
-        if self.backdrop is not None:
-            wasted = now - self.backdrop.made_at < _BACKDROP_PAYBACK_ROUNDS
-            self.backdrop_patience = min(2 * self.backdrop_patience, 4 * _MOST_PATIENCE) if wasted else 1
-        self.backdrop, self.steady_since, self.kept = backdrop, now, [None] * len(self.kept)
-
-    def spoil(self, faces: range | list[int], now: int) -> None:
-        full = [each.made_at for face in faces if (each := self.kept[face]) and each.volume is None]
-        if full:
-            wasted = now - max(full) < _PAYBACK_ROUNDS
-            self.patience = min(2 * self.patience, _MOST_PATIENCE) if wasted else 1
-        for face in faces:
-            self.kept[face], self.changed_at[face] = None, now
-
-    def has_settled(self, face: int, now: int) -> bool:
-        return now - self.changed_at[face] >= self.patience
-
-    def keep(self, search: Search, aim: Aim, haul: Haul, face: int, now: int, *, tight: bool) -> ShadowMap:
-        casters, members, salts = search.snapshot(haul, face)
-        viewpoint, total = aim.viewpoint(face), haul.sums[face]
-        made = ShadowMap(viewpoint, casters, (viewpoint, total), self.homes[face])
-        self.kept[face] = _Kept(made, members, total, haul.volume if tight else None, salts, now)
-        return made
-
-
 class MapCache:
     def __init__(self) -> None:
-        self._sites: dict[Key, _Site] = {}  # the least lately used first
+        self._sites: dict[Key, Site] = {}  # the least lately used first
         self._bytes = self._round = 0
         self._culled: set[int] = set()  # the cameras of this round
         self._used: dict[int, dict[Key, int]] = {}  # by camera, the faces that its last cull needed
@@ -132,25 +71,19 @@ class MapCache:
         for key in keys:
             self._bytes -= self._sites.pop(key).held_bytes
 
-    def _set_backdrop(self, site: _Site, backdrop: Backdrop | None) -> None:
+    def _set_backdrop(self, site: Site, backdrop: Backdrop | None) -> None:
         self._bytes -= site.held_bytes
         site.set_backdrop(backdrop, self._round)
         self._bytes += site.held_bytes
 
-    def _site(self, key: Key, aim: Aim) -> _Site:
+    def _site(self, key: Key, aim: Aim) -> Site:
         site = self._sites.get(key)
         if site is not None:
             self._drop([key])
         if site is None or site.pose != aim.pose:
-            old, site = site, _Site(aim, self._round)
+            old, site = site, Site(aim, self._round)
             if old is not None and len(old.homes) == aim.count:
-                old.spoil(range(aim.count), self._round)
-                old.set_backdrop(None, self._round)
-                site.homes, site.patience, site.backdrop_patience = (
-                    old.homes,
-                    old.patience,
-                    old.backdrop_patience,
-                )
+                site.succeed(old, self._round)
         self._sites[key], self._bytes = site, self._bytes + site.held_bytes
         return site
 
@@ -204,27 +137,21 @@ class MapCache:
         layered = [top and backdrop.under(search, aim, face, top) for face, top in enumerate(maps)]
         return layered, Cut(haul, backdrop.members)
 
-    def _look(self, search: Search, aim: Aim, site: _Site) -> tuple[Haul, list[int]]:
+    def _look(self, search: Search, aim: Aim, site: Site) -> tuple[Haul, list[int]]:
         """Drop or make the backdrop. Returns the view's other casters, and the faces that lack some."""
-        has_room = site.bytes <= self.spare
-        if site.backdrop and not (
-            has_room and site.backdrop.catch_up(search, aim, self.journal, self._round)
-        ):
+        has_room, old = site.bytes <= self.spare, site.backdrop
+        if old is not None and not (has_room and old.catch_up(search, aim, self.journal, self._round)):
             self._set_backdrop(site, None)
         haul = search.casters_of(aim, tight=True, among=site.others)
         missing = [face for face in _each_of(haul.faces) if not _is_good(site.kept[face], haul, face)]
-        if (
-            missing
-            and has_room
-            and site.backdrop is None
-            and (backdrop := self._try(search, aim, site, haul))
-        ):
+        may_make = missing and has_room and site.backdrop is None
+        if may_make and (backdrop := self._try(search, aim, site, haul)):
             self._set_backdrop(site, backdrop)
             haul = search.casters_of(aim, tight=True, among=backdrop.others)
             missing = _each_of(haul.faces)
         return haul, missing
 
-    def _try(self, search: Search, aim: Aim, site: _Site, haul: Haul) -> Backdrop | None:
+    def _try(self, search: Search, aim: Aim, site: Site, haul: Haul) -> Backdrop | None:
         """A new backdrop, if the light has been steady and enough of its casters are still."""
         least = _LEAST_UNDER_MOVERS if site.spoilings >= 2 else _LEAST_IN_A_BACKDROP
         if len(haul.found) < least or self._round - site.steady_since < site.backdrop_patience:
@@ -235,7 +162,7 @@ class MapCache:
         pays = still >= max(least, len(haul.found) / 4)
         return Backdrop(search, aim, self.journal, stirred, self._round) if pays else None
 
-    def _to_make_full(self, key: Key, site: _Site, missing: list[int]) -> int:
+    def _to_make_full(self, key: Key, site: Site, missing: list[int]) -> int:
         """A bit for each face: those that another camera wants too, and all that have settled if one has."""
         lacking = sum([1 << face for face in missing])
         full = 0
@@ -252,21 +179,21 @@ def _each_of(faces: int) -> list[int]:
     return [face for face in range(faces.bit_length()) if faces >> face & 1]
 
 
-def _is_good(kept: _Kept | None, haul: Haul, face: int) -> bool:
+def _is_good(kept: Kept | None, haul: Haul, face: int) -> bool:
     wanted = haul.sums[face]
     return kept is not None and (
         wanted == kept.total or wanted == sum_within(haul.volume, kept.members, face)
     )
 
 
-def _has_changed(kept: _Kept | None, haul: Haul, face: int) -> bool:
+def _has_changed(kept: Kept | None, haul: Haul, face: int) -> bool:
     """Of a set that is not good: whether the casters are the cause, and not only a view that needs more."""
     if kept is None or kept.volume is None:
         return kept is not None
     return sum_within(kept.volume, haul.found, face) != sum_within(haul.volume, kept.members, face)
 
 
-def _offered(kept: _Kept | None, needed: int) -> ShadowMap | None:
+def _offered(kept: Kept | None, needed: int) -> ShadowMap | None:
     if kept is None or needed:
         return kept and kept.map
     return ShadowMap(*kept.map[:4], in_advance=True) if kept.volume is None else None

@@ -1,0 +1,78 @@
+"""What is kept for one lamp or cascade while its pose lasts, and how long it waits before keeping more."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sightcull._drawlist.shadows import TEXEL_BYTES, MapHome, ShadowMap
+from sightcull.scene.lighting.backdrop import Backdrop
+from sightcull.scene.lighting.search import Aim, Haul, Search
+
+# A map has settled after some rounds with no change: one at first, and twice as many each time that a full
+# set is spoiled before it has paid off. A round ends when a camera culls a second time.
+_MOST_PATIENCE = 16
+_PAYBACK_ROUNDS = 32
+# A backdrop waits in the same way for its light's pose to last, and pays off sooner.
+_BACKDROP_PAYBACK_ROUNDS = 8
+
+
+class Kept(NamedTuple):
+    map: ShadowMap
+    members: NDArray[np.void]
+    total: int
+    volume: NDArray[np.void] | None  # that a tight set was cut to
+    salts: list[int]
+    made_at: int
+
+
+class Site:
+    """The maps of a lamp, or the map of a cascade."""
+
+    def __init__(self, aim: Aim, now: int) -> None:
+        self.pose, self.bytes = aim.pose, aim.count * aim.light.shadow_size**2 * TEXEL_BYTES
+        self.kept: list[Kept | None] = [None] * aim.count
+        self.homes = [MapHome() for _ in range(aim.count)]
+        self.changed_at, self.patience = [now] * aim.count, 1
+        self.backdrop: Backdrop | None = None
+        self.spoilings = 0  # by its casters, since a cull last needed no new map
+        self.steady_since, self.backdrop_patience, self.serial = now, 1, 0  # the journal's, when last used
+
+    @property
+    def held_bytes(self) -> int:
+        return self.bytes * (1 if self.backdrop is None else 2)
+
+    @property
+    def others(self) -> NDArray[np.int32] | None:
+        """The only rows that its sets may hold, if it has a backdrop."""
+        return None if self.backdrop is None else self.backdrop.others
+
+    def set_backdrop(self, backdrop: Backdrop | None, now: int) -> None:
+        if self.backdrop is not None:
+            wasted = now - self.backdrop.made_at < _BACKDROP_PAYBACK_ROUNDS
+            self.backdrop_patience = min(2 * self.backdrop_patience, 4 * _MOST_PATIENCE) if wasted else 1
+        self.backdrop, self.steady_since, self.kept = backdrop, now, [None] * len(self.kept)
+
+    def succeed(self, old: "Site", now: int) -> None:
+        """Take over the homes and the patience that the light had in its last pose."""
+        old.spoil(range(len(old.kept)), now)
+        old.set_backdrop(None, now)
+        self.homes, self.patience, self.backdrop_patience = old.homes, old.patience, old.backdrop_patience
+
+    def spoil(self, faces: range | list[int], now: int) -> None:
+        full = [each.made_at for face in faces if (each := self.kept[face]) and each.volume is None]
+        if full:
+            wasted = now - max(full) < _PAYBACK_ROUNDS
+            self.patience = min(2 * self.patience, _MOST_PATIENCE) if wasted else 1
+        for face in faces:
+            self.kept[face], self.changed_at[face] = None, now
+
+    def has_settled(self, face: int, now: int) -> bool:
+        return now - self.changed_at[face] >= self.patience
+
+    def keep(self, search: Search, aim: Aim, haul: Haul, face: int, now: int, *, tight: bool) -> ShadowMap:
+        casters, members, salts = search.snapshot(haul, face)
+        viewpoint, total = aim.viewpoint(face), haul.sums[face]
+        made = ShadowMap(viewpoint, casters, (viewpoint, total), self.homes[face])
+        self.kept[face] = Kept(made, members, total, haul.volume if tight else None, salts, now)
+        return made
