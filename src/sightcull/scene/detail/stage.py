@@ -107,7 +107,6 @@ class Detail:
         rows, members.sharpness[:] = members.rows, 0
         sharpness, weights = np.zeros((2, len(streamer.costs)))
         nodes, found = (tree.resolved, rows, members.ladders, streamer.boxes), np.empty(len(rows), np.int32)
-        rest = streamer.tolerance, self._block, members.sharpness, sharpness, weights
         for watch in self._watches:
             gauge, layers, tolerance = (
                 gauge_of(watch.viewpoint),
@@ -115,8 +114,11 @@ class Detail:
                 rungs.SLACK * streamer.tolerance,
             )
             near = found[: importance.find_near(gauge, layers, *nodes, streamer.drawable, tolerance, found)]
-            judged = near, watch.hides(rows[near], len(tree.resolved)), streamer.errors, streamer.tops
-            importance.judge_nodes(gauge, *nodes, *judged, *rest)
+            hidden, held = watch.hides(rows[near], len(tree.resolved)), (streamer.errors, streamer.tops)
+            demands = members.sharpness, sharpness, weights
+            importance.judge_nodes(
+                gauge, *nodes, near, hidden, *held, streamer.tolerance, self._block, *demands
+            )
         streamer.replan(Demand(weights, sharpness))
         self._starved = self._count_starved()
         self._has_unshown |= bool(streamer.shared.any()) and members.has_changes()
