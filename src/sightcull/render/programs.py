@@ -12,14 +12,23 @@ from sightcull.assets.texture import Sampling
 from sightcull.render.flat.layout import SAMPLER_BINDING
 from sightcull.render.flat.sheets import SHEET_FORMAT
 from sightcull.render.shaders import shader_source
-from sightcull.render.variants import ATTRIBUTES, SUN_ROWS, CasterVariant, MeshLayout, Variant
+from sightcull.render.variants import (
+    ATTRIBUTES,
+    SLIVER_PUSH,
+    SUN_ROWS,
+    CasterVariant,
+    MeshLayout,
+    Variant,
+    sliver_features,
+)
 
 DEPTH_FORMAT = "depth32float"
 SHADOW_FORMAT = "r32uint"  # the bits of a float; not every device can draw into r32float
 
-_VERTEX_FILES = ("srgb", "view", "material", "deform", "surface_vertex")
+_VERTEX_FILES = ("srgb", "view", "material", "deform", "surface_vertex", "slivers")
 _SURFACE_FILES = (*_VERTEX_FILES, "lighting", "lamps", "shadows", "surface_fragment")
 _CONSTANTS = {"CELL_METRES": CELL_METRES, "SMALLEST_MAP": float(SHADOW_SIZES[0]), "SUN_ROWS": SUN_ROWS}
+_CONSTANTS["SLIVER_PUSH"] = SLIVER_PUSH
 _TOPOLOGIES = {"triangles": "triangle-list", "lines": "line-list", "points": "point-list"}
 _ADDRESS_MODES = {"repeat": "repeat", "clamp": "clamp-to-edge", "mirror": "mirror-repeat"}
 _OVER = {"operation": "add", "src_factor": "one", "dst_factor": "one-minus-src-alpha"}
@@ -72,7 +81,8 @@ class Programs:
 
     def _surface(self, variant: Variant) -> wgpu.GPURenderPipeline:
         """The pipeline that draws a batch."""
-        features, lights = variant.features() | self._device_features, variant.lights
+        slivers, bias = self._against_slivers(variant)
+        features, lights = variant.features() | self._device_features | slivers, variant.lights
         counts = (
             {"SUN_COUNT": lights.suns, "SHADED_SUN_COUNT": lights.shaded_suns} if "SUNS" in features else {}
         )
@@ -91,22 +101,32 @@ class Programs:
                 "format": DEPTH_FORMAT,
                 "depth_write_enabled": not variant.blended,
                 "depth_compare": "greater-equal",  # so what is too far to tell from infinity still shows
+                **bias,
             },
             fragment={"module": module, "targets": [{"format": variant.target_format, "blend": blend}]},
         )
 
     def _caster(self, variant: CasterVariant) -> wgpu.GPURenderPipeline:
         """The pipeline that draws a batch into a shadow map."""
-        features = variant.features() | (set() if self.copies_depth else {"COLOR_COPY", "WRITES"})
+        slivers, bias = self._against_slivers(variant)
+        features = variant.features() | slivers | (set() if self.copies_depth else {"COLOR_COPY", "WRITES"})
         module = self._module(_declared(_CONSTANTS) + shader_source((*_VERTEX_FILES, "caster"), features))
         maps = variant.masked_maps
         fragment = {"module": module, "targets": [] if self.copies_depth else [{"format": SHADOW_FORMAT}]}
         material = self._empty_layout if maps is None else self.material_layout(maps)
         return self._device.create_render_pipeline(
             **self._placing(variant, module, [self.map_view_layout, material]),
-            depth_stencil={"format": DEPTH_FORMAT, "depth_write_enabled": True, "depth_compare": "greater"},
+            depth_stencil={"format": DEPTH_FORMAT, "depth_write_enabled": True, "depth_compare": "greater"}
+            | bias,
             fragment=fragment if features & {"MASKED", "WRITES"} else None,
         )
+
+    def _against_slivers(self, variant: Variant | CasterVariant) -> tuple[set[str], dict[str, Any]]:
+        """A shader's features, and the depth bias of its pipeline."""
+        if not self.software:
+            return set(), {}
+        bias = {"depth_bias_slope_scale": -SLIVER_PUSH} if variant.layout.mode == "triangles" else {}
+        return sliver_features(variant, gl="GL_DEPTH" in self._device_features), bias
 
     def _backdrop(self) -> wgpu.GPURenderPipeline:
         """The pipeline that starts a shadow map as a copy of another."""

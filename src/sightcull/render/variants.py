@@ -11,6 +11,8 @@ ATTRIBUTES = {"positions": 3, "normals": 3, "tangents": 4, "uvs": 2, "uvs2": 2, 
 # In the order of `MaterialValues.textures`. Map n is at binding 1 + 2n, and its sampler follows it.
 MAPS = ("BASE_MAP", "METALLIC_ROUGHNESS_MAP", "NORMAL_MAP", "OCCLUSION_MAP", "EMISSIVE_MAP", "LIGHT_MAP")
 SUN_ROWS = 8 + 4 * MOST_CASCADES  # in the table of lights, for a sun with a shadow
+# In pixels' worth of a fragment's own slope: 1/256 for snapping, and as much for float32 in 8,192 pixels.
+SLIVER_PUSH = 1 / 128
 
 
 class MeshLayout(NamedTuple):
@@ -141,6 +143,16 @@ class Variant(NamedTuple):
             "MIRRORED": self.mirrored,
         }
         return has | _facing_features(self.facing) | _switched_on(switches)
+
+
+def sliver_features(variant: Variant | CasterVariant, *, gl: bool) -> set[str]:
+    """Those that keep a software driver's fragments within their bounds; see slivers.wgsl."""
+    # A mask costs nothing, but wgpu cannot write one on GL.
+    drop = "SLIVER_DISCARD" if gl else "SLIVER_MASK"
+    if isinstance(variant, CasterVariant):
+        return {"SLIVERS"} if variant.from_sun else {"SLIVERS", drop, "WRITES"}
+    mode = variant.layout.mode
+    return _switched_on({"SLIVERS": True, drop: mode != "points", "SLIVER_LINES": mode == "lines"})
 
 
 def _facing_features(facing: Facing) -> set[str]:

@@ -8,6 +8,9 @@ struct Texel {
 #if FROM_SUN
     @builtin(frag_depth) depth: f32,
 #endif
+#if SLIVER_MASK
+    @builtin(sample_mask) mask: u32,
+#endif
 }
 #endif
 
@@ -17,6 +20,16 @@ fn cast_shadow(fragment: Fragment)
     -> Texel
 #endif
 {
+#if FROM_SUN
+#if SLIVERS
+    let pushed = pushed_back(fragment.closeness);
+    let closeness = select(saturate(pushed), 0.0, is_lost(pushed));
+#else
+    let closeness = saturate(fragment.closeness);
+#endif
+#else
+    let closeness = fragment.clip.z;
+#endif
 #if MASKED
     var alpha = fragment.color.a;
 #if BASE_MAP
@@ -26,13 +39,18 @@ fn cast_shadow(fragment: Fragment)
         discard;
     }
 #endif
+#if SLIVER_DISCARD
+    if is_lost(closeness) {
+        discard;
+    }
+#endif
 #if WRITES
     var texel: Texel;
 #if FROM_SUN
-    let closeness = saturate(fragment.closeness);
     texel.depth = closeness;
-#else
-    let closeness = fragment.clip.z;
+#endif
+#if SLIVER_MASK
+    texel.mask = select(1u, 0u, is_lost(closeness));
 #endif
 #if COLOR_COPY
     texel.closeness = bitcast<u32>(closeness);

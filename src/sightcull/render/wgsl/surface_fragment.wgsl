@@ -78,13 +78,27 @@ fn lit(fragment: Fragment, color: vec3f, side: f32) -> vec3f {
 }
 #endif
 
+struct Pixel {
+    @location(0) color: vec4f,
+#if SLIVER_MASK
+    @builtin(sample_mask) mask: u32,
+#endif
+#if SLIVER_LINES
+    @builtin(frag_depth) depth: f32,
+#endif
+}
+
 @fragment
 fn paint(
     fragment: Fragment,
 #if TWO_SIDED
     @builtin(front_facing) front: bool,
 #endif
-) -> @location(0) vec4f {
+) -> Pixel {
+    var pixel: Pixel;
+#if SLIVER_LINES
+    pixel.depth = saturate(pushed_back(fragment.clip.z));
+#endif
     var base = fragment.color;
 #if BASE_MAP
     var texel = textureSample(base_map, base_sampler, mapped(material.base_mapping, fragment.uvs));
@@ -121,9 +135,17 @@ fn paint(
         discard;
     }
 #endif
-#if TRANSLUCENT
-    return vec4f(saturate(light), 1.0) * saturate(base.a);
-#else
-    return vec4f(saturate(light), 1.0);
+#if SLIVER_MASK
+    pixel.mask = select(1u, 0u, is_lost(fragment.clip.z));
 #endif
+#if SLIVER_DISCARD
+    if is_lost(fragment.clip.z) {
+        discard;
+    }
+#endif
+    pixel.color = vec4f(saturate(light), 1.0);
+#if TRANSLUCENT
+    pixel.color *= saturate(base.a);
+#endif
+    return pixel;
 }
