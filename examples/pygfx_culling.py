@@ -11,6 +11,7 @@ class Yard:
     def __init__(self, crates=5000, size=(960, 540)):
         rng, reach = np.random.default_rng(0), 2 * crates**0.5
         self.scene, self.cube = gfx.Scene(), gfx.box_geometry()
+        self.scene.add(gfx.Background.from_color("#9db8d9"))
         self.scene.add(gfx.AmbientLight(intensity=0.6), sun := gfx.DirectionalLight())
         sun.local.position = 3, 5, 2
         stone, wood = gfx.MeshPhongMaterial(color="#8a8f98"), gfx.MeshPhongMaterial(color="#d9a441")

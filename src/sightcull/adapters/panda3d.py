@@ -19,6 +19,7 @@ try:
     from panda3d import core
 
     from sightcull.adapters._panda3d import regions
+    from sightcull.adapters._panda3d.callbacks import Callbacks
     from sightcull.adapters._panda3d.follower import Follower
     from sightcull.adapters._panda3d.stand_in import stand_in
     from sightcull.adapters._panda3d.states import forget_states, style_of
@@ -51,17 +52,13 @@ class Culler(BaseCuller):
             raise BadTypeError(
                 f"camera must lead to a Camera, as base.cam does, not to a {self._camera.type.name}"
             )
-        self._regions = list(self._camera.get_display_regions())
-        if not self._regions:
-            raise BadValueError("the camera has no display region: give it one before making the Culler")
-        if any(region.get_cull_callback() is not None for region in self._regions):
-            raise BadValueError("the camera's display region already has a cull callback, or another Culler")
         self._occlusion = Occlusion()
         self._follower: Follower | None = Follower(self._choice, trust_shaders=self._trust_shaders)
-        self._callback = core.PythonCallbackObject(self._cull)
-        for region in self._regions:
-            region.set_cull_callback(self._callback)
+        self._callbacks = Callbacks(self._camera, self._cull, self._reset_stats)
         atexit.register(self.close)  # Panda3D crashes at exit if a Python callback is left
+
+    def _reset_stats(self) -> None:
+        self._stats = CullerStats()
 
     def _cull(self, data: Any) -> None:
         setup, self._stats = data.get_scene_setup(), CullerStats()
@@ -141,12 +138,8 @@ class Culler(BaseCuller):
 
     def _detach(self) -> None:
         atexit.unregister(self.close)
-        for region in self._regions:
-            callback = region.get_cull_callback()
-            if callback is not None and callback.this == self._callback.this:
-                region.clear_cull_callback()
-        self._callback.set_function(None)
-        self._regions, self._follower = [], None
+        self._callbacks.close()
+        self._follower = None
 
 
 def _node_of(path: Any, name: str) -> Any:

@@ -26,6 +26,7 @@ _UNDERSTOOD = {
     *_HOLDERS,
     "GeomNode",
     *("Camera", "LensNode", "AmbientLight", "DirectionalLight", "PointLight", "Spotlight", "SphereLight"),
+    *("RectangleLight", "Fog"),
     *("ActorNode", "PhysicalNode", "ForceNode", "BulletRigidBodyNode", "BulletGhostNode"),
     "BulletCharacterControllerNode",
 }
@@ -36,6 +37,7 @@ _IDENTITY = core.TransformState.make_identity()
 _INSIDE, _TAGGED = core.BoundingVolume.IF_all, core.PandaNode.FB_tag
 _STATED, _MASKED = core.PandaNode.FB_state, core.PandaNode.FB_draw_mask
 _SPECIAL = core.PandaNode.FB_effects | core.PandaNode.FB_cull_callback
+_JOINT = core.CharacterJointEffect.get_class_type()
 
 # A row, the style above it, and the frustum in its parent's space if that is worth testing against.
 _Visit: TypeAlias = tuple[int, Style, Any]
@@ -63,6 +65,7 @@ class Follower:
         self._branches: dict[int, _Branch] = {}
         self._stale: set[int] = set()
         self._postponed: set[int] = set()  # branches that have changed, out of view
+        self._on_joints: set[int] = set()  # which their actors move while Panda3D walks the graph
         self._seq = core.UpdateSeq()
 
     def read_again(self, key: int) -> None:
@@ -84,6 +87,8 @@ class Follower:
             upright = (mirror.world[above] == np.eye(4)).all(axis=(1, 2)) & (
                 mirror.mask[above] & rows.UNSEALED != 0
             )
+            if self._on_joints:
+                upright &= ~np.isin(late, mirror.lineage(np.array([*self._on_joints], np.int32)))
             nodes = map(mirror.nodes.__getitem__, late.tolist())
             seen = np.array([_overlap(frustum, node) for node in nodes]) != 0
             self._revisit(late[~upright].tolist(), None)
@@ -118,6 +123,9 @@ class Follower:
     def forms_of(self, row: int) -> list[Form]:
         body = self._body_of[row]
         return [] if body is None else body.forms
+
+    def _parent_of(self, row: int) -> Any:
+        return self.mirror.nodes[self.mirror.parent[row]]
 
     def _revisit(self, some: list[int], frustum: Any) -> None:
         for row in some:
@@ -165,8 +173,8 @@ class Follower:
             for gone in self.mirror.adopt(row, keys, children)[1]:
                 self._branches.pop(gone, None)
                 self._body_of.pop(gone, None)
-                self.spoilers.discard(gone)
-                self._postponed.discard(gone)
+                for group in (self.spoilers, self._postponed, self._on_joints):
+                    group.discard(gone)
         changed = self.mirror.children.get(row, ())
         for child in compress(changed, map(ne, stamps, before)) if style is branch.style else changed:
             waiting.append((child, style, frustum))
@@ -192,10 +200,15 @@ class Follower:
                 box = body.box
         elif kind not in _UNDERSTOOD:
             is_plain, spoils = False, spoils or style.verdict(self.trust_shaders).spoils
+        self._on_joints.discard(row)
         if not is_plain:
             # Panda3D's own bounds decide whether it looks at the node, and those are in the parent's space.
             box, transform = _box_of(node.get_bounds()), _IDENTITY
             traits = rows.DRAWN | rows.SEALED | rows.UNMASKED * has_children
+            # Below its character, as is usual, the node is looked at only if that is.
+            if node.has_effect(_JOINT) and not isinstance(self._parent_of(row), core.Character):
+                box = rows.ENDLESS
+                self._on_joints.add(row)
         cleared = raised = 0
         if bits & _MASKED:
             cleared = node.get_draw_control_mask().get_word()

@@ -49,7 +49,7 @@ def frustum_of(setup: Any) -> Any:
 def can_occlude(setup: Any) -> bool:
     """Panda3D culls once for all the regions of a camera, so they must all have the same samples."""
     size = setup.get_viewport_width(), setup.get_viewport_height()
-    regions = [region for region in setup.get_camera_node().get_display_regions() if region.active]
+    regions = [each for each in setup.get_camera_node().get_display_regions() if each.active and each.window]
     return all(tuple(region.pixel_size) == size and _has_plain_samples(region.window) for region in regions)
 
 
