@@ -169,6 +169,15 @@ def test_a_threaded_group_cannot_cull_its_own_scene_through_a_screen_in_another(
         scene.step(0.1)
 
 
+def test_the_fault_of_a_screens_camera_names_it(scene, camera, texture):
+    scene.add(screen_of(texture, position=(0, 0, -5)))
+    texture.camera.name, texture.camera.scale = "guard", 0
+    with pytest.raises(ValueError, match=r"CameraTexture of .*guard.*has no direction"):
+        views(scene, camera)
+    texture.camera.scale = 1
+    assert views(scene, camera) == 1
+
+
 @pytest.mark.parametrize(
     ("misuse", "error", "message"),
     [

@@ -38,7 +38,6 @@ from sightcull.scene.node import Node
 from sightcull.scene.node3d import Node3D
 from sightcull.scene.nodes import Nodes
 from sightcull.scene.planting import plant_copies, plant_document
-from sightcull.scene.screens.feed import living
 from sightcull.scene.screens.showings import Showings
 from sightcull.scene.screens.stage import add_insets
 from sightcull.scene.setters import load_position_setters
@@ -221,8 +220,7 @@ class Scene(Settings):
             self._sights.remember(camera, frame._in_view(), size)
             if tree.detail is not None:
                 waiting.give_warnings(tree, stacklevel=3)
-        if living:
-            add_insets(self, frame, request)
+        add_insets(self, frame, request)
         return frame
 
     def wait_for_detail(

@@ -16,12 +16,13 @@ from sightcull._drawlist.flatlist import CLIP, PIECE, FlatList
 from sightcull._drawlist.insets import Inset
 from sightcull._store import fields
 from sightcull.cull.depth import DepthBuffer
+from sightcull.errors import BadValueError
 from sightcull.geometry.vectors import Vector
 from sightcull.scene.detail import waiting
 from sightcull.scene.draft import Draft
 from sightcull.scene.flat.camera import Camera2D
 from sightcull.scene.frame import Frame
-from sightcull.scene.home import read
+from sightcull.scene.home import label, read
 from sightcull.scene.screens.feed import Feed
 from sightcull.scene.screens.finding import feeds_in
 from sightcull.scene.sights import Setup
@@ -91,7 +92,10 @@ class _Nest:
             if tree.guard.staging_caller() is not None:
                 tree.guard.require_main_thread()
             with tree.lock:
-                self.shots[feed, tree] = self._cull(feed, tree)
+                try:
+                    self.shots[feed, tree] = self._cull(feed, tree)
+                except BadValueError as error:  # which would seem to be about the outer camera
+                    raise BadValueError(f"in the CameraTexture of {label(feed.camera)}: {error}") from error
         return self.shots[feed, tree]
 
     def _cull(self, feed: Feed, tree: Tree) -> _Shot | None:
