@@ -1,25 +1,19 @@
 """What ten times as much of a Tiled or Quake map costs, from the file to a culled frame."""
 
 import gc
-import tempfile
 import time
 import warnings
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import sightcull as sc
+from benchmarks.loading import growth
 from benchmarks.map_files import AXES
-from benchmarks.measure import Row, median_round
+from benchmarks.measure import Row
 
 
 def measure() -> Iterator[Row]:
-    for name, (write, count) in AXES.items():
-        with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
-            few, many = write(Path(small), count), write(Path(large), 10 * count)
-            _cost(few)  # loads the code
-            ours, theirs = median_round(3, partial(_cost, many), partial(_cost, few))
-        yield Row(f"loading {10 * count:,} {name}", ours, "a tenth as many", theirs, "ms", within=15)
+    return growth(AXES, _cost)
 
 
 def _cost(path: Path) -> float:

@@ -9,6 +9,7 @@ from sightcull.formats.reading import read_document
 class GameFolder:
     def __init__(self, path):
         self.path = path
+        path.mkdir()
 
     def put(self, name, content):
         file = self.path / name

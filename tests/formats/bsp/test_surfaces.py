@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from formats.bsp.writer import PALETTE, Quake1, Quake2, Quake3, entity
+from formats.bsp.writer import PALETTE, Quake1, Quake2, Quake3, entity, with_face
 from formats.builder import image_bytes
 
 BLUE = image_bytes((0, 0, 255))
@@ -14,12 +14,6 @@ def look(game, level, *warnings):
     kinds = {"hidden": document.hidden, "sky": document.shadowless, "unlit": material.unlit}
     kinds |= {"two-sided": material.double_sided, "glowing": material.emissive_texture}
     return material, {material.alpha_mode, *(kind for kind, applies in kinds.items() if applies)}
-
-
-def with_face(kind, **face):
-    level = kind()
-    level.face(**face)
-    return level
 
 
 @pytest.mark.parametrize(

@@ -166,3 +166,9 @@ class Quake2(Quake1):
 
 
 KINDS = Quake1, Bsp2, Quake2, Quake3
+
+
+def with_face(kind, **face):
+    level = kind()
+    level.face(**face)
+    return level

@@ -12,7 +12,8 @@ WORDS = [
     *("", " ", "a\nb", "class", "list", "object", "color", "file", "bool", "group", "tilelayer"),
     *("orthogonal", "isometric", "staggered", "hexagonal", "x", "even", "left-up", "grid", "center"),
     *("csv", "base64", "zstd", "#123", "..", "a.tx", "a.tsx", "a.tmx", "a.world", "sheet.png", "data:,"),
-    *("\u05d0 a\u0301\t\u0628\u200d", "0,0", "1e9,-1e9 0,1e-320", "(.)(.)", "(\\d*)()", "imagelayer", "justify"),
+    *("\u05d0 a\u0301\t\u0628\u200d", "0,0", "1e9,-1e9 0,1e-320", "(.)(.)", "(\\d*)()"),
+    *("imagelayer", "justify"),
 ]  # fmt: skip
 # The ends of the ranges that the reader allows, and cells with flips.
 EDGES = [7, 1000, 2**16, 2**24, -(2**24), 2**31 - 1, -(2**31), 2**29 + 1, 2**31 + 2**28 + 2, 1e-9, 10**6]

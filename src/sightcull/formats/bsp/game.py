@@ -14,7 +14,7 @@ from sightcull.formats.access import Access
 from sightcull.formats.allowance import Allowance
 from sightcull.formats.bsp.archives import ARCHIVE_SUFFIXES, Archive, open_archive
 from sightcull.formats.bsp.names import is_twin, name_of, plain_name
-from sightcull.formats.limits import check_limit
+from sightcull.formats.limits import LimitError, check_limit
 from sightcull.formats.resources import quoted_path, read_file
 from sightcull.formats.wording import Warnings
 
@@ -106,6 +106,9 @@ class Game:
 
     def pass_over(self, name: str, error: FormatError, result: str = ", so it is passed over") -> None:
         """A damaged file gives a warning. One that is past a limit stops the load, as in any format."""
+        if isinstance(error, LimitError):
+            with naming(name):
+                raise error
         self.warnings.add(quoted_path(name), f"{error}{result}")
 
     def _count(self, path: Path, size: int, whole: int) -> None:

@@ -27,6 +27,7 @@ class Objects:
         self._tiles, self._layout = tiles, layout
         self._of_templates: dict[int, Numbering] = {}
         self._looks: dict[Hashable, TileLook | None] = {}
+        self._outlines: dict[int, tuple[object, ShapeKind, Points]] = {}  # the list is kept, and so its id
 
     def item(self, raw: schema.Raw, parent: int, place: Place) -> Item:
         """Its properties are still those of its tile and its template, not copies."""
@@ -43,10 +44,20 @@ class Objects:
         elif placed.text is not None:
             points = vectors(_write(item, placed, placed.text, place))
         else:
-            kind, flat = outline(placed, place)
-            points = vectors(self._projected(*point) for point in flat)
+            kind, points = self._outline(placed, place, is_shared=bool(raw.get("template")))
         attributes["shape"] = Shape(kind, points, placed.name, attributes["class_name"], {})
         return item
+
+    def _outline(self, placed: schema.Object, place: Place, *, is_shared: bool) -> tuple[ShapeKind, Points]:
+        """Objects that take their points from one template share them."""
+        corners = placed.polyline if placed.polygon is None else placed.polygon
+        if id(corners) in self._outlines:
+            return self._outlines[id(corners)][1:]
+        kind, flat = outline(placed, place)
+        points = vectors(self._projected(*point) for point in flat)
+        if corners is not None and is_shared:
+            self._outlines[id(corners)] = corners, kind, points
+        return kind, points
 
     def _projected(self, x: float, y: float) -> Pair:
         """An isometric map measures objects along its own two axes, in units of a cell's height."""
