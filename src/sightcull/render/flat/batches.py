@@ -29,7 +29,11 @@ class Batch(NamedTuple):
 def batch(records: Records) -> list[Batch]:
     """Also writes each record's slot."""
     kinds = records.sheets << len(layout.FEATURES) | records.looks & layout.NEEDS
-    run_starts = np.concatenate([[0], np.flatnonzero(kinds[1:] != kinds[:-1]) + 1, [len(kinds)]])
+    changes = np.flatnonzero(kinds[1:] != kinds[:-1])
+    if not len(changes) and (sheet := int(records.sheets[0])) != NO_SHEET:  # as with one atlas
+        records.words[:, layout.LOOK] |= 1 << layout.SLOT_SHIFT
+        return [Batch(0, len(kinds), (sheet,), int(kinds[0]) & layout.NEEDS)]
+    run_starts = np.concatenate([[0], changes + 1, [len(kinds)]])
     run_kinds = kinds[run_starts[:-1]]
     sheets = run_kinds >> len(layout.FEATURES)
     heavy = _heavy_runs(run_kinds, np.add.reduceat(records.pixels, run_starts[:-1], dtype=np.int64))

@@ -29,6 +29,7 @@ class Clips:
         self.offsets = np.zeros(1, np.intp)  # where slanted: what is added to Y to give the place of a span
         self._spans = Boxes(self.boxes.first[:1], self.boxes.stop[:1])  # they end with a whole row
         self.span_words: list[NDArray[np.uint32]] = []
+        self.any = bool(len(clips))
         if len(clips):
             self._merge(snapped(clips["corners"]), np.append(clips["parent"], NO_CLIP), size)
 

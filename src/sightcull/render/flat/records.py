@@ -52,7 +52,7 @@ def records_of(
         part = pieces[start : start + _PIECES_AT_ONCE]
         corners = snapped(part["corners"])
         boxes = pixel_boxes(corners.min(axis=1), corners.max(axis=1), size)
-        cut = boxes.within(clips.boxes.at(part["clip"]))
+        cut = boxes.within(clips.boxes.at(part["clip"])) if clips.any else boxes
         shows = cut.filled() & (doubled_areas(corners) != 0)
         if not shows.all():
             kept = np.flatnonzero(shows)
@@ -81,7 +81,7 @@ def _write_outlines(
     half = viewport.side / 2
     middle = np.array([viewport.x + half, viewport.y + half])[:, None, None]
     lowest, highest = np.maximum(middle - half, _LOWEST), middle + half
-    if ((corners < lowest) | (corners > highest)).any():
+    if corners.min() < lowest.max() or corners.max() > highest.min():
         # An upright piece is cut to size. Any other is drawn through spans, which are exact at any size.
         cut = corners.clip(lowest, highest)
         others = np.flatnonzero((cut != corners).any(axis=(0, 1)) & ~upright(corners))
