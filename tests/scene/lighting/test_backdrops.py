@@ -11,7 +11,7 @@ from scene.lighting.tours import Tour
 from scene.lighting.yard import BOX, LIGHTS, add_box, add_floor, looking, maps
 
 import sightcull as sc
-from sightcull.scene.lighting import cache, journal
+from sightcull.scene.lighting import cache, journal, site
 from sightcull.scene.lighting.search import Search
 
 SIZE = (48, 27)
@@ -20,7 +20,7 @@ SIZE = (48, 27)
 @pytest.fixture
 def eager(monkeypatch):
     monkeypatch.setattr(cache, "_LEAST_IN_A_BACKDROP", 1)
-    monkeypatch.setattr(cache, "_BACKDROP_PAYBACK_ROUNDS", 0)
+    monkeypatch.setattr(site, "_BACKDROP_PAYBACK_ROUNDS", 0)
 
 
 class Square:
