@@ -51,9 +51,13 @@ class Targets:
         rows = {"buffer": readback.buffer, "bytes_per_row": stride}
         encoder.copy_texture_to_buffer({"texture": target.texture}, rows, (width, height, 1))
         self._device.queue.submit([encoder.finish()])
-        readback.request()
-        while not readback.is_settled:
-            poll(self._device, wait=True)
+        try:
+            readback.request()
+            while not readback.is_settled:
+                poll(self._device, wait=True)
+        except BaseException:  # Ctrl-C mostly comes during this wait
+            readback.destroy()
+            raise
         pixels = readback.take(
             stride * height,
             lambda data: np.frombuffer(data, np.uint8).reshape(height, -1, 4)[:, :width].copy(),
