@@ -10,8 +10,9 @@ fn pushed_back(depth: f32) -> f32 {
     return depth - SLIVER_PUSH * max(abs(dpdx(depth)), abs(dpdy(depth)));
 }
 
-// With no width at all the depth is NaN, which passes every test. Compilers may fold `depth != depth`.
+// With no width at all the depth is NaN, which passes every test. With almost none it is pushed past the far
+// plane, and would be lit as if it were anywhere on its ray. Bits are compared, as compilers may ignore NaN.
 fn is_lost(depth: f32) -> bool {
-    return (bitcast<u32>(depth) & 0x7F800000u) == 0x7F800000u;
+    return bitcast<u32>(depth + 0x1p-20f) >= 0x7F800000u;  // the sum keeps what only rounds below 0
 }
 #endif

@@ -97,7 +97,10 @@ fn paint(
 ) -> Pixel {
     var pixel: Pixel;
 #if SLIVER_LINES
-    pixel.depth = saturate(pushed_back(fragment.clip.z));
+    let depth = pushed_back(fragment.clip.z);
+    pixel.depth = saturate(depth);
+#else
+    let depth = fragment.clip.z;
 #endif
     var base = fragment.color;
 #if BASE_MAP
@@ -136,10 +139,10 @@ fn paint(
     }
 #endif
 #if SLIVER_MASK
-    pixel.mask = select(1u, 0u, is_lost(fragment.clip.z));
+    pixel.mask = select(1u, 0u, is_lost(depth));
 #endif
 #if SLIVER_DISCARD
-    if is_lost(fragment.clip.z) {
+    if is_lost(depth) {
         discard;
     }
 #endif
