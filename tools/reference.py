@@ -18,6 +18,10 @@ _INTRODUCTION = """\
 All that `sightcull` and the modules of `sightcull.adapters` export. Every other submodule, and every name
 with an underscore, is private. `python -m tools.reference` writes this page from the docstrings.
 
+The [command line](command-line.md) and the attributes that [Tiled](tiled.md#how-nodes-map) and
+[Quake](quake.md#nodes) maps give their nodes are public too. A class that is "made by" something has no
+public constructor. Such classes, `Reason`, the stages in `ms` and JSON results may gain members.
+
 | in a type | means |
 |---|---|
 | `VectorLike` | any sequence of numbers |

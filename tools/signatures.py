@@ -13,14 +13,11 @@ from typing import Any, TypeAlias
 import typer.main
 
 from sightcull.app import cli
-from sightcull.assets.document2d import MapTileset, Shape
 from tools import surface
 from tools.surface import Call
 
 SNAPSHOT = Path(__file__).parent.parent / "tests" / "public_api.txt"
 REQUIRED = "required"
-# A loaded Tiled map hands these out, although they are not exported.
-_UNNAMED = {"<tileset of a map>": MapTileset, "<shape of a map>": Shape}
 
 Facts: TypeAlias = dict[str, list[str]]
 _Lines: TypeAlias = Iterator[tuple[str, list[str]]]
@@ -29,7 +26,7 @@ _Lines: TypeAlias = Iterator[tuple[str, list[str]]]
 def current(*, inherited: bool = False) -> Facts:
     """With `inherited`, a class also has the members of its public bases."""
     facts: Facts = {}
-    for name, thing in (surface.exports() | _UNNAMED).items():
+    for name, thing in surface.exports().items():
         facts.update(_class(name, thing, inherited) if inspect.isclass(thing) else facts_of(name, thing))
     facts.update(_command("$ sightcull", typer.main.get_command(cli.app)))
     return facts
@@ -41,7 +38,7 @@ def facts_of(name: str, function: Any) -> _Lines:
 
 
 def _class(name: str, kind: type, inherited: bool) -> _Lines:
-    call = None if name in _UNNAMED else surface.constructor_of(kind)
+    call = surface.constructor_of(kind)
     bases = [f"is {base.__name__}" for base in surface.bases_of(kind)]
     operators = [f"__{operator}__" for operator in surface.operators_of(kind)]
     yield name, ["class", *["callable"] * (call is not None), *bases, *operators]

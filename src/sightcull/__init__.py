@@ -1,11 +1,12 @@
 """A real-time scene engine in which a frame costs what can be seen, not what exists.
 
-The public API is what this module exports, and nothing else.
+The public API is what this module and the modules of `sightcull.adapters` export, and nothing else.
 """
 
 from sightcull.app.show import show
 from sightcull.assets.clip import Clip
 from sightcull.assets.levels import Level
+from sightcull.assets.map_shape import MapShape
 from sightcull.assets.material import Material
 from sightcull.assets.mesh import Mesh
 from sightcull.assets.shapes import box, plane, sphere
@@ -81,6 +82,7 @@ __all__ = [
     "Label",
     "Level",
     "Limits",
+    "MapShape",
     "Material",
     "Mesh",
     "Model",

@@ -58,3 +58,10 @@ def test_properties_are_read_only_copies_that_ignore_flips():
 def test_bad_arguments_are_named(options, error, message):
     with pytest.raises(error, match=message):
         Tileset(**{"texture": TEXTURE, "tile_size": (8, 8), **options})
+
+
+def test_a_tileset_that_no_map_gave_has_no_classes_or_collision_shapes():
+    tiles = Tileset(Texture([[1.0, 0.0]]), tile_size=1)
+    assert (tiles.class_name(2), tiles.collision(2)) == ("", ())
+    with pytest.raises(ValueError, match="there is no tile 3"):
+        tiles.collision(3)

@@ -26,7 +26,7 @@ for path in sys.argv[1:]:
 
 
 def assert_refused_under_caps(cases):
-    """Each case is a path, the default limit that it is past, and some words with the figure."""
+    """Each case is a path, the default limit that it is past (or None), and some words with the figure."""
     if sys.platform != "linux":
         pytest.skip("needs Linux's caps, and files with holes")
     cases = list(cases)
@@ -38,4 +38,4 @@ def assert_refused_under_caps(cases):
             path.unlink(missing_ok=True)
     for (_, name, figure), line in zip(cases, told.splitlines(), strict=True):
         assert figure in line, line
-        assert f"sc.Limits({name}=...) or --limit {name}=..." in line, line
+        assert name is None or f"sc.Limits({name}=...) or --limit {name}=..." in line, line

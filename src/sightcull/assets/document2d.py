@@ -1,65 +1,17 @@
 """What a 2D file holds, in a form that knows no file format."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from sightcull.assets.figure import Rect
 from sightcull.assets.text.content import Align
 from sightcull.assets.texture import Texture
-from sightcull.assets.tiles.cells import ALL_BITS, NUMBER
 from sightcull.assets.tiles.grid import TileGrid
-from sightcull.assets.tiles.tileset import Tileset
-from sightcull.geometry import checks
 from sightcull.geometry.color import WHITE
 from sightcull.geometry.vectors import Vector
 
 Pair: TypeAlias = tuple[float, float]
 Corners: TypeAlias = tuple[Pair, Pair]
-ShapeKind: TypeAlias = Literal["rectangle", "ellipse", "capsule", "point", "polygon", "polyline"]
-
-
-class Shape(NamedTuple):
-    """Geometry for a game to use. It is not drawn.
-
-    The `points` of a rectangle, ellipse or capsule are the corners of its box, clockwise from the top left.
-    """
-
-    kind: ShapeKind
-    points: tuple[Vector, ...]
-    name: str
-    class_name: str
-    properties: Mapping[str, Any]
-
-    @property
-    def size(self) -> Vector:
-        """The width and height of the upright rectangle around the points."""
-        return Vector(max(axis) - min(axis) for axis in zip(*self.points or [(0.0, 0.0)], strict=True))
-
-
-class TileNotes(Protocol):
-    def class_name(self, number: int) -> str: ...
-    def collision(self, number: int) -> tuple[Shape, ...]: ...
-
-
-class MapTileset(Tileset):
-    """All the tiles of a loaded map, under the numbers that its file gives them."""
-
-    __slots__ = ("_notes",)
-    _notes: TileNotes
-
-    def class_name(self, tile: int) -> str:
-        """The class that the file gives a tile, or empty text."""
-        return self._notes.class_name(number) if (number := self._checked(tile)) else ""
-
-    def collision(self, tile: int) -> tuple[Shape, ...]:
-        """A tile's collision shapes, in texels from the top left of its picture."""
-        return self._notes.collision(number) if (number := self._checked(tile)) else ()
-
-    def _checked(self, tile: int) -> int:
-        if number := checks.integer(tile, "tile", low=0, high=ALL_BITS) & NUMBER:
-            self._tile(number)
-        return number
 
 
 class Frame(NamedTuple):

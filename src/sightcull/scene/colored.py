@@ -26,7 +26,7 @@ class Colored(Node3D):
 
     @property
     def color(self) -> Vector:
-        """sRGB and alpha in 0..1, white at first, not inherited. On a model it multiplies the material's."""
+        """sRGB and alpha in 0..1, white at first, not inherited. It tints what the node shows or emits."""
         return Vector(read_short(self, fields.COLOR))
 
     @color.setter

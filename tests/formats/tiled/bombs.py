@@ -97,9 +97,7 @@ BOMBS = [
     partial(a_map_again_and_again, " " * 30_000, "unpacked_size", "repeating"),
     many_slow_patterns,
     many_font_sizes,
-]
-# No limit would let these load.
-FAULTY = [
+    # No limit would let these load.
     *(partial(packed_cells, each, 2, None, "the data has more") for each in ("zlib", "gzip", "zstd")),
     entities,
     a_world_in_itself,

@@ -1,11 +1,8 @@
 """Each of the load's limits holds for a map, and can be raised."""
 
-import subprocess
-import sys
-
 import pytest
-from formats.capped import _SCRIPT, assert_refused_under_caps
-from formats.tiled.bombs import BOMBS, FAULTY
+from formats.capped import assert_refused_under_caps
+from formats.tiled.bombs import BOMBS
 from formats.tiled.workshop import Workshop, layer, objects, png, properties, tag, tileset, tmj, tmx
 
 import sightcull as sc
@@ -17,16 +14,6 @@ CLASSES = '<properties><property name="a" type="class">' * 80 + "</property></pr
 
 def test_bombs_are_refused_under_a_cap_on_memory_and_time(tmp_path):
     assert_refused_under_caps([save(Workshop(tmp_path / f"{at}")) for at, save in enumerate(BOMBS)])
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="needs its caps")
-def test_so_are_entities_cycles_and_data_that_unpacks_past_its_layer(tmp_path):
-    paths, _, causes = zip(
-        *(save(Workshop(tmp_path / f"{at}")) for at, save in enumerate(FAULTY)), strict=True
-    )
-    told = subprocess.check_output([sys.executable, "-c", _SCRIPT, *paths], text=True)
-    for cause, line in zip(causes, told.splitlines(), strict=True):
-        assert cause in line
 
 
 @pytest.mark.parametrize(
@@ -79,7 +66,7 @@ def test_what_a_template_repeats_counts_each_time_but_its_points_are_shared(shop
     own = tag("object", tag("polyline", points="1,2"), template="a.tx")
     *_, one, other, last = read_document(shop.save(tmx(objects(copies, own))), limits=limits).items
     assert one.attributes["shape"].points is other.attributes["shape"].points
-    assert last.attributes["shape"][:2] == ("polyline", ((1, 2),))
+    assert (last.attributes["shape"].kind, last.attributes["shape"].points) == ("polyline", ((1, 2),))
 
     limits = sc.Limits(unpacked_size="2MB", unpack_ratio=0)
     collision = tileset(tag("tile", objects(copies), id=0))

@@ -110,7 +110,9 @@ def test_a_tile_gives_its_class_and_collision_shapes(shop, load):
     shop.save(tileset(tag("tile", objects(*shapes), id=1, type="stone")), "a.tsx")
     tiles = load(tmx(tilesets=tag("tileset", firstgid=5, source="a.tsx"))).tileset
     edge, block = tiles.collision(6 | FLIP_X)
-    assert edge == ("polygon", ((1, 1), (1, 3), (0, 1)), "edge", "wall", {})
+    assert type(tiles) is sc.Tileset and type(edge) is sc.MapShape and edge.points[1].y == 3
+    assert (edge.kind, edge.points) == ("polygon", ((1, 1), (1, 3), (0, 1)))
+    assert (edge.name, edge.class_name, edge.properties) == ("edge", "wall", {})
     assert (block.kind, block.points[0], block.size) == ("rectangle", (2, 0), (1, 2))
     assert [(tiles.class_name(number), tiles.collision(number)) for number in (0, 5)] == [("", ())] * 2
     assert tiles.class_name(6) == "stone"

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from numbers import Integral
 from types import MappingProxyType
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Protocol, Self
 
+from sightcull.assets.map_shape import MapShape
 from sightcull.assets.texture import Texture
 from sightcull.assets.tiles.cells import ALL_BITS, NUMBER
 from sightcull.errors import BadTypeError, BadValueError
@@ -27,15 +28,25 @@ class Tile(NamedTuple):
     properties: Mapping[str, Any] = _NO_PROPERTIES
 
 
+class TileNotes(Protocol):
+    """What a map's file says of its tiles."""
+
+    def class_name(self, number: int) -> str: ...
+    def collision(self, number: int) -> tuple[MapShape, ...]: ...
+
+
 class Tileset:
     """The tiles of a texture, numbered from 1 in reading order. It never changes.
 
     `margin` is the texels before the first row and column, and `spacing` those between tiles. `offset` moves
     every tile from its cell. `animations` maps a tile to the `(tile, seconds)` pairs that are shown in its
     place, and `properties` maps a tile to a mapping of your own.
+
+    The tileset of a loaded map has all its tiles, under the numbers that its file gives them.
     """
 
-    __slots__ = ("_tile_size", "_tiles")
+    __slots__ = ("_notes", "_tile_size", "_tiles")
+    _notes: TileNotes | None
     _tiles: Mapping[int, Tile]
 
     def __init__(
@@ -49,6 +60,7 @@ class Tileset:
         animations: Mapping[int, Sequence[tuple[int, float]]] | None = None,
         properties: Mapping[int, Mapping[str, Any]] | None = None,
     ) -> None:
+        self._notes = None
         self._tile_size = checks.square_or_size(tile_size, "tile_size")
         offset_x, offset_y = checks.numbers(offset, "offset", 2)
         margin, spacing = checks.integer(margin, "margin", low=0), checks.integer(spacing, "spacing", low=0)
@@ -61,14 +73,16 @@ class Tileset:
             sheet.special[number] = sheet[number]._replace(properties=dict(values))
 
     @classmethod
-    def _of(cls, tiles: Mapping[int, Tile], tile_size: tuple[int, int]) -> Self:
+    def _of(
+        cls, tiles: Mapping[int, Tile], tile_size: tuple[int, int], notes: TileNotes | None = None
+    ) -> Self:
         """Tiles with any numbers from 1 to `NUMBER`, unchecked. Every frame must name one of them.
 
         The mapping is kept, and asked only for the tiles that are used, so it may make them on demand.
         `tile_size` is the cell size of a layer that names none.
         """
         tileset = cls.__new__(cls)
-        tileset._tiles, tileset._tile_size = tiles, tile_size
+        tileset._tiles, tileset._tile_size, tileset._notes = tiles, tile_size, notes
         return tileset
 
     @property
@@ -78,8 +92,18 @@ class Tileset:
 
     def properties(self, tile: int) -> Mapping[str, Any]:
         """A tile's custom properties, read-only. Flips are ignored, and the empty cell has none."""
-        number = checks.integer(tile, "tile", low=0, high=ALL_BITS) & NUMBER
+        number = _number_of(tile)
         return MappingProxyType(self._tile(number).properties) if number else _NO_PROPERTIES
+
+    def class_name(self, tile: int) -> str:
+        """The class that a map's file gives a tile, or empty text."""
+        number = self._checked(tile)
+        return self._notes.class_name(number) if number and self._notes is not None else ""
+
+    def collision(self, tile: int) -> tuple[MapShape, ...]:
+        """The collision shapes that a map's file gives a tile, in texels from the top left of its picture."""
+        number = self._checked(tile)
+        return self._notes.collision(number) if number and self._notes is not None else ()
 
     def __len__(self) -> int:
         return len(self._tiles)
@@ -92,6 +116,11 @@ class Tileset:
 
     def __repr__(self) -> str:
         return f"<Tileset of {len(self)} tiles>"
+
+    def _checked(self, tile: int) -> int:
+        if number := _number_of(tile):
+            self._tile(number)
+        return number
 
     def _tile(self, number: int) -> Tile:
         try:
@@ -120,6 +149,10 @@ class Tileset:
             )
             for tile, seconds in pairs
         )
+
+
+def _number_of(tile: int) -> int:
+    return checks.integer(tile, "tile", low=0, high=ALL_BITS) & NUMBER
 
 
 def _mapping(value: Any, name: str) -> Mapping[Any, Any]:

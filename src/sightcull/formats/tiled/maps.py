@@ -1,5 +1,6 @@
 """A map's tree of layers as items."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from sightcull.assets.document2d import Frame, Item, Link, Pair, Picture
@@ -112,7 +113,7 @@ class _Items:
         attributes = item.attributes
         attributes["properties"] = copied(attributes["properties"], place, self._references)
         if "shape" in attributes:
-            attributes["shape"] = attributes["shape"]._replace(properties=attributes["properties"])
+            attributes["shape"] = replace(attributes["shape"], properties=attributes["properties"])
             self._objects.setdefault(attributes["tiled_id"], len(self._items))
         self._items.append(item)
         return len(self._items) - 1

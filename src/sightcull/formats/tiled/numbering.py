@@ -3,9 +3,9 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
 
-from sightcull.assets.document2d import MapTileset, Shape
+from sightcull.assets.map_shape import MapShape
 from sightcull.assets.tiles.cells import NUMBER
-from sightcull.assets.tiles.tileset import Tile
+from sightcull.assets.tiles.tileset import Tile, Tileset
 from sightcull.formats.tiled import schema
 from sightcull.formats.tiled.source import Place
 from sightcull.formats.tiled.tilesets import TileSource, read_tileset
@@ -23,8 +23,7 @@ class Numbering(Mapping[int, Tile]):
         self._ends = [*self._firsts[1:], NUMBER + 1]
         self._sources = [sources[first] for first in self._firsts]
         self._cell_size = cell_size
-        self.tileset = MapTileset._of(self, cell_size)
-        self.tileset._notes = self
+        self.tileset = Tileset._of(self, cell_size, self)
 
     def find(self, number: int) -> tuple[TileSource, int]:
         """The tileset of a number that is in this mapping, and the tile's id there."""
@@ -35,7 +34,7 @@ class Numbering(Mapping[int, Tile]):
         source, tile_id = self.find(number)
         return source.class_names.get(tile_id, "")
 
-    def collision(self, number: int) -> tuple[Shape, ...]:
+    def collision(self, number: int) -> tuple[MapShape, ...]:
         source, tile_id = self.find(number)
         return source.collisions.get(tile_id, ())
 

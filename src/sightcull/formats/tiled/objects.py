@@ -4,7 +4,8 @@ import math
 from collections.abc import Hashable
 from typing import Any
 
-from sightcull.assets.document2d import Item, Pair, Shape, ShapeKind, Writing
+from sightcull.assets.document2d import Item, Pair, Writing
+from sightcull.assets.map_shape import MapShape, ShapeKind
 from sightcull.assets.tiles.cells import NUMBER
 from sightcull.assets.tiles.layout import Layout
 from sightcull.formats.tiled import schema
@@ -45,7 +46,9 @@ class Objects:
             points = vectors(_write(item, placed, placed.text, place))
         else:
             kind, points = self._outline(placed, place, is_shared=bool(raw.get("template")))
-        attributes["shape"] = Shape(kind, points, placed.name, attributes["class_name"], {})
+        attributes["shape"] = MapShape(
+            kind=kind, points=points, name=placed.name, class_name=attributes["class_name"], properties={}
+        )
         return item
 
     def _outline(self, placed: schema.Object, place: Place, *, is_shared: bool) -> tuple[ShapeKind, Points]:

@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from sightcull.assets.document2d import Pair, ShapeKind
+from sightcull.assets.document2d import Pair
+from sightcull.assets.map_shape import ShapeKind
 from sightcull.formats.tiled import schema
 from sightcull.formats.tiled.source import Place
-from sightcull.geometry.vectors import Vector
+from sightcull.geometry.vectors import Vec2
 
-Points: TypeAlias = tuple[Vector, ...]
+Points: TypeAlias = tuple[Vec2, ...]
 
 POINT_BYTES = 200
 
@@ -43,4 +44,4 @@ def moved(points: Iterable[Pair], right: float, down: float) -> list[Pair]:
 
 
 def vectors(points: Iterable[Pair]) -> Points:
-    return tuple(Vector((x + 0.0, y + 0.0)) for x, y in points)  # floats, and no negative zero
+    return tuple(Vec2(x + 0.0, y + 0.0) for x, y in points)  # no negative zero

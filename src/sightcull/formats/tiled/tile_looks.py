@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from sightcull.assets.document2d import Frame, Pair, Picture, Shape
+from sightcull.assets.document2d import Frame, Pair, Picture
+from sightcull.assets.map_shape import MapShape
 from sightcull.assets.tiles.cells import FLIP_DIAGONAL, FLIP_X, FLIP_Y, NUMBER, TURN_60, TURN_120
 from sightcull.assets.tiles.layout import Layout
 from sightcull.assets.tiles.tileset import Tile
@@ -19,7 +21,7 @@ class TileLook(NamedTuple):
     picture: Picture | None
     rotation: float  # which the tile's flags add to the object's
     box: Points
-    collision: tuple[Shape, ...]
+    collision: tuple[MapShape, ...]
     class_name: str
     properties: Mapping[str, Any]
     cost: int  # bytes of the allowance
@@ -55,7 +57,7 @@ def tile_look(placed: schema.Object, tiles: Numbering, layout: Layout) -> TileLo
     step_x, step_y = abs(scale_x) * (-1 if flip_x else 1), abs(scale_y) * (-1 if flip_y else 1)
     start_x, start_y = middle_x - step_x * texels_x / 2, middle_y - step_y * texels_y / 2
     collision = tuple(
-        shape._replace(points=vectors((start_x + step_x * x, start_y + step_y * y) for x, y in shape.points))
+        replace(shape, points=vectors((start_x + step_x * x, start_y + step_y * y) for x, y in shape.points))
         for shape in tiles.collision(number)
     )
     return TileLook(

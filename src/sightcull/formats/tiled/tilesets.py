@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from types import MappingProxyType
 
-from sightcull.assets.document2d import Shape
+from sightcull.assets.map_shape import MapShape
 from sightcull.assets.texture import Texture
 from sightcull.assets.tiles.tileset import Tile, Tileset
 from sightcull.errors import BadValueError, FormatError
@@ -41,7 +41,7 @@ class TileSource:
         self.alignment = tileset.objectalignment
         self.fills_cells = tileset.tilerendersize == "grid"
         self.class_names: dict[int, str] = {}
-        self.collisions: dict[int, tuple[Shape, ...]] = {}
+        self.collisions: dict[int, tuple[MapShape, ...]] = {}
         self._blank = Tile(
             None,
             (0, 0, tileset.tilewidth, tileset.tileheight),
@@ -125,9 +125,15 @@ def _region(entry: schema.Tile, texture: Texture, place: Place) -> tuple[int, in
     return x, y, min(width, whole_width - x), min(height, whole_height - y)
 
 
-def _collision(raw: schema.Raw, tile: Place) -> Shape:
+def _collision(raw: schema.Raw, tile: Place) -> MapShape:
     with tile.at_part("object", raw) as place:
         shape, class_name, properties, _ = filled(raw, place)
         kind, points = outline(shape, place)
     placed = vectors(moved(turned(points, shape.rotation), shape.x, shape.y))
-    return Shape(kind, placed, shape.name, class_name, MappingProxyType(properties))
+    return MapShape(
+        kind=kind,
+        points=placed,
+        name=shape.name,
+        class_name=class_name,
+        properties=MappingProxyType(properties),
+    )
