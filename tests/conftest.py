@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+import sightcull as sc
+
 REPOSITORY = Path(__file__).resolve().parent.parent
 
 
@@ -25,3 +27,15 @@ def gil_stays_off():
     """Importing one extension that is not ready for free threading switches the GIL on for good."""
     yield
     assert not sys._is_gil_enabled()
+
+
+@pytest.fixture(params=["vulkan", "gl"])
+def backend(request, monkeypatch):
+    monkeypatch.setenv("SIGHTCULL_BACKEND", request.param)
+    try:
+        sc.Renderer().close()
+    except sc.GpuError as error:
+        if os.environ.get("CI") or "no graphics adapter" not in str(error):
+            raise
+        pytest.skip(f"no {request.param} adapter")
+    return request.param

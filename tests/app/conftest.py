@@ -1,5 +1,4 @@
 import json
-import os
 from typing import NamedTuple
 
 import pytest
@@ -57,15 +56,3 @@ def grid(gltf):
         return gltf.save(name=name)
 
     return save
-
-
-@pytest.fixture(params=["vulkan", "gl"])
-def backend(request, monkeypatch):
-    monkeypatch.setenv("SIGHTCULL_BACKEND", request.param)
-    try:
-        sc.Renderer().close()
-    except sc.GpuError as error:
-        if os.environ.get("CI") or "no graphics adapter" not in str(error):
-            raise
-        pytest.skip(f"no {request.param} adapter")
-    return request.param

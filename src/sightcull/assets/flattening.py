@@ -14,6 +14,7 @@ from sightcull.assets.material import Material
 from sightcull.assets.mesh import Mesh
 from sightcull.assets.summary import world_matrices
 from sightcull.errors import FormatError
+from sightcull.geometry.transforms import unit_vectors
 
 _BYTES_PER_VERTEX, _BYTES_PER_INDEX = 64, 8  # of a flattened copy
 _MOST_VERTICES = 2**32  # which indices can tell apart
@@ -95,9 +96,9 @@ def _moved(mesh: Mesh, matrices: Matrices, start: int) -> dict[str, NDArray[Any]
     columns: dict[str, NDArray[Any]] = mesh._columns()
     columns["positions"] = _times(linear, mesh.positions) + matrices[:, None, :3, 3]
     if mesh.normals is not None:
-        columns["normals"] = _unit(_times(cofactors * signs, mesh.normals))
+        columns["normals"] = unit_vectors(_times(cofactors * signs, mesh.normals))
     if mesh.tangents is not None:
-        along = _unit(_times(turns, mesh.tangents[:, :3]))
+        along = unit_vectors(_times(turns, mesh.tangents[:, :3]))
         columns["tangents"] = np.concatenate([along, mesh.tangents[:, 3:] * signs], axis=2)
     for name, column in columns.items():
         each_copy = np.broadcast_to(column.astype(np.float32, copy=False), (count, *column.shape[-2:]))
@@ -111,9 +112,3 @@ def _moved(mesh: Mesh, matrices: Matrices, start: int) -> dict[str, NDArray[Any]
 def _times(matrices: Matrices, vectors: NDArray[np.float32]) -> NDArray[np.float64]:
     """Each vector under each matrix."""
     return vectors.astype(np.float64) @ np.ascontiguousarray(matrices.transpose(0, 2, 1))
-
-
-def _unit(vectors: NDArray[np.float64]) -> NDArray[np.float64]:
-    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
-    vectors /= np.where(lengths > 0, lengths, 1)
-    return vectors

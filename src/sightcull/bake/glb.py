@@ -17,6 +17,7 @@ from sightcull.bake.pictures import encode, image_roles, mime_type, reads_alpha
 from sightcull.errors import BadValueError
 from sightcull.formats.gltf.textures import FILTERS, WRAPS
 from sightcull.geometry.color import to_linear
+from sightcull.geometry.transforms import unit_vectors
 
 Json = dict[str, Any]
 
@@ -173,10 +174,10 @@ class _Writer:
 def _columns(mesh: Mesh, material: Material) -> dict[str, NDArray[Any]]:
     columns: dict[str, NDArray[Any]] = {"POSITION": mesh.positions}
     if mesh.normals is not None:
-        columns["NORMAL"] = _unit(mesh.normals)
+        columns["NORMAL"] = _directions(mesh.normals)
         if mesh.tangents is not None:  # which mean nothing without normals
             signs = np.where(mesh.tangents[:, 3] < 0, -1, 1)
-            columns["TANGENT"] = np.column_stack([_unit(mesh.tangents[:, :3]), signs])
+            columns["TANGENT"] = np.column_stack([_directions(mesh.tangents[:, :3]), signs])
     # glTF asks for every UV set up to the last that is there or that a texture reads.
     sets = [mesh.uvs, mesh.uvs2]
     needed = [texture.uv_set for texture in material._values.textures[:5] if texture is not None]
@@ -189,9 +190,9 @@ def _columns(mesh: Mesh, material: Material) -> dict[str, NDArray[Any]]:
     return columns
 
 
-def _unit(vectors: NDArray[np.float32]) -> NDArray[Any]:
-    lengths = np.linalg.norm(vectors.astype(np.float64), axis=1, keepdims=True)
-    return np.where(lengths > 0, vectors / np.where(lengths > 0, lengths, 1), (0, 1, 0))
+def _directions(vectors: NDArray[np.float32]) -> NDArray[Any]:
+    """glTF allows no zero vector."""
+    return np.where(vectors.any(axis=1, keepdims=True), unit_vectors(vectors), (0, 1, 0))
 
 
 def _linear(color: Sequence[float]) -> list[float]:

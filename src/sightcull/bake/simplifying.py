@@ -12,6 +12,7 @@ from sightcull.bake import meshopt
 from sightcull.bake.meshopt import Indices
 from sightcull.bake.settings import stepped
 from sightcull.geometry.areas import doubled_areas
+from sightcull.geometry.transforms import unit_vectors
 
 _WIDTHS = {"positions": 3, "normals": 3, "tangents": 4, "uvs": 2, "uvs2": 2, "colors": 4}
 # What a change of 1 counts for, beside a move by the model's whole size. More for normals costs scans shape.
@@ -162,7 +163,7 @@ class _Whole:
         """For each vertex, the way that the triangles around its group face."""
         corners, weighted = groups[triangles].ravel(), self._facings(triangles)
         sums = [np.bincount(corners, column.repeat(3), len(groups)) for column in weighted.T]
-        return _unit(np.column_stack(sums)).astype(np.float32)[groups]
+        return unit_vectors(np.column_stack(sums)).astype(np.float32)[groups]
 
     def parts(self, triangles: Indices) -> list[Part]:
         owners = self._owners[triangles[:, 0]]
@@ -192,11 +193,6 @@ def _joined(parts: Sequence[Part], name: str) -> NDArray[np.float32] | None:
             for (mesh, _), column in zip(parts, columns, strict=True)
         ]
     )
-
-
-def _unit(vectors: NDArray[Any]) -> NDArray[Any]:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1))
 
 
 def _compact(mesh: Mesh, elements: Indices, normals: NDArray[np.float32] | None = None) -> Mesh:

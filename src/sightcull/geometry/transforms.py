@@ -31,6 +31,12 @@ def enclose(matrices: NDArray[Any], boxes: NDArray[Any]) -> tuple[NDArray[np.flo
     return centres, np.einsum("nij,nj->ni", abs(matrices[..., :3]), boxes[:, 1] - boxes[:, 0]) / 2
 
 
+def unit_vectors(vectors: NDArray[Any]) -> NDArray[np.float64]:
+    """Those along the last axis, at length 1. A zero vector stays zero."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors, dtype=np.float64))[..., None]
+    return np.asarray(vectors / np.where(lengths > 0, lengths, 1))
+
+
 def rotation_of(axes: ArrayLike) -> Quat:
     """The rotation whose 3x3 matrix is `axes`."""
     (a, b, c), (d, e, f), (g, h, i) = np.asarray(axes).tolist()
