@@ -74,10 +74,12 @@ def _of_the_view(
         tries = [scene.cull(camera, size=size, culling=culling, passive=True) for _ in range(_TRIES)]
         return _costs(min(tries, key=lambda frame: sum(frame.stats.ms.values())), drawer)
 
-    unoccluded = replace(scene.culling, occlusion="off")
+    unoccluded, has_lights = replace(scene.culling, occlusion="off"), bool(scene.root.find_all(LightNode))
     for number, camera in enumerate(islice(tour, frames)):
         if tour.ends_a_stop(number):
             _prepare(scene, camera, size, renderer)
+            if renderer is not None and has_lights:  # or only the first side would make room for shadow maps
+                renderer.render(scene.cull(camera, size=size, culling=unoccluded, passive=True))
             usual = costs(camera, unoccluded, renderer)
             yield "frustum", usual, costs(camera, replace(unoccluded, frustum=False), renderer)
             # It changes what is tested and never what is drawn.
