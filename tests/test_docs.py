@@ -1,19 +1,29 @@
 """The manual's Python runs, and its links lead somewhere."""
 
+import os
 import re
 import sys
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from formats.svx.loopback import Server
+from formats.svx.museum import Museum, scan
 from rendercanvas.offscreen import RenderCanvas
 
 import sightcull as sc
 
 REPOSITORY = Path(__file__).parent.parent
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
-SAMPLES = {"Fox.glb": "gltf/khronos/Fox/glTF-Binary/Fox.glb"}  # real files that a page opens
+# For a page that opens files, the fixture that lays them out, and gives any names that the page assumes.
+SETTINGS = {
+    "animation.md": "real_fox",
+    "baking.md": "quick_bake",
+    "limits.md": "small_models",
+    "voyager.md": "served_turtle",
+}
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 SMALL = (64, 36)
 
@@ -52,14 +62,41 @@ def no_window(monkeypatch):
     monkeypatch.setitem(sys.modules, "rendercanvas.glfw", toolkit)
 
 
+@pytest.fixture
+def real_fox(data):
+    Path("Fox.glb").symlink_to(data / "gltf/khronos/Fox/glTF-Binary/Fox.glb")
+
+
+@pytest.fixture
+def small_models():
+    for name in ("city.glb", "turtle.glb", "chair.glb"):
+        Path(name).write_bytes(scan().glb())
+
+
+@pytest.fixture
+def quick_bake(small_models, monkeypatch):
+    if not os.environ.get("CI"):
+        pytest.importorskip("meshoptimizer")
+    monkeypatch.setattr("sightcull.bake.dispatch.Processes", ThreadPoolExecutor)  # a process starts slowly
+
+
+@pytest.fixture
+def served_turtle():
+    museum = Museum(Path("sea_turtle").absolute())
+    museum.folder.mkdir()
+    museum.exhibit("Thumb", "Low", stem="sea_turtle")
+    museum.camera(name="Camera")
+    with Server(museum.folder) as server:
+        yield {"url": server.url(museum.save().name)}
+
+
 @pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
 def test_a_pages_examples_run_in_order_without_a_warning(page, request, no_window, tmp_path, monkeypatch):
     blocks = examples(page)
     monkeypatch.chdir(tmp_path)
-    for name, path in SAMPLES.items():
-        if f'"{name}"' in "".join(blocks):
-            Path(name).symlink_to(request.getfixturevalue("data") / path)
     names = {} if "import sightcull as sc" in "".join(blocks) else {"sc": sc, "scene": sc.Scene()}
+    if page.name in SETTINGS:
+        names |= request.getfixturevalue(SETTINGS[page.name]) or {}
     with warnings.catch_warnings(action="error", category=sc.SightcullWarning):
         for block in blocks:
             exec(compile(block, page.name, "exec"), names)
