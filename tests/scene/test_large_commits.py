@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import sightcull as sc
+from sightcull._kernels import dirty
 from sightcull._store import sharing
 
 
@@ -14,7 +15,7 @@ def populate(scene, seed, count):
     parents.append(parents[1].add(sc.Node3D(rotation=sc.Quat.from_euler(1, 2, 3))))
     for parent, mesh in zip(parents * 2, [sc.box(), sc.sphere()] * 3, strict=True):
         size = count // 6 + int(random.integers(8))
-        scales = random.uniform(-2, 2, (size, 3)) * 10.0 ** random.choice([0] * 20 + [308], (size, 1)) / 2
+        scales = random.uniform(-1, 1, (size, 3)) * 10.0 ** random.choice([0] * 20 + [308], (size, 1))
         models += scene.add_many(
             sc.Model(mesh, bounds_margin=random.random()),
             positions=random.normal(0, 30, (size, 3)),
@@ -65,3 +66,19 @@ def test_threads_change_neither_the_nodes_nor_the_counts(monkeypatch):
             outcomes.append((*state(scene, models), counts))
             assert bool(scene._tree.pool._workers) == (threads > 1)
     assert_same(*outcomes)
+
+
+def test_ctrl_c_while_changes_are_ordered_loses_none(scene, monkeypatch):
+    camera, parent, order_changes = scene.add(sc.Camera3D()), scene.add(sc.Node3D()), dirty.order_changes
+    models = scene.add_many(sc.Model(sc.box()), count=20, positions=(0, 0, 5), parent=parent)
+    assert not scene.cull(camera).visible
+    parent.position = 0, 0, -10
+
+    def interrupted(*arguments):
+        order_changes(*arguments)
+        raise KeyboardInterrupt  # where Python raises one that comes while a kernel runs
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(dirty, "order_changes", interrupted)
+        scene.cull(camera)
+    assert scene.cull(camera).visible == models

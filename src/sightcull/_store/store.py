@@ -250,12 +250,13 @@ class Store:
         """Resolve every change that is marked, and hand `put` the rows with their new world boxes."""
         while self.counters[QUEUED]:  # twice if a 3D node has come below a 2D one
             queue = self.links, self._queue, self._counts
-            count, parents = dirty.order_changes(*queue, self._rows)
-            changed = self._rows[:count]
+            changed = self.edited_rows()  # until there is a list with their descendants too
             nodes = self.authored, self.resolved, self.links, shapes, self._custom_bounds
             state = *nodes, GPU_ROUNDING, self._counts, self._masks, self._tallies
-            run = self.sharer() if count - parents >= sharing.ROUND else None
             try:
+                count, parents = dirty.order_changes(*queue, self._rows)
+                changed = self._rows[:count]
+                run = self.sharer() if count - parents >= sharing.ROUND else None
                 alone = changed if run is None else changed[:parents]
                 for start in range(0, len(alone), _CHUNK):
                     rows = alone[start : start + _CHUNK]
