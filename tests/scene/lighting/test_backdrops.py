@@ -2,6 +2,7 @@
 
 import gc
 import weakref
+from collections import deque
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from scene.lighting.tours import Tour
 from scene.lighting.yard import BOX, LIGHTS, add_box, add_floor, looking, maps
 
 import sightcull as sc
-from sightcull.scene.lighting import cache, journal, site
+from sightcull.scene.lighting import backdrop, cache, journal
 from sightcull.scene.lighting.search import Search
 
 SIZE = (48, 27)
@@ -20,7 +21,7 @@ SIZE = (48, 27)
 @pytest.fixture
 def eager(monkeypatch):
     monkeypatch.setattr(cache, "_LEAST_IN_A_BACKDROP", 1)
-    monkeypatch.setattr(site, "_BACKDROP_PAYBACK_ROUNDS", 0)
+    monkeypatch.setattr(backdrop, "_PAYBACK_ROUNDS", 0)
 
 
 class Square:
@@ -143,6 +144,49 @@ def test_a_member_that_moves_once_stays_out_of_the_next_backdrop(scene):
     box.position += (0, 0.1, 0)
     square.walk(10)
     assert square.casters()[1] == {square.walker._sc_row, box._sc_row}
+
+
+def test_casters_that_take_turns_to_move_all_stay_out(scene):
+    square = Square(scene)
+    slow = square.boxes[:60]
+    for turn in range(60):
+        slow[turn % 10 :: 10].positions += 0.001
+        square.walk()
+    assert square.casters()[1] == {each._sc_row for each in (square.walker, *slow)}
+
+
+def test_an_animated_cutout_stays_out(scene):
+    square, random = Square(scene), np.random.default_rng(0)
+    texture = sc.Texture(random.random((4, 4, 4)).round())
+    sign = scene.add(sc.Model(BOX, sc.Material(texture=texture, alpha_mode="mask"), position=(1, 2, 0)))
+    for _ in range(8):
+        texture.update(random.random((4, 4, 4)).round())
+        square.walk()
+    assert square.casters()[1] == {square.walker._sc_row, sign._sc_row}
+
+
+def test_a_rare_edit_of_a_material_keeps_nothing_out(scene):
+    square = Square(scene)
+    square.walk(12)
+    square.material.texture = sc.Texture(np.full((2, 2, 4), 0.9))
+    square.walk(4)
+    assert square.casters()[1] == {square.walker._sc_row}
+
+
+def test_ctrl_c_in_the_journal_hides_no_earlier_edit():
+    class Interrupted(deque):
+        def append(self, rows):
+            super().append(rows)
+            if len(self) == 2:
+                raise KeyboardInterrupt
+
+    log, (first, second) = journal.Journal(), np.array([[1], [2]], np.int32)
+    log._entries = Interrupted()
+    log.note(first)
+    with pytest.raises(KeyboardInterrupt):
+        log.note(second)
+    log.note(second)
+    assert log.since(0).tolist() == [1, 2]
 
 
 def test_newcomers_that_stay_join_a_new_backdrop(scene):

@@ -16,6 +16,7 @@ from sightcull.scene.lighting.search import Aim, Haul, Search
 _BYTES = np.dtype(f"V{FOUND.itemsize}")
 # It is made anew once casters that have come to rest outside it have cost this many times its own drawing.
 _MOST_WASTE = 2
+_PAYBACK_ROUNDS = 8
 
 
 class Backdrop:
@@ -32,7 +33,7 @@ class Backdrop:
         self._codes = np.flatnonzero(np.bincount(self.members.found["code"]))
         self._kinds = search.kinds_of(self._codes)
         self.salts: list[int] = self._kinds[1].tolist()
-        self.made_at, self._serial, self._settings = now, journal.serial, _settings(aim)
+        self._made_at, self._serial, self._settings = now, journal.serial, _settings(aim)
         self._maps: dict[int, ShadowMap] = {}
         self._waste = self._resting = 0
 
@@ -52,7 +53,13 @@ class Backdrop:
             is_still = are_still(search, haul, journal, NO_ROWS if changed is None else changed, now)
             self._resting = int(np.count_nonzero(is_still)) - (len(self._rows) if changed is None else 0)
         self._serial = journal.serial
-        return bool((search.kinds_of(self._codes) == self._kinds).all())
+        edited = self._codes[(search.kinds_of(self._codes) != self._kinds).any(axis=0)]
+        if len(edited) and not self.has_paid(now):  # such a material is likely to be animated
+            journal.blame(self._rows[np.isin(self.members.found["code"], edited)], now)
+        return not len(edited)
+
+    def has_paid(self, now: int) -> bool:
+        return now - self._made_at >= _PAYBACK_ROUNDS
 
     def _are_in(self, haul: Haul, members: NDArray[np.intp]) -> NDArray[np.bool_]:
         """Which of these members are in a haul, as they were."""

@@ -113,7 +113,8 @@ class MapCache:
     def maps(self, search: Search, key: Key, aim: Aim) -> tuple[list[ShadowMap | None], Cut]:
         site, now = self._site(key, aim), self._round
         haul, missing = self._look(search, aim, site)
-        backdrop, site.serial = site.backdrop, self.journal.serial
+        backdrop = site.backdrop
+        site.note_use(self.journal.serial, now)
         if missing:
             changed = [face for face in missing if _has_changed(site.kept[face], haul, face)]
             site.spoil(changed, now)

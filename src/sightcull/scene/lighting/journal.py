@@ -25,8 +25,10 @@ class Journal:
 
     def note(self, rows: NDArray[np.int32]) -> None:
         entries, self._answers = self._entries, {}
+        # Counted first: after Ctrl-C, a count without its entry only makes answers too long.
+        self.serial += 1
         entries.append(rows.copy())
-        self.serial, self._rows = self.serial + 1, self._rows + len(rows)
+        self._rows += len(rows)
         while entries and (self._rows > _MOST_ROWS or len(entries) > _MOST_ENTRIES):
             self._rows -= len(entries.popleft())
 

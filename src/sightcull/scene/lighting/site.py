@@ -10,11 +10,10 @@ from sightcull.scene.lighting.backdrop import Backdrop
 from sightcull.scene.lighting.search import Aim, Haul, Search
 
 # A map has settled after some rounds with no change: one at first, and twice as many each time that a full
-# set is spoiled before it has paid off. A round ends when a camera culls a second time.
+# set is spoiled before it has paid off. A round ends when a camera culls a second time. A backdrop waits in
+# the same way.
 _MOST_PATIENCE = 16
 _PAYBACK_ROUNDS = 32
-# A backdrop waits in the same way for its light's pose to last, and pays off sooner.
-_BACKDROP_PAYBACK_ROUNDS = 8
 
 
 class Kept(NamedTuple):
@@ -36,7 +35,8 @@ class Site:
         self.changed_at, self.patience = [now] * aim.count, 1
         self.backdrop: Backdrop | None = None
         self.spoilings = 0  # by its casters, since a cull last needed no new map
-        self.steady_since, self.backdrop_patience, self.serial = now, 1, 0  # the journal's, when last used
+        self.steady_since, self.backdrop_patience = now, 1
+        self.serial = 0  # the journal's; a row that has changed since then would not join a backdrop
 
     @property
     def held_bytes(self) -> int:
@@ -49,9 +49,14 @@ class Site:
 
     def set_backdrop(self, backdrop: Backdrop | None, now: int) -> None:
         if self.backdrop is not None:
-            wasted = now - self.backdrop.made_at < _BACKDROP_PAYBACK_ROUNDS
+            wasted = not self.backdrop.has_paid(now)
             self.backdrop_patience = min(2 * self.backdrop_patience, 4 * _MOST_PATIENCE) if wasted else 1
         self.backdrop, self.steady_since, self.kept = backdrop, now, [None] * len(self.kept)
+
+    def note_use(self, serial: int, now: int) -> None:
+        """While a backdrop is awaited the serial stands, so that what moves only now and then is seen to."""
+        if self.backdrop is not None or not 0 < now - self.steady_since < self.backdrop_patience:
+            self.serial = serial
 
     def succeed(self, old: "Site", now: int) -> None:
         """Take over the homes and the patience that the light had in its last pose."""
