@@ -9,7 +9,7 @@ from sightcull.geometry.vectors import Vec2
 ShapeKind: TypeAlias = Literal["rectangle", "ellipse", "capsule", "point", "polygon", "polyline"]
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, slots=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class MapShape:
     """Made by `Scene.load`: a Tiled object's `shape`, or one of a `collision`. It is not drawn."""
 

@@ -14,7 +14,7 @@ PHYSICS, PROCESS = 0, 1
 CALLBACKS = ("physics_process", "process")
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(frozen=True, eq=False)
 class ProcessGroup:
     """Nodes that run one after another, and may write only each other. Each object is one group.
 
