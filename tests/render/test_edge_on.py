@@ -119,6 +119,23 @@ def test_a_lamp_that_reaches_nothing_lights_no_sliver(renderer):
         assert (renderer.render(culled) != renderer.render(whole)).any(axis=-1).sum() == 0
 
 
+def test_an_occluder_allows_for_being_pushed_back(renderer):
+    # A pixel is a metre. The tread is a tenth of one high, and its far edge is just above a row of centres.
+    profile = [(-40, -5), (0.403, -5), (0.503, -6), (40, -6)]
+    corners = [(x, y, z) for y, z in profile for x in (-40, 40)]
+    step = sc.Mesh(corners, [(k + a, k + b, k + c) for k in (0, 2, 4) for a, b, c in ((0, 1, 2), (2, 1, 3))])
+    with sc.Scene() as scene:
+        scene.add(sc.Model(step, occluder=True))
+        behind = scene.add(sc.Model(BOX, RED, scale=(4, 4, 1)))
+        camera = sc.Camera3D(ortho_height=32, near=0, far=30)
+        for gap in (0.044, 0.2):
+            behind.position = (0, 0, -6.5 - gap)
+            culled = scene.cull(camera, size=(32, 32), passive=True)
+            whole = scene.cull(camera, size=(32, 32), culling=sc.Culling.OFF)
+            assert (renderer.render(culled) == renderer.render(whole)).all()
+        assert culled.why(behind) == "occluded"
+
+
 def sun_overhead(scene):
     scene.add(sc.SunLight(shadows=True, shadow_size=512, cascades=1, rotation=turn(x=-np.pi / 2)))
     gables = scene.add_many(sc.Model(GABLE, RED), positions=scattered(3000, (3, 0, 3), (0, -2.5, 0)))

@@ -13,12 +13,14 @@ from sightcull._drawlist.flatlist import FlatList
 from sightcull._drawlist.insets import Inset
 from sightcull._drawlist.lighting import Lighting, Sun
 from sightcull._drawlist.questions import Questions
+from sightcull._kernels.depth_layout import SLIVER_PUSH
 from sightcull._kernels.instance_layout import CELL_LIMIT, CELL_METRES, INSTANCE
 from sightcull.geometry.viewpoint import Viewpoint
 
 __all__ = [
     "CELL_METRES",
     "INSTANCE",
+    "SLIVER_PUSH",
     "Batch",
     "DrawList",
     "Drawable",

@@ -37,6 +37,10 @@ SHAPE = np.dtype(
 # the whole box and the greatest of those areas.
 SUMMARY_LENGTH, MEAN_AREA = 7, 6
 
+# A software driver is told to push fragments back by their slope over this many pixels (slivers.wgsl):
+# 1/256 for snapping, and as much for float32 in a picture 8,192 pixels wide and high.
+SLIVER_PUSH = 1 / 128
+
 BLOCK_WIDTH, BLOCK_HEIGHT, TILE_WIDTH, TILE_HEIGHT = 32, 16, 8, 4
 BLOCK = np.dtype(
     [("far", np.float32, lanes.WIDTH), ("near", np.float32, lanes.WIDTH), ("mask", np.int32, lanes.WIDTH)]

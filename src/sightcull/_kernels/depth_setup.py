@@ -152,6 +152,7 @@ def set_up(
     by_y = (qr[1] * p_z + rp[1] * q_z + pq[1] * r_z) * scale
     depth = (qr[2] * p_z + rp[2] * q_z + pq[2] * r_z) * scale
     slack = (absolute(by_x) + absolute(by_y)) * doubt * 2.0
+    slack = vec.multiply_add(vec.greater(absolute(by_x), absolute(by_y)), at.SLIVER_PUSH, slack)
     tile_x, tile_y = by_x * (at.TILE_WIDTH - 1), by_y * (at.TILE_HEIGHT - 1)
     depth = depth - by_x * (half_width - 0.5) - by_y * (half_height - 0.5)
     vec.store_narrowed(table, at.DEPTH, depth + vec.lesser(tile_x, 0.0) + vec.lesser(tile_y, 0.0))

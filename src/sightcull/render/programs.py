@@ -6,7 +6,7 @@ from typing import Any
 
 import wgpu
 
-from sightcull._drawlist.drawlist import CELL_METRES
+from sightcull._drawlist.drawlist import CELL_METRES, SLIVER_PUSH
 from sightcull._drawlist.shadows import SHADOW_SIZES
 from sightcull.assets.texture import Sampling
 from sightcull.render.flat.layout import SAMPLER_BINDING
@@ -14,7 +14,6 @@ from sightcull.render.flat.sheets import SHEET_FORMAT
 from sightcull.render.shaders import shader_source
 from sightcull.render.variants import (
     ATTRIBUTES,
-    SLIVER_PUSH,
     SUN_ROWS,
     CasterVariant,
     MeshLayout,

@@ -11,8 +11,6 @@ ATTRIBUTES = {"positions": 3, "normals": 3, "tangents": 4, "uvs": 2, "uvs2": 2, 
 # In the order of `MaterialValues.textures`. Map n is at binding 1 + 2n, and its sampler follows it.
 MAPS = ("BASE_MAP", "METALLIC_ROUGHNESS_MAP", "NORMAL_MAP", "OCCLUSION_MAP", "EMISSIVE_MAP", "LIGHT_MAP")
 SUN_ROWS = 8 + 4 * MOST_CASCADES  # in the table of lights, for a sun with a shadow
-# In pixels' worth of a fragment's own slope: 1/256 for snapping, and as much for float32 in 8,192 pixels.
-SLIVER_PUSH = 1 / 128
 
 
 class MeshLayout(NamedTuple):
