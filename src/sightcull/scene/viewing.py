@@ -21,7 +21,6 @@ from sightcull.scene.lighting.outcome import Outcome, without_lights
 from sightcull.scene.lighting.search import Receivers
 from sightcull.scene.occlusion.parts import WHOLE, Judges, parts_of
 from sightcull.scene.picking import Hit
-from sightcull.scene.screens.feed import living
 from sightcull.scene.screens.finding import feeds_at
 from sightcull.scene.sights import Setup, Sights, Viewer
 from sightcull.scene.tree import Tree
@@ -115,7 +114,7 @@ def solid_frame(tree: Tree, camera: Camera3D, setup: Setup, sights: Sights, requ
         arrivals, planned = detail.arrivals(), perf_counter()
 
     has_saved = light.occluded_shadows > 0 or hides_detail
-    if stage and living and not has_saved and 0 < len(stage.hidden) < len(drawn.rows):  # else it has paid
+    if stage and not has_saved and 0 < len(stage.hidden) < len(drawn.rows):  # else it has paid
         has_saved = any(feeds_at(tree, stage.hidden, layers))
     occluded, questions = stage.end(drawn, parts, has_saved) if stage else (None, None)
     instances, poses = (drawn.instances, drawn.rows, drawn.batches), drawn.poses and drawn.poses.runs

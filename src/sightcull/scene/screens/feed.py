@@ -1,6 +1,5 @@
 """The image of a camera texture, which has a camera in place of pixels."""
 
-import weakref
 from functools import partial
 from typing import TYPE_CHECKING, NoReturn
 
@@ -15,9 +14,6 @@ if TYPE_CHECKING:
     from sightcull.scene.camera import Camera3D
     from sightcull.scene.flat.camera import Camera2D
     from sightcull.scene.home import Home
-
-# Materials tell no scene of their edits. While this is empty, no cull need search them for a feed.
-living: set[weakref.ref["Feed"]] = set()
 
 
 class FeedVersion(ImageVersion):
@@ -45,7 +41,6 @@ class Feed(Image):
     ) -> None:
         super().__init__(FeedVersion(size, 0, translucent=background is not None and background[3] < 1))
         self.camera, self.background, self.overlay = camera, background, overlay
-        living.add(weakref.ref(self, living.discard))
 
     @property
     def _sc_home(self) -> "Home":

@@ -19,7 +19,7 @@ from sightcull.scene.flat import placing
 from sightcull.scene.flat.camera import world_to_picture
 from sightcull.scene.flat.flatland import FlatView
 from sightcull.scene.home import read
-from sightcull.scene.screens.feed import Feed, living
+from sightcull.scene.screens.feed import Feed
 from sightcull.scene.screens.finding import feeds_at, feeds_in
 from sightcull.scene.sights import Sights
 from sightcull.scene.stepping.zones import LOOSE
@@ -77,11 +77,11 @@ def _look(
             matrix = np.reshape(to_picture, (2, 3))
             pixels = placing.world_positions(tree, heads) @ matrix[:, :2].T + matrix[:, 2]
             origins = ((pixels >= 0) & (pixels <= size)).all(axis=1) & (kinds & SPATIAL == 0)
-    feeds = set(feeds_at(tree, rows, layers) if living else ())
+    feeds = set(feeds_at(tree, rows, layers))
     if tree.flat is not None:
         sight = tree.flat.see(FlatView(to_picture, size, layers), Culling(), (0.0,) * 4, passive=True)
         rows = np.concatenate([rows, sight.haul.ids & ROW_MASK])
-        feeds.update(feeds_in(sight.draw_list) if living else ())
+        feeds.update(feeds_in(sight.draw_list))
     return rows, origins, feeds
 
 
