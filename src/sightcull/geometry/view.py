@@ -12,6 +12,7 @@ from sightcull.geometry.transforms import look_axes
 from sightcull.geometry.vectors import VectorLike, vec3
 from sightcull.geometry.viewpoint import Lens, Viewpoint, checked_lens
 
+_LEAST_LENS_SIZE = 1e-150  # a view is never drawn, so it has the range of float64
 DEFAULT_SIZE = (1280, 720)
 
 # Each turns clip-space (z, w) into the reversed z that the engine uses.
@@ -48,7 +49,7 @@ class View:
         far: float = 1000.0,
     ) -> Self:
         """A view from `eye` towards `target`. `fov_y` is in radians, and `far` may be `math.inf`."""
-        return cls._looking(checked_lens(fov_y, None, near, far), size, eye, target, up)
+        return cls._looking(checked_lens(fov_y, None, near, far, _LEAST_LENS_SIZE), size, eye, target, up)
 
     @classmethod
     def orthographic(
@@ -63,7 +64,7 @@ class View:
         far: float = 1000.0,
     ) -> Self:
         """A parallel view that is `height` metres from its bottom edge to its top."""
-        lens = checked_lens(1.0, checks.number(height, "height"), near, far)
+        lens = checked_lens(1.0, checks.number(height, "height"), near, far, _LEAST_LENS_SIZE)
         return cls._looking(lens, size, eye, target, up)
 
     @classmethod

@@ -53,7 +53,7 @@ class Lens(NamedTuple):
         return matrix
 
 
-def checked_lens(fov_y: Any, ortho_height: Any, near: Any, far: Any) -> Lens:
+def checked_lens(fov_y: Any, ortho_height: Any, near: Any, far: Any, least: float = LEAST_LENS_SIZE) -> Lens:
     fov_y = checks.number(fov_y, "fov_y", above=0)
     if fov_y >= math.pi:
         raise BadValueError(f"fov_y is in radians and must be less than pi, not {fov_y:g}")
@@ -65,8 +65,8 @@ def checked_lens(fov_y: Any, ortho_height: Any, near: Any, far: Any) -> Lens:
         near, far = checks.number(near, "near"), checks.number(far, "far of an orthographic view")
     if far <= near:
         raise BadValueError(f"far ({far:g}) must be greater than near ({near:g})")
-    if min(fov_y, ortho_height or near, far - near) < LEAST_LENS_SIZE:
-        raise BadValueError(f"a lens's angle, height, near distance or depth is under {LEAST_LENS_SIZE:g}")
+    if min(fov_y, ortho_height or near, far - near) < least:
+        raise BadValueError(f"a lens's angle, height, near distance or depth is under {least:g}")
     return Lens(fov_y, ortho_height, near, far)
 
 
