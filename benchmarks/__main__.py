@@ -4,8 +4,8 @@ import importlib
 import sys
 
 NAMES = (
-    "frames", "change", "building", "arrays", "startup", "city", "adapters", "sprites", "sprite_peers", "groups",
-    "characters", "lights", "occlusion", "rasteriser", "detail", "loading", "loading_maps",
+    "frames", "change", "building", "arrays", "startup", "city", "adapters", "sprites", "sprite_peers",
+    "groups", "characters", "lights", "occlusion", "rasteriser", "detail", "loading", "loading_maps",
 )  # fmt: skip
 
 rows = []

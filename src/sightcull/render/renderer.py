@@ -23,6 +23,8 @@ class Renderer:
     renderer.
     """
 
+    __slots__ = ("__weakref__", "_close", "_driver")  # so that a misplaced option raises
+
     def __init__(self, *, canvas: Any = None, antialias: bool = False, shadow_cache: bool = True) -> None:
         from sightcull.render.driver import Driver  # here, because culling alone should not wait for wgpu
 
