@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from lod.stand_ins import COLORS, COSTS, add, let_loads_end, settle
 from PIL import Image
-from render.conftest import backend, renderer  # noqa: F401  # fixtures, found by name
+from render.conftest import renderer  # noqa: F401  # a fixture, found by name
 
 import sightcull as sc
 from sightcull.render import ahead, device, images

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from render.conftest import backend, renderer  # noqa: F401  # fixtures, found by name
+from render.conftest import renderer  # noqa: F401  # a fixture, found by name
 from scene.mirror import Mirror
 
 import sightcull as sc

@@ -5,7 +5,7 @@ import weakref
 import numpy as np
 import pytest
 from memory import leaked_by
-from render.conftest import backend, renderer  # noqa: F401  # fixtures, found by name
+from render.conftest import renderer  # noqa: F401  # a fixture, found by name
 from scene.animation import oracle
 from scene.animation.puppets import Puppet, arm, arm_mesh, plant, turn
 

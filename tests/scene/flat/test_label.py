@@ -6,7 +6,7 @@ import pytest
 from assets.text_oracle import MONO, SANS, pillow_font
 from flat_oracle import assert_alike, rasterise
 from PIL import Image, ImageDraw
-from render.conftest import backend, renderer  # noqa: F401
+from render.conftest import renderer  # noqa: F401  # a fixture, found by name
 
 import sightcull as sc
 from sightcull.errors import BadTypeError, BadValueError

@@ -6,7 +6,7 @@ from collections import deque
 
 import numpy as np
 import pytest
-from render.conftest import backend, renderer  # noqa: F401  # fixtures, found by name
+from render.conftest import renderer  # noqa: F401  # a fixture, found by name
 from scene.animation.puppets import Puppet
 from scene.lighting.tours import Tour
 from scene.lighting.yard import BOX, LIGHTS, add_box, add_floor, looking, maps

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from render.conftest import backend, renderer  # noqa: F401  # fixtures, found by name
+from render.conftest import renderer  # noqa: F401  # a fixture, found by name
 from scene.lighting.tours import Tour
 from scene.lighting.yard import LIGHTS, add_box, add_floor, cascades, looking
 
@@ -15,7 +15,7 @@ BASELINE = sc.Culling(casters=False)
 
 
 @pytest.fixture
-def plain(backend):  # noqa: F811
+def plain(backend):
     with sc.Renderer(shadow_cache=False) as opened:
         yield opened
 

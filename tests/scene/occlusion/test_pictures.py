@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from render.conftest import backend, renderer  # noqa: F401  # fixtures, found by name
+from render.conftest import renderer  # noqa: F401  # a fixture, found by name
 from scene.occlusion.maze import BOX, Maze, add_wall, merged
 
 import sightcull as sc
