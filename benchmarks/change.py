@@ -1,6 +1,6 @@
 """Worlds that do not stand still: a million objects that all move, and a thousand that come and go."""
 
-import statistics
+import json
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ import numpy as np
 
 import sightcull as sc
 from benchmarks import ours, world
-from benchmarks.measure import Row, medians, resident_bytes, seconds
+from benchmarks.measure import Row, in_new_process, medians, resident_bytes, seconds
 
 _SWAPPED = 1_000
 _FRAMES = 10_000
@@ -17,7 +17,11 @@ _FRAMES = 10_000
 
 def measure() -> Iterator[Row]:
     yield from _all_moving(1_000_000)
-    yield from _coming_and_going(100_000)
+    median, percentile, slowest, early, late = in_new_process(__name__)
+    name = "1,000 added and removed in each frame"
+    yield Row(f"{name}, 99th percentile", percentile, "the median", median, "ms", within=2)
+    yield Row(f"{name}, slowest of 10,000", slowest, "the median", median, "ms")
+    yield Row(f"{name}, memory after 10,000", late, "after 1,000", early, "MB", within=1.01)
 
 
 def _all_moving(count: int) -> Iterator[Row]:
@@ -42,7 +46,7 @@ def _all_moving(count: int) -> Iterator[Row]:
     )
 
 
-def _coming_and_going(count: int) -> Iterator[Row]:
+def _coming_and_going(count: int) -> list[float]:
     """The oldest thousand go in each frame, so every node is replaced a hundred times."""
     engine, random, prototype = ours.Engine(world.World(count)), np.random.default_rng(3), sc.Model(sc.box())
     cohorts = deque(engine.nodes[start : start + _SWAPPED] for start in range(0, count, _SWAPPED))
@@ -55,7 +59,8 @@ def _coming_and_going(count: int) -> Iterator[Row]:
         times[frame] = (time.perf_counter() - start + engine.scene_time(None)) * 1e3
         if frame in (_FRAMES // 10, _FRAMES - 1):
             sizes.append(resident_bytes() / 1e6)
-    median, name = statistics.median(times), "1,000 added and removed in each frame"
-    yield Row(f"{name}, 99th percentile", np.percentile(times, 99), "the median", median, "ms", within=2)
-    yield Row(f"{name}, slowest of 10,000", times.max(), "the median", median, "ms")
-    yield Row(f"{name}, memory after 10,000", sizes[1], "after 1,000", sizes[0], "MB", within=1.01)
+    return [*np.percentile(times, [50, 99, 100]), *sizes]
+
+
+if __name__ == "__main__":
+    print(json.dumps(_coming_and_going(100_000)))

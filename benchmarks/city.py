@@ -16,7 +16,7 @@ from sightcull.app.demos import DEMOS
 from sightcull.app.demos.city import plan
 
 _FRUSTUM = sc.Culling(casters=False, occlusion="off")
-_STRETCHES, _SETTLING, _FRAMES = 13, 4, 3
+_STRETCHES, _SETTLING, _FRAMES = 9, 6, 12
 
 
 class _Side:

@@ -16,7 +16,7 @@ Put: TypeAlias = Callable[[NDArray[np.int32], NDArray[np.float64]], None]
 Run: TypeAlias = Callable[[Callable[[], None], int], None]
 
 # A piece outlasts the waking of a thread, and two rounds' boxes still fit in the CPU's cache.
-_PIECE, _PIECES = 4096, 8
+_PIECE, _PIECES = 8192, 8
 ROUND = _PIECE * _PIECES
 
 

@@ -170,4 +170,4 @@ def viewpoint_from_matrix(lens: Lens, size: tuple[int, int], matrix: tuple[float
     rx, ry, rz = rx / width, ry / width, rz / width
     bx, by, bz = bx / depth, by / depth, bz / depth
     up = (by * rz - bz * ry, bz * rx - bx * rz, bx * ry - by * rx)
-    return Viewpoint(lens, size, (x, y, z), (rx, ry, rz), up, (bx, by, bz))
+    return tuple.__new__(Viewpoint, (lens, size, (x, y, z), (rx, ry, rz), up, (bx, by, bz)))

@@ -13,6 +13,7 @@ from sightcull._drawlist.lighting import Lighting, Sun
 from sightcull._kernels.lamp_layout import HIDDEN, OCCLUDED, OTHER_LAYER, SHINES
 from sightcull._kernels.node_layout import ROW_MASK
 from sightcull.geometry.color import to_linear
+from sightcull.geometry.vectors import Vec3
 from sightcull.geometry.viewpoint import Viewpoint
 from sightcull.scene.culling import Reason
 
@@ -23,7 +24,11 @@ if TYPE_CHECKING:
 _STUDIO_AMBIENT = (0.44, 0.47, 0.52), (0.20, 0.18, 0.16)
 _SOFT_AMBIENT = (0.17, 0.19, 0.23), (0.09, 0.08, 0.07)
 # A key and a fill light that follow the camera: the way to each in camera space, and its illuminance.
-_STUDIO_SUNS = (((-0.45, 0.65, 0.6), (1.9, 1.85, 1.75)), ((0.75, 0.05, 0.4), (0.40, 0.42, 0.46)))
+_STUDIO_SUNS = (
+    (tuple(Vec3(-0.45, 0.65, 0.6).normalized()), (1.9, 1.85, 1.75)),
+    (tuple(Vec3(0.75, 0.05, 0.4).normalized()), (0.40, 0.42, 0.46)),
+)
+_STUDIO = Lighting((), *_STUDIO_AMBIENT, is_studio=True)[1:]
 _REASONS = {
     HIDDEN: Reason.HIDDEN,
     OTHER_LAYER: Reason.OTHER_LAYER,
@@ -82,10 +87,12 @@ def ambient_light(ambient: tuple[float, ...] | None) -> tuple[tuple[float, ...],
 def without_lights(ambient: tuple[float, ...] | None, viewpoint: Viewpoint) -> Lighting:
     if ambient is not None:
         return Lighting((), *ambient_light(ambient))
-    (a, b, c), (d, e, f), (g, h, i), suns = viewpoint.right, viewpoint.up, viewpoint.back, []
-    for (x, y, z), illuminance in _STUDIO_SUNS:
-        suns += sun((a * x + d * y + g * z, b * x + e * y + h * z, c * x + f * y + i * z), illuminance)
-    return Lighting(tuple(suns), *_STUDIO_AMBIENT, is_studio=True)
+    _, _, _, (a, b, c), (d, e, f), (g, h, i) = viewpoint
+    suns = [
+        tuple.__new__(Sun, ((a * x + d * y + g * z, b * x + e * y + h * z, c * x + f * y + i * z), lux, None))
+        for (x, y, z), lux in _STUDIO_SUNS
+    ]
+    return tuple.__new__(Lighting, (tuple(suns), *_STUDIO))
 
 
 def sun(towards_light: tuple[float, ...], illuminance: tuple[float, ...]) -> list[Sun]:
