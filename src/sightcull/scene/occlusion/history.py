@@ -17,7 +17,7 @@ from sightcull.scene.occlusion.layout import NO_CELLS, NO_VERDICTS
 # A jump is a sharp turn or change of lens, a sudden step, or one that is long beside what is in view.
 _JUMP_ANGLE, _SHARE_OF_LENS = 0.35, 0.2
 _SUDDEN, _SHARE_OF_VIEW = 8, 0.1
-_SHORTEST_REST, _LONGEST_REST = 2, 128
+_SHORTEST_REST, _LONGEST_REST = 2, 256
 _MORE_TO_SEE = 1.5  # so many times the objects end a rest
 _GROWN_PIXELS = 2
 
