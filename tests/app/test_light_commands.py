@@ -143,6 +143,21 @@ def test_verify_tells_how_much_of_the_lighting_it_tried(sightcull, yard):
     assert re.fullmatch(r"75.0% of the lights and .*% of the casters were culled, and 0.0% .* cached.", line)
 
 
+def test_verify_counts_the_maps_of_camera_textures(sightcull, yard, monkeypatch):
+    plain = DEMOS["yard"]
+
+    def build(threads):
+        scene = plain(threads)
+        far_view = sc.CameraTexture(sc.Camera3D(position=(60, 2, 5), far=15), size=(16, 16))
+        scene.add(sc.Sprite(far_view, screen_fixed=True, position=(10, 10)))
+        return scene
+
+    alone = sightcull("verify", yard, *SMALL, "--frames", 1, "--json").json
+    monkeypatch.setitem(DEMOS, "yard", build)
+    result = sightcull("verify", yard, *SMALL, "--frames", 1, "--json").json
+    assert result["shadow_passes"] > alone["shadow_passes"] and result["cached_maps"] == 0
+
+
 def test_verify_finds_a_caster_that_was_culled_wrongly(sightcull, yard, monkeypatch):
     def build(threads):
         scene = DEMOS["yard"](threads)

@@ -17,3 +17,17 @@ class Inset(NamedTuple):
 
     image: Image
     draw_list: "DrawList | FlatList"
+
+
+def lists_within(draw_list: "DrawList | FlatList") -> list["DrawList | FlatList"]:
+    """The lists of its insets at any depth, each once and after those that it shows."""
+    found: dict[int, DrawList | FlatList] = {}
+
+    def visit(outer: "DrawList | FlatList") -> None:
+        for _, inner in outer.insets:
+            if id(inner) not in found:
+                visit(inner)
+                found[id(inner)] = inner
+
+    visit(draw_list)
+    return list(found.values())

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sightcull._drawlist.shadows import LampShadow, SunShadow
+from sightcull._drawlist.shadows import LampShadow, ShadowMap, SunShadow
 from sightcull._kernels.lamp_layout import LAMP
 
 
@@ -33,3 +33,10 @@ class Lighting(NamedTuple):
     has_lamps: bool = False
     lamp_shadow_sizes: tuple[int, ...] = ()  # ascending; each of `lamp_shadows` has one of them
     is_studio: bool = False  # the suns stand in for light that the scene lacks, so baked light needs none
+
+    def shadow_maps(self) -> list[ShadowMap]:
+        """Those that have casters, each once and after its backdrop."""
+        listed = [each.map for sun in self.suns if sun.shadow for each in sun.shadow.cascades]
+        listed += [face for shadow in self.lamp_shadows.values() for face in shadow.faces]
+        cast = [each for each in listed if each and len(each.casters.instances)]
+        return list({id(layer): layer for each in cast for layer in (each.backdrop, each) if layer}.values())

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._drawlist.drawlist import DrawList
+from sightcull._drawlist.insets import lists_within
 from sightcull._drawlist.shadows import ShadowMap
 from sightcull.app.cameras import Camera
 from sightcull.app.detail import is_streamed, levels_drawn, settle
@@ -129,14 +130,9 @@ def _rested(
 
 
 def _shadow_maps(frame: Frame) -> list[ShadowMap]:
-    """Those that have casters."""
-    if not isinstance(frame._draw_list, DrawList):
-        return []
-    lighting = frame._draw_list.lighting
-    maps = [face for shadow in lighting.lamp_shadows.values() for face in shadow.faces]
-    maps += [cascade.map for sun in lighting.suns if sun.shadow for cascade in sun.shadow.cascades]
-    layers = [layer for each in maps if each is not None for layer in (each.backdrop, each)]
-    return [each for each in layers if each is not None and len(each.casters.instances)]
+    """Those of its camera textures too, since a renderer counts their passes."""
+    lists = [*lists_within(frame._draw_list), frame._draw_list]
+    return [found for each in lists if isinstance(each, DrawList) for found in each.lighting.shadow_maps()]
 
 
 def _casters_in(maps: list[ShadowMap]) -> int:

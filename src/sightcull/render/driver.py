@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from sightcull._drawlist.drawlist import DrawList
 from sightcull._drawlist.flatlist import FlatList
+from sightcull._drawlist.insets import lists_within
 from sightcull._drawlist.stage_times import StageTimes
 from sightcull.errors import BadValueError, ClosedError, GpuError
 from sightcull.render.canvas import Canvas
 from sightcull.render.device import choose_adapter, open_gpu
 from sightcull.render.finishing import Finisher
-from sightcull.render.insets import Held, lists_within
+from sightcull.render.insets import Held
 from sightcull.render.lock import discard, using_gpu
 from sightcull.render.native import Draw
 from sightcull.render.painter import OPAQUE_FLAT_FORMAT, TRANSLUCENT_FORMAT, Background, Painter

@@ -4,28 +4,12 @@ from collections.abc import Hashable
 
 import wgpu
 
-from sightcull._drawlist.drawlist import DrawList
-from sightcull._drawlist.flatlist import FlatList
 from sightcull.render.device import Gpu
 from sightcull.render.flat.sheets import SHEET_FORMAT
 from sightcull.render.programs import bind_group, color_attachment
 from sightcull.render.targets import Target, Targets, row_stride
 
 HELD_FORMAT = "rgba8unorm-srgb"
-
-
-def lists_within(draw_list: DrawList | FlatList) -> list[DrawList | FlatList]:
-    """The lists of its insets at any depth, each once and after those that it shows."""
-    found: dict[int, DrawList | FlatList] = {}
-
-    def visit(outer: DrawList | FlatList) -> None:
-        for _, inner in outer.insets:
-            if id(inner) not in found:
-                visit(inner)
-                found[id(inner)] = inner
-
-    visit(draw_list)
-    return list(found.values())
 
 
 class Held:

@@ -75,15 +75,7 @@ class ShadowCache:
 
     def _maps(self, lighting: Lighting) -> Collection[ShadowMap]:
         """Those that need a room, each after its backdrop."""
-        listed = [each.map for sun in lighting.suns if sun.shadow for each in sun.shadow.cascades]
-        listed += [face for shadow in lighting.lamp_shadows.values() for face in shadow.faces]
-        maps = {
-            id(layer): layer
-            for each in listed
-            if each and len(each.casters.instances) and (self._keeps_maps or not each.in_advance)
-            for layer in (each.backdrop, each)
-            if layer
-        }.values()
+        maps = [each for each in lighting.shadow_maps() if self._keeps_maps or not each.in_advance]
         if (area := sum(each.viewpoint.size[0] ** 2 for each in maps)) > self._most_side**2:
             raise GpuError(
                 f"the shadow maps of this picture take {TEXEL_BYTES * area:,} bytes, and {self._gpu.name} "
