@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._drawlist.batches import Batch
+from sightcull._kernels.shadow_layout import PATCHES as PATCHES
 from sightcull.geometry.viewpoint import Lens, Viewpoint
 
 SHADOW_SIZES = (128, 256, 512, 1024, 2048, 4096)
 TEXEL_BYTES = 4
 MOST_CASCADES = 4
+ALL_PATCHES = (1 << PATCHES**2) - 1  # a bit for each, row by row from the top left
 # A map is this many texels larger, on each side, than what it serves. So a filter never leaves it.
 BORDER_TEXELS = 3
 _FILTER_TEXELS = 3.0
@@ -69,6 +71,7 @@ class ShadowMap(NamedTuple):
     in_advance: bool = False
     # A map of further casters, which `casters` are drawn over. Both then have some, and it has no backdrop.
     backdrop: "ShadowMap | None" = None
+    patches: int = ALL_PATCHES  # outside these, `casters` draw nothing
 
 
 class LampShadow(NamedTuple):

@@ -24,6 +24,7 @@ def array_type(dtype: DTypeLike, dimensions: int = 1, *, read_only: bool = False
 # A kernel only reads an argument whose type ends in `In`, so the array may be read-only.
 Bools: TypeAlias = Annotated[NDArray[np.bool_], array_type(np.bool_)]
 Words: TypeAlias = Annotated[NDArray[np.uint64], array_type(np.uint64)]
+Uint16s: TypeAlias = Annotated[NDArray[np.uint16], array_type(np.uint16)]
 Int32s: TypeAlias = Annotated[NDArray[np.int32], array_type(np.int32)]
 Int64s: TypeAlias = Annotated[NDArray[np.int64], array_type(np.int64)]
 Int64sIn: TypeAlias = Annotated[NDArray[np.int64], array_type(np.int64, read_only=True)]

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from sightcull._kernels.arrays import array_type
 
 FACES = 6
+PATCHES = 16  # a map has so many squares a side, by which it is drawn again in part
 # Four, and one behind a face or beyond a cascade. A large box behind a face is not outside any of the four.
 SIDES = 5
 # A frustum has six planes and one at infinity. Four inside and three outside give the most.

@@ -21,6 +21,8 @@ class Room:
     def __init__(self, size: int) -> None:
         self.size = size
         self.holds: tuple[Hashable] | None = None  # the version, once the commands that draw it are submitted
+        # The version of the backdrop that it was last drawn over, and the patches that may differ from that.
+        self.base: tuple[Hashable, int] | None = None
 
 
 def corner_code(corner: Corner) -> int:
@@ -74,7 +76,7 @@ class Atlas:
 
     def copy_from(self, other: "Atlas", encoder: wgpu.GPUCommandEncoder) -> None:
         for room, corner in self.corners.items():
-            if room.holds is not None:
+            if room.holds is not None or room.base is not None:
                 encoder.copy_texture_to_texture(
                     {"texture": other.texture, "origin": (*other.corners[room], 0)},
                     {"texture": self.texture, "origin": (*corner, 0)},

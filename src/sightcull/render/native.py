@@ -18,6 +18,9 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 import wgpu
 from wgpu.backends.wgpu_native import _api, _helpers, _mappings, ffi, lib
 
+from sightcull._drawlist.shadows import TEXEL_BYTES
+from sightcull.render.patches import Rectangle
+
 T = TypeVar("T")
 
 
@@ -171,6 +174,7 @@ class MapPass(NamedTuple):
     view_offset: int  # into the uniforms of group 0
     draws: list[Draw]
     backdrop: int | None  # the first vertex of backdrop.wgsl, if it starts as a copy of another map
+    rectangles: tuple[Rectangle, ...]  # all else is in the atlas already
 
 
 class _ScratchCommands:
@@ -178,34 +182,45 @@ class _ScratchCommands:
 
     def __init__(self, scratch: Scratch, atlas: wgpu.GPUTexture) -> None:
         size, depth, buffer, color = scratch
-        self.descriptor = ffi.new("WGPURenderPassDescriptor *")
+        self._descriptor = ffi.new("WGPURenderPassDescriptor *")
         self._depth = ffi.new("WGPURenderPassDepthStencilAttachment *", {"view": depth._internal})
-        self._depth.depthLoadOp, self._depth.depthStoreOp = lib.WGPULoadOp_Clear, lib.WGPUStoreOp_Store
-        self.descriptor.depthStencilAttachment = self._depth
+        self._color = ffi.new(
+            "WGPURenderPassColorAttachment *", {"depthSlice": lib.WGPU_DEPTH_SLICE_UNDEFINED}
+        )
+        self._depth.depthStoreOp = self._color.storeOp = lib.WGPUStoreOp_Store
+        self._descriptor.depthStencilAttachment = self._depth
         if color is not None:
-            self._color = ffi.new("WGPURenderPassColorAttachment *", {"view": color._internal})
-            self._color.loadOp, self._color.storeOp = lib.WGPULoadOp_Clear, lib.WGPUStoreOp_Store
-            self._color.depthSlice = lib.WGPU_DEPTH_SLICE_UNDEFINED
-            self.descriptor.colorAttachmentCount, self.descriptor.colorAttachments = 1, self._color
+            self._color.view = color._internal
+            self._descriptor.colorAttachmentCount, self._descriptor.colorAttachments = 1, self._color
         self._source, self._target = (
             ffi.new(
                 "WGPUTexelCopyTextureInfo *", {"texture": each._internal, "aspect": lib.WGPUTextureAspect_All}
             )
             for each in ((color or depth).texture, atlas)
         )
-        self._extent = ffi.new("WGPUExtent3D *", (size, size, 1))
+        self._whole, self._part = (ffi.new("WGPUExtent3D *", (size, size, 1)) for _ in range(2))
         self._buffer = None
         if buffer is not None:
             self._buffer = ffi.new("WGPUTexelCopyBufferInfo *", {"buffer": buffer._internal})
             self._buffer.layout.bytesPerRow, self._buffer.layout.rowsPerImage = buffer.size // size, size
 
-    def copy(self, encoder: Any, corner: tuple[int, int]) -> None:
-        self._target.origin.x, self._target.origin.y = corner
-        if self._buffer is None:
-            lib.wgpuCommandEncoderCopyTextureToTexture(encoder, self._source, self._target, self._extent)
-        else:
-            lib.wgpuCommandEncoderCopyTextureToBuffer(encoder, self._source, self._buffer, self._extent)
-            lib.wgpuCommandEncoderCopyBufferToTexture(encoder, self._buffer, self._target, self._extent)
+    def begin(self, encoder: Any, *, clear: bool) -> Any:
+        self._depth.depthLoadOp = self._color.loadOp = lib.WGPULoadOp_Clear if clear else lib.WGPULoadOp_Load
+        return lib.wgpuCommandEncoderBeginRenderPass(encoder, self._descriptor)
+
+    def copy(self, encoder: Any, corner: tuple[int, int], rectangles: tuple[Rectangle, ...]) -> None:
+        source, target, buffer, part = self._source, self._target, self._buffer, self._part
+        if buffer is not None:  # a depth texture can only be copied whole
+            buffer.layout.offset = 0
+            lib.wgpuCommandEncoderCopyTextureToBuffer(encoder, source, buffer, self._whole)
+        for left, top, part.width, part.height in rectangles:
+            target.origin.x, target.origin.y = corner[0] + left, corner[1] + top
+            if buffer is None:
+                source.origin.x, source.origin.y = left, top
+                lib.wgpuCommandEncoderCopyTextureToTexture(encoder, source, target, part)
+            else:
+                buffer.layout.offset = top * buffer.layout.bytesPerRow + left * TEXEL_BYTES
+                lib.wgpuCommandEncoderCopyBufferToTexture(encoder, buffer, target, part)
 
 
 def _record_map_passes(
@@ -219,13 +234,16 @@ def _record_map_passes(
     """Draws each map and copies it to the atlas. `groups` are 0 and 2, and `copying` is for backdrops."""
     commands = {scratch: _ScratchCommands(scratch, atlas) for scratch in {each.scratch for each in passes}}
     views, poses = groups
-    for scratch, corner, view_offset, draws, backdrop in passes:
-        handle = lib.wgpuCommandEncoderBeginRenderPass(encoder._internal, commands[scratch].descriptor)
+    for scratch, corner, view_offset, draws, backdrop, rectangles in passes:
+        handle = commands[scratch].begin(encoder._internal, clear=backdrop is None)
         try:
             if backdrop is not None and copying is not None:
                 lib.wgpuRenderPassEncoderSetPipeline(handle, copying[0]._internal)
                 lib.wgpuRenderPassEncoderSetBindGroup(handle, 0, copying[1]._internal, 0, ffi.NULL)
-                lib.wgpuRenderPassEncoderDraw(handle, 3, 1, backdrop, 0)
+                for rectangle in rectangles:
+                    lib.wgpuRenderPassEncoderSetScissorRect(handle, *rectangle)
+                    lib.wgpuRenderPassEncoderDraw(handle, 3, 1, backdrop, 0)
+                lib.wgpuRenderPassEncoderSetScissorRect(handle, 0, 0, scratch.size, scratch.size)
             lib.wgpuRenderPassEncoderSetBindGroup(handle, 0, views._internal, 1, [view_offset])
             if poses is not None:
                 lib.wgpuRenderPassEncoderSetBindGroup(handle, 2, poses._internal, 0, ffi.NULL)
@@ -233,7 +251,7 @@ def _record_map_passes(
             lib.wgpuRenderPassEncoderEnd(handle)
         finally:
             lib.wgpuRenderPassEncoderRelease(handle)
-        commands[scratch].copy(encoder._internal, corner)
+        commands[scratch].copy(encoder._internal, corner, rectangles)
 
 
 record_map_passes: Callable[..., None] = _api.libf._make_proxy_func("record_map_passes", _record_map_passes)

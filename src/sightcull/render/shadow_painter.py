@@ -10,7 +10,7 @@ import numpy as np
 import wgpu
 
 from sightcull._drawlist.drawlist import Batch, Lighting
-from sightcull._drawlist.shadows import TEXEL_BYTES, ShadowMap
+from sightcull._drawlist.shadows import ALL_PATCHES, TEXEL_BYTES, ShadowMap
 from sightcull.assets.texture import Sampling
 from sightcull.render.atlas import Corner, Room, corner_code
 from sightcull.render.deformations import Deformations
@@ -20,6 +20,7 @@ from sightcull.render.lock import Destroyable
 from sightcull.render.materials import Materials
 from sightcull.render.meshes import Meshes
 from sightcull.render.native import Draw, DrawState, MapPass, Scratch, record_map_passes
+from sightcull.render.patches import rectangles_of
 from sightcull.render.poses import Poses
 from sightcull.render.programs import DEPTH_FORMAT, SHADOW_FORMAT, bind_group
 from sightcull.render.shadow_cache import ShadowCache
@@ -72,7 +73,8 @@ class ShadowPainter:
         for place, (each, room) in enumerate(stale):
             target = self._scratch_for(room.size), corners[id(each)]
             backdrop = None if each.backdrop is None else corner_code(corners[id(each.backdrop)]) << 2
-            passes.append(MapPass(*target, place * MAP_VIEW_BYTES, draws[place], backdrop))
+            changed = rectangles_of(_changed_patches(each, room), room.size)
+            passes.append(MapPass(*target, place * MAP_VIEW_BYTES, draws[place], backdrop, changed))
         return ShadowWork(corners, stale, passes, has_poses)
 
     def _scratch_for(self, size: int) -> Scratch:
@@ -159,9 +161,13 @@ class ShadowPainter:
         return encoder.finish()
 
     def submit(self, work: ShadowWork, commands: wgpu.GPUCommandBuffer) -> None:
+        for _, room in work.stale:  # first, so that an interruption leaves no room taken for what it was
+            room.base = None
         self._gpu.device.queue.submit([commands])
         for shadow_map, room in work.stale:
             room.holds = (shadow_map.version,)
+            if shadow_map.backdrop is not None:
+                room.base = shadow_map.backdrop.version, shadow_map.patches
 
     def resources(self) -> dict[int, Any]:
         """What a picture with shadows adds to its group 0."""
@@ -180,3 +186,10 @@ class ShadowPainter:
 
     def destroy(self) -> None:
         self._cache.destroy()
+
+
+def _changed_patches(shadow_map: ShadowMap, room: Room) -> int:
+    """Over the same backdrop, those are where its other casters were and where they are."""
+    if shadow_map.backdrop is None or room.base is None or room.base[0] != shadow_map.backdrop.version:
+        return ALL_PATCHES
+    return shadow_map.patches | room.base[1]

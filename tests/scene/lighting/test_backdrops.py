@@ -21,7 +21,7 @@ SIZE = (48, 27)
 @pytest.fixture
 def eager(monkeypatch):
     monkeypatch.setattr(cache, "_LEAST_IN_A_BACKDROP", 1)
-    monkeypatch.setattr(backdrop, "_PAYBACK_ROUNDS", 0)
+    monkeypatch.setattr(backdrop, "PAYBACK_ROUNDS", 0)
 
 
 class Square:
@@ -234,3 +234,23 @@ def test_a_backdrop_keeps_no_removed_mesh_alive(scene):
     square.walk()
     gc.collect()
     assert mesh() is None
+
+
+def test_a_cascade_that_steps_past_a_walker_gets_its_next_backdrop_at_once(scene):
+    square = Square(scene, "sun")
+    square.light.cascades = 1
+    before = maps(square.walk(12))[0]
+    square.camera.position += (before.viewpoint.lens.ortho_height / 10, 0, 0)
+    (after,) = maps(square.walk())
+    assert after.viewpoint != before.viewpoint and after.backdrop is not None
+
+
+def test_a_light_that_has_rested_a_while_forgets_its_wasted_backdrops(scene):
+    square = Square(scene)
+    for frames in (2, 3, 5, 9, 17, 12):
+        square.light.position += (0.01, 0, 0)
+        square.walk(frames)
+    assert not square.casters()[0]
+    square.light.position += (0.01, 0, 0)
+    square.walk()
+    assert square.casters()[0]

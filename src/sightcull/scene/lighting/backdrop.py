@@ -9,14 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._drawlist.shadows import MapHome, ShadowMap
-from sightcull._kernels.shadow_layout import FOUND
+from sightcull._kernels.shadow_layout import FOUND, PATCHES
+from sightcull._kernels.shadow_patches import mark_patches
+from sightcull.geometry.viewpoint import Viewpoint
 from sightcull.scene.lighting.journal import NO_ROWS, Journal, merged
 from sightcull.scene.lighting.search import Aim, Haul, Search
 
 _BYTES = np.dtype(f"V{FOUND.itemsize}")
 # It is made anew once casters that have come to rest outside it have cost this many times its own drawing.
 _MOST_WASTE = 2
-_PAYBACK_ROUNDS = 8
+# It has paid for itself when it has lasted so many rounds, or has spared so many drawings of its members.
+PAYBACK_ROUNDS, _PAYBACK_REDRAWS = 8, 4
 
 
 class Backdrop:
@@ -35,7 +38,7 @@ class Backdrop:
         self.salts: list[int] = self._kinds[1].tolist()
         self._made_at, self._serial, self._settings = now, journal.serial, _settings(aim)
         self._maps: dict[int, ShadowMap] = {}
-        self._waste = self._resting = 0
+        self._waste = self._resting = self._redraws = 0
 
     def catch_up(self, search: Search, aim: Aim, journal: Journal, now: int) -> bool:
         """Take in the edits since the last call. False if a member has changed, or it no longer pays."""
@@ -54,12 +57,12 @@ class Backdrop:
             self._resting = int(np.count_nonzero(is_still)) - (len(self._rows) if changed is None else 0)
         self._serial = journal.serial
         edited = self._codes[(search.kinds_of(self._codes) != self._kinds).any(axis=0)]
-        if len(edited) and not self.has_paid(now):  # such a material is likely to be animated
+        if len(edited) and now - self._made_at < PAYBACK_ROUNDS:  # such a material is likely to be animated
             journal.blame(self._rows[np.isin(self.members.found["code"], edited)], now)
         return not len(edited)
 
     def has_paid(self, now: int) -> bool:
-        return now - self._made_at >= _PAYBACK_ROUNDS
+        return now - self._made_at >= PAYBACK_ROUNDS or self._redraws >= _PAYBACK_REDRAWS
 
     def _are_in(self, haul: Haul, members: NDArray[np.intp]) -> NDArray[np.bool_]:
         """Which of these members are in a haul, as they were."""
@@ -71,6 +74,7 @@ class Backdrop:
         return same
 
     def note_redraw(self) -> None:
+        self._redraws += 1
         self._waste += max(self._resting, 0)
 
     def under(self, search: Search, aim: Aim, face: int, top: ShadowMap) -> ShadowMap:
@@ -86,7 +90,15 @@ class Backdrop:
             own = own._replace(in_advance=True)
         if not len(top.casters.instances):
             return own
-        return ShadowMap(*top[:2], (top.version, own.version), top.home, top.in_advance, own)
+        return ShadowMap(*top[:2], (top.version, own.version), top.home, top.in_advance, own, top.patches)
+
+
+def patches_of(casters: NDArray[np.void], viewpoint: Viewpoint) -> int:
+    """Those of a map that may differ from its backdrop."""
+    lens, size, eye, right, up, back = viewpoint
+    near, rows = lens.near if lens.ortho_height is None else 0.0, np.empty(PATCHES, np.uint16)
+    mark_patches(casters, np.array(eye + right + up + back), lens.half_extents(size)[0], near, size[0], rows)
+    return int.from_bytes(rows.tobytes(), "little")
 
 
 def are_still(

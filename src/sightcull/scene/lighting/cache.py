@@ -197,4 +197,4 @@ def _has_changed(kept: Kept | None, haul: Haul, face: int) -> bool:
 def _offered(kept: Kept | None, needed: int) -> ShadowMap | None:
     if kept is None or needed:
         return kept and kept.map
-    return ShadowMap(*kept.map[:4], in_advance=True) if kept.volume is None else None
+    return kept.map._replace(in_advance=True) if kept.volume is None else None

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from sightcull._drawlist.lighting import Lighting, Sun
 from sightcull._drawlist.shadows import Cascade, LampShadow, ShadowMap, SunShadow
-from sightcull._kernels import casters, compiler, lamps, receivers, shadow_faces
+from sightcull._kernels import casters, compiler, lamps, receivers, shadow_faces, shadow_patches
 from sightcull._kernels.lamp_layout import DARK, HIDDEN, OCCLUDED, OTHER_LAYER, OUTSIDE, SHINES
 from sightcull._store import fields
 from sightcull.assets.light import Light
@@ -29,7 +29,7 @@ class Lights:
     """All of a scene's lighting, as the tree sees it. Making one loads the kernels."""
 
     def __init__(self, tree: "Tree") -> None:
-        compiler.load(casters, lamps, receivers, shadow_faces)
+        compiler.load(casters, lamps, receivers, shadow_faces, shadow_patches)
         self.tree, self.roll, self.kinds, self.cache = tree, Roll(tree), Kinds(tree.looks), MapCache()
         self.edited: set[int] = set()  # rows whose light has come, gone or got other settings
         self.culls = 0

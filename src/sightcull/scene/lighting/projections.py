@@ -20,6 +20,7 @@ _WIDTHS_TO_THE_SUN = 256
 _SPLIT, _FADE = 0.4, 0.1
 # A cascade moves in steps of whole texels, so edges never crawl. They are long, so that its map lasts.
 _STEPS_ACROSS = 16
+_STEPS_ALONG = 2  # towards the sun, where a longer step costs no texels
 _DEEPEST, _WIDEST = 1e9, 1e15
 
 
@@ -57,12 +58,12 @@ class Split(NamedTuple):
     width: float
 
     def viewpoint(self, camera: Viewpoint, axes: tuple[tuple[float, ...], ...], size: int) -> Viewpoint:
-        width, step, eye = self.width, self.width / _STEPS_ACROSS, Vec3()
+        width, eye = self.width, Vec3()
         centre = Vec3(*camera.eye) - Vec3(*camera.back) * self.centre
-        for axis in axes:
-            along = centre.dot(axis)
+        for axis, steps in zip(axes, (_STEPS_ACROSS, _STEPS_ACROSS, _STEPS_ALONG), strict=True):
+            along, step = centre.dot(axis), width / steps
             eye += Vec3(*axis) * (round(along / step) * step if abs(along) < step * 2**53 else along)
-        lens = Lens(1.0, width, -_WIDTHS_TO_THE_SUN * width, width / 2)
+        lens = Lens(1.0, width, -_WIDTHS_TO_THE_SUN * width, width * (0.5 + 0.5 / _STEPS_ALONG))
         return Viewpoint(lens, (size, size), tuple(eye), *axes)
 
 

@@ -62,7 +62,7 @@ class CascadeAim:
         self.pose: Hashable = viewpoint
 
     def set_up(self, frustum: NDArray[np.float64], volume: Any, bounds: Any) -> tuple[int, int]:
-        width = 2 * self._viewpoint.lens.far
+        width = 2 * self._viewpoint.lens.half_extents(self._viewpoint.size)[0]
         margin = footprint(self.light.shadow_bias) * width / self.light.shadow_size
         box = self._viewpoint.planes(padded=True)
         return shadow_faces.set_up_cascade(box, margin, frustum, volume, bounds), 1

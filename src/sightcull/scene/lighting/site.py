@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sightcull._drawlist.shadows import TEXEL_BYTES, MapHome, ShadowMap
-from sightcull.scene.lighting.backdrop import Backdrop
+from sightcull._drawlist.shadows import ALL_PATCHES, TEXEL_BYTES, MapHome, ShadowMap
+from sightcull.scene.lighting.backdrop import PAYBACK_ROUNDS, Backdrop, patches_of
 from sightcull.scene.lighting.search import Aim, Haul, Search
 
 # A map has settled after some rounds with no change: one at first, and twice as many each time that a full
@@ -50,7 +50,7 @@ class Site:
     def set_backdrop(self, backdrop: Backdrop | None, now: int) -> None:
         if self.backdrop is not None:
             wasted = not self.backdrop.has_paid(now)
-            self.backdrop_patience = min(2 * self.backdrop_patience, 4 * _MOST_PATIENCE) if wasted else 1
+            self.backdrop_patience = min(2 * self.backdrop_patience or 1, 4 * _MOST_PATIENCE) if wasted else 1
         self.backdrop, self.steady_since, self.kept = backdrop, now, [None] * len(self.kept)
 
     def note_use(self, serial: int, now: int) -> None:
@@ -60,9 +60,14 @@ class Site:
 
     def succeed(self, old: "Site", now: int) -> None:
         """Take over the homes and the patience that the light had in its last pose."""
+        has_lasted = now - old.steady_since >= PAYBACK_ROUNDS
+        has_paid = old.backdrop is not None and old.backdrop.has_paid(now)
         old.spoil(range(len(old.kept)), now)
         old.set_backdrop(None, now)
-        self.homes, self.patience, self.backdrop_patience = old.homes, old.patience, old.backdrop_patience
+        self.homes, self.patience = old.homes, old.patience
+        self.backdrop_patience = 1 if has_lasted else old.backdrop_patience
+        if has_paid and old.spoilings:  # as for a cascade that steps through a crowd, so it need not wait
+            self.backdrop_patience, self.serial, self.spoilings = 0, old.serial, old.spoilings
 
     def spoil(self, faces: range | list[int], now: int) -> None:
         full = [each.made_at for face in faces if (each := self.kept[face]) and each.volume is None]
@@ -78,6 +83,7 @@ class Site:
     def keep(self, search: Search, aim: Aim, haul: Haul, face: int, now: int, *, tight: bool) -> ShadowMap:
         casters, members, salts = search.snapshot(haul, face)
         viewpoint, total = aim.viewpoint(face), haul.sums[face]
-        made = ShadowMap(viewpoint, casters, (viewpoint, total), self.homes[face])
+        patches = ALL_PATCHES if self.backdrop is None else patches_of(members, viewpoint)
+        made = ShadowMap(viewpoint, casters, (viewpoint, total), self.homes[face], False, None, patches)
         self.kept[face] = Kept(made, members, total, haul.volume if tight else None, salts, now)
         return made
