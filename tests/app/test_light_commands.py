@@ -79,6 +79,13 @@ def test_render_reports_lights_and_shadows(sightcull, yard):
     )
 
 
+def test_render_says_when_no_shadow_map_was_drawn(sightcull, yard, monkeypatch):
+    scene = DEMOS["yard"](None)
+    scene.root.find_all(sc.Model).visible = False
+    monkeypatch.setitem(DEMOS, "yard", lambda threads: scene)
+    assert "; no map needed drawing anew" in sightcull("render", yard, "-o", "out.png", *SMALL).out
+
+
 def test_exposure_brings_back_a_picture_that_was_burnt_out(sightcull, table):
     path = table({"type": "directional", "intensity": 20_000})
     assert picture(sightcull, path).max() == 255

@@ -58,7 +58,8 @@ def rendered(
         "drawn": "{drawn:,}, with {triangles:,} triangles in {draw_calls:,} draw calls".format_map(result),
     }
     if result["lights"] or result["lights_skipped"]:
-        rows |= {"lights": LIGHTS.format_map(result), "shadows": f"{SHADOWS}; {PASSES}".format_map(result)}
+        passes = PASSES if result["shadow_passes"] or not result["shadows"] else "no map needed drawing anew"
+        rows |= {"lights": LIGHTS.format_map(result), "shadows": f"{SHADOWS}; {passes}".format_map(result)}
     if streamed:
         rows["memory"] = memory(result)
     rows |= {"scene": _stages(scene_ms), "drawing": f"{_stages(drawing_ms)}, by {result['adapter']}"}
