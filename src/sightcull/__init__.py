@@ -44,7 +44,8 @@ from sightcull.scene.flat.node2d import Node2D
 from sightcull.scene.flat.polygon import Polygon
 from sightcull.scene.flat.sprite import Sprite
 from sightcull.scene.flat.tile_layer import TileLayer
-from sightcull.scene.frame import Frame, FrameStats
+from sightcull.scene.frame import Frame
+from sightcull.scene.frame_stats import FrameStats
 from sightcull.scene.lights import PointLight, SpotLight, SunLight
 from sightcull.scene.node import Node
 from sightcull.scene.node3d import Node3D

@@ -12,7 +12,7 @@ from sightcull.app.output import write_whole
 from sightcull.app.profile import summary
 from sightcull.app.profile.timing import Sample
 from sightcull.app.profile.trace import trace_lines
-from sightcull.scene.frame import FrameStats
+from sightcull.scene.frame_stats import FrameStats
 from sightcull.scene.stepping.spans import Span
 
 SMALL = "--size", "32x18"

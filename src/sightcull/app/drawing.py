@@ -10,7 +10,7 @@ from sightcull.app.verifying import REST_FRAMES, STEP_SECONDS
 from sightcull.geometry.view import DEFAULT_SIZE
 from sightcull.render.renderer import Renderer, RenderStats
 from sightcull.scene.flat.node2d import Node2D
-from sightcull.scene.frame import FrameStats
+from sightcull.scene.frame_stats import FrameStats
 
 
 def draw(

@@ -11,7 +11,7 @@ from sightcull.app.png import Png
 from sightcull.errors import BadValueError
 from sightcull.render.renderer import Renderer, RenderStats
 from sightcull.scene.flat.camera import Camera2D
-from sightcull.scene.frame import FrameStats
+from sightcull.scene.frame_stats import FrameStats
 from sightcull.scene.scene import Scene
 
 Stats = TypeVar("Stats", FrameStats, RenderStats)

@@ -10,7 +10,7 @@ import numpy as np
 from sightcull.app.profile.timing import STEP_STAGES, Sample
 from sightcull.app.reports import LIGHTS, PASSES, SHADOWS, memory, size_text
 from sightcull.render.stats import RenderStats
-from sightcull.scene.frame import FrameStats
+from sightcull.scene.frame_stats import FrameStats
 
 _PARTS = ("step", "scene", "drawing")
 

@@ -12,7 +12,7 @@ from sightcull.app.detail import settle
 from sightcull.app.verifying import STEP_SECONDS
 from sightcull.render.renderer import Renderer, RenderStats
 from sightcull.scene.culling import Culling
-from sightcull.scene.frame import FrameStats
+from sightcull.scene.frame_stats import FrameStats
 from sightcull.scene.scene import Scene
 from sightcull.scene.stepping.spans import Span
 

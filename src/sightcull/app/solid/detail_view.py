@@ -10,7 +10,8 @@ from sightcull.app.reports import size_text
 from sightcull.app.solid.overlays import with_image, zoom_of
 from sightcull.assets.material import Material
 from sightcull.assets.texture import Texture
-from sightcull.scene.frame import Frame, FrameStats
+from sightcull.scene.frame import Frame
+from sightcull.scene.frame_stats import FrameStats
 
 TINTS = ((70, 130, 255), (70, 235, 110), (255, 225, 50), (255, 60, 60))  # from the coarsest to the finest
 RESIDENT, LOADING, OVER = (110, 190, 255), (255, 190, 70), (255, 90, 90)
