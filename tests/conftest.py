@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 import sysconfig
 from pathlib import Path
@@ -27,6 +28,14 @@ def gil_stays_off():
     """Importing one extension that is not ready for free threading switches the GIL on for good."""
     yield
     assert not sys._is_gil_enabled()
+
+
+@pytest.fixture
+def usual_ctrl_c():
+    """A process that a shell starts in the background ignores SIGINT."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture(params=["vulkan", "gl"])

@@ -14,6 +14,7 @@ from sightcull._drawlist.drawlist import DrawList
 from sightcull._drawlist.flatlist import FlatList
 from sightcull._drawlist.insets import lists_within
 from sightcull._drawlist.stage_times import StageTimes
+from sightcull._interrupts import shielded
 from sightcull.errors import BadValueError, ClosedError, GpuError
 from sightcull.render.canvas import Canvas
 from sightcull.render.device import choose_adapter, open_gpu
@@ -77,6 +78,7 @@ class Driver:
         self._antialias, self._closed = antialias, False
         self.stats = RenderStats()
 
+    @shielded
     def render(self, draw_list: DrawList | FlatList) -> NDArray[np.uint8]:
         with using_gpu():
             self._check_open()
@@ -84,6 +86,7 @@ class Driver:
                 finish = self._finisher.flat_for_array if flat else self._finisher.for_array
                 return self._painter.targets.submit_and_read(encoder, finish(encoder, picture))
 
+    @shielded
     def present(self, draw_list: DrawList | FlatList) -> None:
         with using_gpu():
             self._check_open()

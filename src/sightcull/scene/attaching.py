@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sightcull._interrupts import shielded
 from sightcull._kernels.node_layout import NONE
 from sightcull.errors import BadValueError
 from sightcull.scene.draft import Draft
@@ -39,6 +40,7 @@ def attach_children(node: "Node", children: list["Node"], parent: "Node | None")
         attach(node, child)
 
 
+@shielded
 def attach(parent: "Node", child: "Node", *, constructing: bool = False) -> None:
     admit_tree_change(child)
     admit_tree_change(parent)

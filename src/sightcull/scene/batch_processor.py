@@ -6,13 +6,13 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull._interrupts import calls_users
 from sightcull._kernels.node_layout import PROCESSING, ROW_MASK
 from sightcull.geometry import checks
 from sightcull.scene.home import assign, read_state, write_state
 from sightcull.scene.node import Node, NodeOptions
 from sightcull.scene.nodes import Nodes
 from sightcull.scene.stepping.conduct import PHYSICS, PROCESS
-from sightcull.scene.stepping.interrupts import calls_users
 from sightcull.scene.tree import Tree
 
 Callback = Callable[[Nodes, float], Any]

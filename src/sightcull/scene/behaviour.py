@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
+from sightcull._interrupts import calls_users
 from sightcull._kernels.node_layout import PROCESSING, ROOT
 from sightcull._store import fields
 from sightcull.errors import BadValueError
@@ -13,7 +14,6 @@ from sightcull.scene.stepping import membership
 from sightcull.scene.stepping.conduct import MODES, RANK_LIMIT, USUAL, Conduct, ProcessGroup, ProcessMode
 from sightcull.scene.stepping.crew import send
 from sightcull.scene.stepping.hooks import empty
-from sightcull.scene.stepping.interrupts import calls_users
 from sightcull.scene.stored import Stored
 from sightcull.scene.tree import Tree
 

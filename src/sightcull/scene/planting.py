@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from numpy.typing import ArrayLike
 
+from sightcull._interrupts import shielded
 from sightcull._kernels.node_layout import ROW_MASK
 from sightcull.assets.document import Document
 from sightcull.errors import BadTypeError
@@ -18,6 +19,7 @@ from sightcull.scene.nodes import Nodes
 from sightcull.scene.tree import Tree
 
 
+@shielded
 def plant_copies(
     tree: Tree, prototype: Node, parent_row: int, count: int | None, arrays: Mapping[str, ArrayLike | None]
 ) -> Nodes:
@@ -42,6 +44,7 @@ def plant_copies(
     return nodes
 
 
+@shielded
 def plant_document(tree: Tree, document: Document, parent_row: int) -> Node3D:
     with tree.lock:
         top = int(tree.plant(blueprint_of_document(document), parent_row, 1)[0, 0])

@@ -9,6 +9,7 @@ from typing import Any, Self, TypeVar
 
 from numpy.typing import ArrayLike
 
+from sightcull._interrupts import shielded
 from sightcull._kernels import compiler
 from sightcull._kernels.node_layout import NONE, ROOT
 from sightcull._machine import usable_cores
@@ -208,6 +209,11 @@ class Scene(Settings):
         request = tuple.__new__(
             Request, (size, layers, culling, passive, self._background, *last, started, limits, True, True)
         )
+        return self._frame_for(camera, request)
+
+    @shielded
+    def _frame_for(self, camera: Camera2D | Camera3D, request: Request) -> Frame:
+        tree = self._tree
         with tree.lock:
             if isinstance(camera, Camera2D):
                 frame = flat_frame(tree, camera, request)
@@ -216,10 +222,10 @@ class Scene(Settings):
                     Setup, (self._ambient, self._exposure, self._shadow_budget, self._cell_size)
                 )
                 frame = solid_frame(tree, camera, setup, self._sights, request)
-        if not passive:
-            self._sights.remember(camera, frame._in_view(), size)
+        if not request.passive:
+            self._sights.remember(camera, frame._in_view(), request.size)
             if tree.detail is not None:
-                waiting.give_warnings(tree, stacklevel=3)
+                waiting.give_warnings(tree, stacklevel=5)
         add_insets(self, frame, request)
         return frame
 

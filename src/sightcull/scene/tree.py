@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull._interrupts import shielded
 from sightcull._kernels.node_layout import (
     AUTHORED,
     DRAWABLE,
@@ -279,6 +280,7 @@ class Tree(Guarded):
             membership.follow_move(self, row, old_parent)
             return True
 
+    @shielded
     def detach(self, row: int) -> None:
         self.refuse_root(row, "detached")
         self.guard.admit_tree_change(row)
@@ -291,6 +293,7 @@ class Tree(Guarded):
         self.refuse_root(row, "removed")
         self.remove_subtrees(np.array([self.id_of(row)], np.int64))
 
+    @shielded
     def remove_subtrees(self, ids: NDArray[np.int64]) -> None:
         rows = ids & ROW_MASK
         self.guard.admit_tree_changes(rows)

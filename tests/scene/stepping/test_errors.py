@@ -13,13 +13,7 @@ from scene.stepping.actors import DT, Actor, stepped
 
 import sightcull as sc
 
-
-@pytest.fixture(autouse=True)
-def usual_ctrl_c():
-    """A process that a shell starts in the background ignores SIGINT."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
+pytestmark = pytest.mark.usefixtures("usual_ctrl_c")
 
 
 def raising(error, delay=0.0):
@@ -139,7 +133,8 @@ def test_ctrl_c_at_any_point_of_the_engine_s_work_leaves_the_scene_whole(scene):
     def interrupt_at(count):
         def profile(frame, event, _):
             nonlocal count, interrupts
-            if event == "call" and (count := count - 1) == 0:
+            # Numba shows a profiler a frame with no caller for a kernel, which no signal can meet.
+            if event == "call" and frame.f_back and (count := count - 1) == 0:
                 interrupts += 1
                 signal.getsignal(signal.SIGINT)(signal.SIGINT, frame)
 

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from sightcull._interrupts import shielded
 from sightcull.errors import SightcullWarning
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ def wait_for_detail(
     return True
 
 
+@shielded
 def _is_settled(tree: "Tree", limits: tuple[int, float]) -> bool:
     with tree.lock:
         if (detail := tree.detail) is None:
@@ -38,7 +40,7 @@ def _is_settled(tree: "Tree", limits: tuple[int, float]) -> bool:
         detail.catch_up(*limits)
         if not (pending := detail.usage(limits[0]).pending_loads):
             detail.streamer.heap.trim()
-    give_warnings(tree, stacklevel=5)
+    give_warnings(tree, stacklevel=6)
     return not pending
 
 

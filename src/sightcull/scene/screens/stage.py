@@ -54,7 +54,7 @@ def add_insets(scene: "Scene", frame: Frame, request: Request) -> None:
     if not request.passive and (shots or scene._showings):
         scene._showings.note(scene, request.camera, [(feed, shot.scene) for feed, shot in shots])
         for each in {shot.scene._tree for _, shot in shots}:
-            waiting.give_warnings(each, stacklevel=4)
+            waiting.give_warnings(each, stacklevel=6)
 
 
 class _Nest:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from sightcull._interrupts import calls_users
 from sightcull._kernels.node_layout import NONE, PROCESSING, ROOT
 from sightcull.scene.home import own_state
 from sightcull.scene.stepping import wording
-from sightcull.scene.stepping.interrupts import calls_users
 
 if TYPE_CHECKING:
     from sightcull.scene.node import Node

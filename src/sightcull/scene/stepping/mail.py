@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from sightcull._interrupts import calls_users
 from sightcull.errors import RemovedNodeError
 from sightcull.scene.home import is_gone
 from sightcull.scene.stepping import wording
 from sightcull.scene.stepping.crew import Crew
-from sightcull.scene.stepping.interrupts import calls_users
 
 if TYPE_CHECKING:
     from sightcull.scene.tree import Tree

@@ -9,7 +9,7 @@ from queue import SimpleQueue
 
 import numpy as np
 
-from sightcull.scene.stepping.interrupts import interruptible
+from sightcull._interrupts import interruptible
 
 
 class Offer:

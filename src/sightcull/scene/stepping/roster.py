@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from sightcull._interrupts import calls_users
 from sightcull.scene.home import NOBODY, is_gone
 from sightcull.scene.stepping.conduct import CALLBACKS, PHYSICS, PROCESS
 from sightcull.scene.stepping.crew import Crew
 from sightcull.scene.stepping.hooks import overrides
-from sightcull.scene.stepping.interrupts import calls_users
 
 if TYPE_CHECKING:
     from sightcull.scene.node import Node

@@ -5,12 +5,12 @@ from functools import partial
 from types import BuiltinMethodType, MethodType
 from typing import Any, Self, TypeAlias
 
+from sightcull._interrupts import calls_users
 from sightcull.errors import BadValueError
 from sightcull.geometry import checks
 from sightcull.scene.home import Handle, is_gone, own_state
 from sightcull.scene.node import Node
 from sightcull.scene.stepping.crew import running_crew, send
-from sightcull.scene.stepping.interrupts import calls_users
 from sightcull.scene.tree import Tree
 
 

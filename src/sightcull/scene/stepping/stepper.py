@@ -5,6 +5,7 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import Any
 
+from sightcull._interrupts import shielded
 from sightcull.errors import BadValueError
 from sightcull.scene.animation.animator import animate, is_animating
 from sightcull.scene.home import is_gone
@@ -13,7 +14,6 @@ from sightcull.scene.sights import Sights
 from sightcull.scene.stepping import off_screen
 from sightcull.scene.stepping.conduct import PHYSICS, PROCESS
 from sightcull.scene.stepping.input import Input, Inputs
-from sightcull.scene.stepping.interrupts import Shield
 from sightcull.scene.stepping.spans import Span
 from sightcull.scene.stepping.turns import Phase
 from sightcull.scene.tree import Tree
@@ -28,7 +28,7 @@ class Stepper:
         self.physics_rate, self.max_physics_steps = 60.0, 8
         self.owed = 0.0  # the part of a physics tick that has passed since the last
         self.inputs = Inputs()
-        self._busy, self._shield = threading.Lock(), Shield()
+        self._busy = threading.Lock()
         self._closes_after = False
 
     def give_input(self, snapshot: Input) -> None:
@@ -45,10 +45,8 @@ class Stepper:
             self._tree.guard.take_over()
             self._tree.close()
 
+    @shielded
     def step(self, dt: float) -> None:
-        self._shield.run(self._step_alone, dt)
-
-    def _step_alone(self, dt: float) -> None:
         if self._tree.guard.in_hook or not self._busy.acquire(blocking=False):
             raise BadValueError("step() cannot be called while a step is running, or from a hook")
         try:

@@ -10,13 +10,13 @@ from threading import get_ident
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
+from sightcull._interrupts import interruptible
 from sightcull.scene.home import NOBODY
 from sightcull.scene.stepping import wording
 from sightcull.scene.stepping.conduct import CALLBACKS, PROCESS
 from sightcull.scene.stepping.crew import Crew, Shift, here, running_crew
 from sightcull.scene.stepping.guard import close_all_crews
 from sightcull.scene.stepping.hooks import raise_first
-from sightcull.scene.stepping.interrupts import interruptible
 from sightcull.scene.stepping.pool import Offer
 from sightcull.scene.stepping.roster import Cast, by_stage, node_of
 from sightcull.scene.stepping.spans import Span

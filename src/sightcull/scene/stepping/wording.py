@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from sightcull._interrupts import is_caller, is_engine
 from sightcull._kernels.node_layout import NONE, ROOT
 from sightcull.scene.home import Handle, label
 from sightcull.scene.stepping.crew import Crew
-from sightcull.scene.stepping.interrupts import is_caller, is_engine
 
 if TYPE_CHECKING:
     from sightcull.scene.tree import Tree

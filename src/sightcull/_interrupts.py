@@ -1,4 +1,4 @@
-"""Ctrl-C during a step is raised in users' code or after the step, never amid the engine's bookkeeping."""
+"""Ctrl-C is raised in users' code or at the end of a call, never amid the engine's bookkeeping."""
 
 import _signal  # type: ignore[import-not-found]  # the wrappers in `signal` take five times as long
 import _thread
@@ -6,13 +6,16 @@ import signal
 import threading
 import time
 from collections.abc import Callable
+from functools import wraps
 from types import CodeType, FrameType
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # In seconds: how often a Ctrl-C that has had to wait tries again, and when it stops being careful.
 _RETRY, _PATIENCE = 0.002, 3.0
+
+_SIGINT, _USUAL = int(signal.SIGINT), signal.default_int_handler
 
 _callers: set[CodeType] = set()
 _safe: set[CodeType] = set()
@@ -46,39 +49,27 @@ def _may_raise_in(frame: FrameType | None) -> bool:
     return frame is None or frame.f_code in (_safe if frame is innermost else _callers)
 
 
-class Shield:
+class _Shield:
     """Stands in for Python's own handler of SIGINT. A program's handler is left alone."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._waiting_since: float | None = None
-        self._is_up = False
+        self.is_up = False
 
-    def run(self, action: Callable[[float], None], dt: float) -> None:
-        usual = signal.default_int_handler
-        if (
-            _thread.get_ident() != threading.main_thread().ident
-            or _signal.getsignal(signal.SIGINT) is not usual
-        ):
-            action(dt)
-            return
-        try:
-            self._is_up = True
-            _signal.signal(signal.SIGINT, self)
-            action(dt)
-        finally:
-            with self._lock:
-                try:
-                    if _signal.getsignal(signal.SIGINT) is self:  # else a callback has put in its own
-                        _signal.signal(signal.SIGINT, usual)
-                finally:
-                    self._is_up, waited, self._waiting_since = False, self._waiting_since, None
-            if waited is not None:
-                raise KeyboardInterrupt
+    def lower(self) -> None:
+        with self._lock:
+            try:
+                if _signal.getsignal(_SIGINT) is self:  # else a callback has put in its own
+                    _signal.signal(_SIGINT, _USUAL)
+            finally:
+                self.is_up, waited, self._waiting_since = False, self._waiting_since, None
+        if waited is not None:
+            raise KeyboardInterrupt
 
     def __call__(self, number: int, frame: FrameType | None) -> None:
         since, now = self._waiting_since, time.monotonic()
-        if not self._is_up or _may_raise_in(frame) or (since is not None and now - since > _PATIENCE):
+        if not self.is_up or _may_raise_in(frame) or (since is not None and now - since > _PATIENCE):
             self._waiting_since = None
             raise KeyboardInterrupt
         if since is None:
@@ -95,3 +86,30 @@ class Shield:
                     signal.pthread_kill(thread, signal.SIGINT)
                 else:
                     _thread.interrupt_main()
+
+
+_shield = _Shield()
+
+
+def shielded(function: F) -> F:
+    """A Ctrl-C waits for its end, or for users' code that it calls. This costs 2 microseconds.
+
+    It suits no public method, since errors name the outermost function of the engine on the stack.
+    """
+
+    @wraps(function)
+    def run(*arguments: Any, **options: Any) -> Any:
+        is_main = not _shield.is_up and _thread.get_ident() == threading.main_thread().ident
+        if not (is_main and _signal.getsignal(_SIGINT) is _USUAL):
+            return function(*arguments, **options)
+        try:
+            _shield.is_up = True
+            try:  # noqa: SIM105  # `suppress` takes as long as all the rest
+                _signal.signal(_SIGINT, _shield)
+            except ValueError:  # a program that embeds Python may keep signals for another thread
+                pass
+            return function(*arguments, **options)
+        finally:
+            _shield.lower()
+
+    return cast(F, run)
