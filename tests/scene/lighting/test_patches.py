@@ -148,3 +148,15 @@ def test_a_picture_that_is_cut_short_after_its_maps_leaves_no_trail(scene, rende
     assert all(each.backdrop for each in maps(frame))
     with sc.Renderer(shadow_cache=False) as plain:
         assert np.array_equal(renderer.render(frame), crossing.unculled(plain))
+
+
+def test_custom_bounds_that_are_too_small_cut_no_shadow(scene, renderer, monkeypatch):  # noqa: F811
+    crossing = Crossing(scene, "spot", monkeypatch)
+    crossing.movers[1].custom_bounds = [(-0.01,) * 3, (0.01,) * 3]
+    crossing.movers = crossing.movers[1:2]
+    scene.culling = sc.Culling(occlusion="off")
+    with sc.Renderer(shadow_cache=False) as plain:
+        for _ in range(6):
+            frame = crossing.next_frame()
+            assert np.array_equal(renderer.render(frame), crossing.unculled(plain))
+    assert all(each.backdrop for each in maps(frame))

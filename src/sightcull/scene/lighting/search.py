@@ -165,6 +165,11 @@ class Search:
         posed: NDArray[np.bool_] = self._kinds.castings["posed"][haul.found["code"]]
         return posed
 
+    def have_custom_bounds(self, rows: NDArray[np.int32]) -> bool:
+        """Whether any of them has."""
+        tree = self._tree
+        return len(tree.all_custom_bounds) > 0 and bool(tree.authored["has_custom_bounds"][rows].any())
+
     def kinds_of(self, codes: NDArray[np.intp]) -> NDArray[np.uint64]:
         """A row of the kinds that these codes have now, and one of their salts."""
         castings = self._kinds.castings

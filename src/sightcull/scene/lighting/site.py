@@ -83,7 +83,9 @@ class Site:
     def keep(self, search: Search, aim: Aim, haul: Haul, face: int, now: int, *, tight: bool) -> ShadowMap:
         casters, members, salts = search.snapshot(haul, face)
         viewpoint, total = aim.viewpoint(face), haul.sums[face]
-        patches = ALL_PATCHES if self.backdrop is None else patches_of(members, viewpoint)
+        # Custom bounds that are too small would cut a shadow that is in full view, and the cut would be kept.
+        is_whole = self.backdrop is None or search.have_custom_bounds(casters.keys)
+        patches = ALL_PATCHES if is_whole else patches_of(members, viewpoint)
         made = ShadowMap(viewpoint, casters, (viewpoint, total), self.homes[face], False, None, patches)
         self.kept[face] = Kept(made, members, total, haul.volume if tight else None, salts, now)
         return made
