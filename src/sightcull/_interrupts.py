@@ -19,6 +19,7 @@ _SIGINT, _USUAL = int(signal.SIGINT), signal.default_int_handler
 
 _callers: set[CodeType] = set()
 _safe: set[CodeType] = set()
+_abandonable: set[CodeType] = set()
 
 
 def calls_users(function: F) -> F:
@@ -33,6 +34,12 @@ def interruptible(function: F) -> F:
     return calls_users(function)
 
 
+def abandonable(function: F) -> F:
+    """Marks one that may take long, and can be left anywhere in all that it calls but what is shielded."""
+    _abandonable.add(function.__code__)
+    return function
+
+
 def is_engine(frame: FrameType) -> bool:
     module: str = frame.f_globals.get("__name__", "")
     return module.startswith("sightcull.") and not module.startswith("sightcull.app.")
@@ -43,7 +50,11 @@ def is_caller(frame: FrameType) -> bool:
 
 
 def _may_raise_in(frame: FrameType | None) -> bool:
-    innermost = frame
+    innermost = outer = frame
+    while outer is not None and outer.f_globals is not globals():
+        if outer.f_code in _abandonable:
+            return True
+        outer = outer.f_back
     while frame is not None and not is_engine(frame):
         frame = frame.f_back
     return frame is None or frame.f_code in (_safe if frame is innermost else _callers)
@@ -92,23 +103,24 @@ _shield = _Shield()
 
 
 def shielded(function: F) -> F:
-    """A Ctrl-C waits for its end, or for users' code that it calls. This costs 2 microseconds.
+    """A Ctrl-C waits for its end, or for a callback that it calls. This costs 2 microseconds.
 
     It suits no public method, since errors name the outermost function of the engine on the stack.
     """
 
     @wraps(function)
-    def run(*arguments: Any, **options: Any) -> Any:
+    def run(*arguments: Any) -> Any:
         is_main = not _shield.is_up and _thread.get_ident() == threading.main_thread().ident
-        if not (is_main and _signal.getsignal(_SIGINT) is _USUAL):
-            return function(*arguments, **options)
+        # A callback that had a handler of its own for a while may have put ours back.
+        if not (is_main and _signal.getsignal(_SIGINT) in (_USUAL, _shield)):
+            return function(*arguments)
         try:
             _shield.is_up = True
             try:  # noqa: SIM105  # `suppress` takes as long as all the rest
                 _signal.signal(_SIGINT, _shield)
             except ValueError:  # a program that embeds Python may keep signals for another thread
                 pass
-            return function(*arguments, **options)
+            return function(*arguments)
         finally:
             _shield.lower()
 

@@ -3,6 +3,7 @@
 import signal
 import sys
 import threading
+from functools import partial
 
 import numpy as np
 import pytest
@@ -17,7 +18,7 @@ SIZE = (32, 18)
 
 
 def cut_short(action, calls):
-    """Whether a Ctrl-C came after so many calls. If so, it must come out."""
+    """What became of a Ctrl-C after so many calls: "waited", "at once", or None if there were fewer."""
 
     def profile(frame, event, _):
         nonlocal calls
@@ -31,28 +32,29 @@ def cut_short(action, calls):
         finally:
             sys.setprofile(None)
     except KeyboardInterrupt:
-        return True
+        return "waited" if calls < 0 else "at once"
     assert calls > 0, "the interrupt was swallowed"
-    return False
+    return None
 
 
 @pytest.mark.parametrize("stage", ["cull", "render"])
 def test_the_next_picture_is_right(renderer, stage):  # noqa: F811
-    tour, random, interrupts = Tour(15), np.random.default_rng(0), 0
+    tour, random, interrupts = Tour(15), np.random.default_rng(0), []
     scene, (camera,) = tour.scene, tour.cameras
     with sc.Renderer(shadow_cache=False) as plain:
         for step in range(10):
             tour.advance()
             tour.leaves.alpha_cutoff = random.uniform(0.3, 0.7)
             if stage == "cull":
-                interrupts += cut_short(lambda: scene.cull(camera, size=SIZE), random.integers(100, 700))
+                action = partial(scene.cull, camera, size=SIZE)
             else:
-                frame = scene.cull(camera, size=SIZE)
-                interrupts += cut_short(lambda: renderer.render(frame), random.integers(100, 3000))  # noqa: B023
+                action = partial(renderer.render, scene.cull(camera, size=SIZE))
+            interrupts.append(cut_short(action, random.integers(100, 700 if stage == "cull" else 3000)))
             picture = renderer.render(scene.cull(camera, size=SIZE))
             unculled = scene.cull(camera, size=SIZE, culling=sc.Culling.OFF, passive=True)
             assert np.array_equal(picture, plain.render(unculled)), step
-    assert interrupts > 5 and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert interrupts.count("waited") > 5 and "at once" not in interrupts
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
 def lamp_post():
@@ -69,18 +71,19 @@ CHANGES = {
 
 @pytest.mark.parametrize("change", CHANGES)
 def test_a_change_of_the_tree_is_made_whole_or_not_at_all(change):
-    counts = set()
+    counts, fates = set(), []
     for calls in range(1, 2000, 7):
         with sc.Scene(threads=1) as scene:
             post, new, camera = scene.add(lamp_post()), lamp_post(), sc.Camera3D(position=(0, 0, 5))
-            was_cut = cut_short(lambda: CHANGES[change](scene, post, new), calls)  # noqa: B023
+            fates.append(cut_short(partial(CHANGES[change], scene, post, new), calls))
             scene.validate()
             stats, posts = scene.cull(camera).stats, scene.root.find_all(sc.Model)
             assert stats.drawn == stats.lights == len(posts) == stats.nodes / 2
             counts.add(len(posts))
-        if not was_cut:
+        if fates[-1] is None:
             break
-    assert not was_cut and counts == {1, {"add": 2, "add_many": 3}.get(change, 0)}
+    assert fates[-1] is None and fates.count("waited") > 3
+    assert counts == {1, {"add": 2, "add_many": 3}.get(change, 0)}
 
 
 def test_a_programs_own_handler_is_left_alone():
@@ -91,6 +94,29 @@ def test_a_programs_own_handler_is_left_alone():
     assert look() is not signal.default_int_handler
     signal.signal(signal.SIGINT, own)
     assert look() is own
+
+
+def test_a_hook_may_keep_the_handler_and_put_it_back_later(scene):
+    class Keeper(sc.Node):
+        def enter_tree(self):
+            self.handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+        def exit_tree(self):
+            signal.signal(signal.SIGINT, self.handler)
+
+    scene.add(Keeper()).remove()
+    assert cut_short(partial(scene.cull, sc.Camera3D()), 60) == "waited"
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+def test_reading_a_file_in_a_hook_is_left_at_once(scene, tmp_path):
+    class Loader(sc.Node):
+        def ready(self):
+            self.fate = cut_short(partial(scene.load, path), 100)
+
+    (path := tmp_path / "empty.gltf").write_text('{"asset": {"version": "2.0"}}')
+    scene.load(path)  # for its imports
+    assert scene.add(Loader()).fate == "at once"
 
 
 def test_a_thread_that_python_takes_for_the_main_one_can_cull(scene, monkeypatch):

@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from sightcull._interrupts import abandonable
 from sightcull.assets.document import Document
 from sightcull.assets.document2d import Document2D
 from sightcull.errors import BadTypeError, FormatError
@@ -33,6 +34,7 @@ _UNSUPPORTED = (
 _MAP_ON_THE_WEB = "a Quake map is not read from a URL, since it needs the game round it; download it first"
 
 
+@abandonable
 def read_document(
     path: str | os.PathLike[str],
     *,

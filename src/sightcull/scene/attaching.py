@@ -40,8 +40,15 @@ def attach_children(node: "Node", children: list["Node"], parent: "Node | None")
         attach(node, child)
 
 
-@shielded
 def attach(parent: "Node", child: "Node", *, constructing: bool = False) -> None:
+    if isinstance(parent._sc_home, Draft) and isinstance(child._sc_home, Draft):
+        _link(parent, child)
+    else:
+        _attach_in_scene(parent, child, constructing)
+
+
+@shielded
+def _attach_in_scene(parent: "Node", child: "Node", constructing: bool) -> None:
     admit_tree_change(child)
     admit_tree_change(parent)
     errors: list[BaseException] = []

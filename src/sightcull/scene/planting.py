@@ -1,8 +1,9 @@
 """Many nodes put in a tree at once: copies of a prototype, or the contents of a document."""
 
 from collections.abc import Mapping
+from typing import Any
 
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from sightcull._interrupts import shielded
 from sightcull._kernels.node_layout import ROW_MASK
@@ -10,6 +11,7 @@ from sightcull.assets.document import Document
 from sightcull.errors import BadTypeError
 from sightcull.geometry import checks
 from sightcull.scene import columns
+from sightcull.scene.blueprint import Blueprint
 from sightcull.scene.copying import blueprint_of_document, blueprint_of_node
 from sightcull.scene.flat import bulk
 from sightcull.scene.flat.properties import sheet_of
@@ -19,7 +21,6 @@ from sightcull.scene.nodes import Nodes
 from sightcull.scene.tree import Tree
 
 
-@shielded
 def plant_copies(
     tree: Tree, prototype: Node, parent_row: int, count: int | None, arrays: Mapping[str, ArrayLike | None]
 ) -> Nodes:
@@ -33,6 +34,18 @@ def plant_copies(
     checked = {column: column.check(value, count) for column, value in given}
     if columns.FRAMES in checked:
         bulk.check_frames(sheet_of(prototype), checked[columns.FRAMES])
+    return _plant_checked(tree, blueprint, kind, parent_row, count, checked)
+
+
+@shielded
+def _plant_checked(
+    tree: Tree,
+    blueprint: Blueprint,
+    kind: int,
+    parent_row: int,
+    count: int,
+    checked: Mapping[columns.Column, NDArray[Any]],
+) -> Nodes:
     with tree.lock:
         ids = tree.plant(blueprint, parent_row, count)
         nodes = Nodes._of(tree, ids[:, 0].copy(), kind)

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from sightcull._interrupts import shielded
+from sightcull._interrupts import abandonable, shielded
 from sightcull.errors import SightcullWarning
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ _POLL_SECONDS = 0.05  # for retries that fall due, and for Ctrl-C on Windows
 _MOST_LOOKS = 8
 
 
+@abandonable
 def wait_for_detail(
     tree: "Tree", limits: tuple[int, float], look: Callable[[], int] | None, timeout: float
 ) -> bool:
