@@ -56,7 +56,7 @@ def test_the_next_picture_is_right(renderer, stage):  # noqa: F811
             picture = renderer.render(scene.cull(camera, size=SIZE))
             unculled = scene.cull(camera, size=SIZE, culling=sc.Culling.OFF, passive=True)
             assert np.array_equal(picture, plain.render(unculled)), step
-    assert interrupts.count("waited") > 5
+    assert interrupts.count("waited") > 5 and "at once" not in interrupts
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 

@@ -91,7 +91,8 @@ class Crossing:
         self.square.boxes[40:].remove()
         self.scene, self.camera = scene, looking(scene, (0, 7, 3), (0, 0, 0))
         self.movers = [self.square.walker, add_box(scene, (0, 0, 0), scale=(2, 0.1, 0.1))]
-        self.movers += scene.add(sc.Billboard(size=(0.6, 0.9))), Puppet.added_to(scene).root
+        card = scene.add(sc.Billboard(size=(0.6, 0.9), casts_shadow=True))
+        self.movers += card, Puppet.added_to(scene).root
 
     def next_frame(self):
         for mover in self.movers:
