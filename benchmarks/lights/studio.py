@@ -49,11 +49,8 @@ class Studio:
 
     def offered(self) -> tuple[int, int]:
         """The passes and caster draws of the last frame, for a renderer that holds none of its maps."""
-        lighting = self.frame._draw_list.lighting
-        maps = [face for shadow in lighting.lamp_shadows.values() for face in shadow.faces]
-        maps += [cascade.map for sun in lighting.suns if sun.shadow for cascade in sun.shadow.cascades]
-        counts = [len(each.casters.instances) for each in maps if each]
-        return sum(map(bool, counts)), sum(counts)
+        maps = self.frame._draw_list.lighting.shadow_maps()
+        return len(maps), sum(len(each.casters.instances) for each in maps)
 
     def _cull(self, edit: Callable[[], sc.Camera3D]) -> float:
         start = time.perf_counter()

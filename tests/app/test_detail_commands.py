@@ -112,7 +112,7 @@ def test_view_tells_each_late_warning_once_and_leaves_other_kinds_to_python(sigh
     assert len(others) == 1
 
 
-def test_ctrl_c_ends_a_wait_for_a_loader_that_is_stuck(sightcull, demo):
+def test_ctrl_c_ends_a_wait_for_a_loader_that_is_stuck(sightcull, demo, usual_ctrl_c):
     released, finished = threading.Event(), threading.Event()
 
     def load(level):
@@ -124,12 +124,10 @@ def test_ctrl_c_ends_a_wait_for_a_loader_that_is_stuck(sightcull, demo):
         return streamed.content(level)
 
     demo(load=load, distances=[8])
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         assert sightcull(*RENDER).code == 130 and not finished.is_set()
     finally:
         released.set()
-        signal.signal(signal.SIGINT, handler)
 
 
 @pytest.mark.parametrize("occlusion", ["cpu", "gpu"])

@@ -19,8 +19,8 @@ class Inset(NamedTuple):
     draw_list: "DrawList | FlatList"
 
 
-def lists_within(draw_list: "DrawList | FlatList") -> list["DrawList | FlatList"]:
-    """The lists of its insets at any depth, each once and after those that it shows."""
+def lists_to_draw(draw_list: "DrawList | FlatList") -> list["DrawList | FlatList"]:
+    """It and the lists of its insets at any depth, each once and after those that it shows."""
     found: dict[int, DrawList | FlatList] = {}
 
     def visit(outer: "DrawList | FlatList") -> None:
@@ -30,4 +30,4 @@ def lists_within(draw_list: "DrawList | FlatList") -> list["DrawList | FlatList"
                 found[id(inner)] = inner
 
     visit(draw_list)
-    return list(found.values())
+    return [*found.values(), draw_list]

@@ -5,11 +5,12 @@ from typing import Any
 
 from sightcull._kernels.arrays import FloatsIn, Uint16s
 from sightcull._kernels.compiler import helper, kernel
-from sightcull._kernels.shadow_hull import dot, widened
+from sightcull._kernels.instance_layout import CELL_METRES
+from sightcull._kernels.shadow_hull import dot, size_of, widened
 from sightcull._kernels.shadow_layout import PATCHES, Found
 
-# The GPU places a vertex in float32, from offsets in cells of 64 m. This allows for 16 roundings.
-_ROUNDING, _CELLS = 2.0**-20, 128.0
+# The GPU places a vertex in float32, from its cell and the eye's. This allows for 16 roundings.
+_ROUNDING = 2.0**-20
 
 
 @helper
@@ -53,8 +54,8 @@ def mark_patches(
     for i in range(len(casters)):
         x0, y0, z0, x1, y1, z1 = widened(casters[i].box)
         centre = (x0 + x1) / 2 - pose[0], (y0 + y1) / 2 - pose[1], (z0 + z1) / 2 - pose[2]
-        farthest = abs(centre[0]) + abs(centre[1]) + abs(centre[2]) + (x1 - x0) + (y1 - y0) + (z1 - z0)
-        slack = _ROUNDING * (farthest + _CELLS)
+        farthest = size_of(centre) + (x1 - x0) + (y1 - y0) + (z1 - z0)
+        slack = _ROUNDING * (farthest + 2 * CELL_METRES)
         half = (x1 - x0) / 2 + slack, (y1 - y0) / 2 + slack, (z1 - z0) / 2 + slack
         low, high = _extent(centre, half, right, ahead, near / 2)
         start, stop = _span(low, high, half_width, texel)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sightcull._drawlist.drawlist import DrawList
-from sightcull._drawlist.insets import lists_within
+from sightcull._drawlist.insets import lists_to_draw
 from sightcull._drawlist.shadows import ShadowMap
 from sightcull.app.cameras import Camera
 from sightcull.app.detail import is_streamed, levels_drawn, settle
@@ -131,7 +131,7 @@ def _rested(
 
 def _shadow_maps(frame: Frame) -> list[ShadowMap]:
     """Those of its camera textures too, since a renderer counts their passes."""
-    lists = [*lists_within(frame._draw_list), frame._draw_list]
+    lists = lists_to_draw(frame._draw_list)
     return [found for each in lists if isinstance(each, DrawList) for found in each.lighting.shadow_maps()]
 
 

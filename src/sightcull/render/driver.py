@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from sightcull._drawlist.drawlist import DrawList
 from sightcull._drawlist.flatlist import FlatList
-from sightcull._drawlist.insets import lists_within
+from sightcull._drawlist.insets import lists_to_draw
 from sightcull._drawlist.stage_times import StageTimes
 from sightcull._interrupts import shielded
 from sightcull.errors import BadValueError, ClosedError, GpuError
@@ -105,7 +105,7 @@ class Driver:
     ) -> Iterator[tuple[wgpu.GPUCommandEncoder, Target, bool]]:
         """Gives the recorded picture and whether it is flat, and takes the stats once it is delivered."""
         started, painter, tally = perf_counter(), self._painter, Counter[str]()
-        lists = [*lists_within(draw_list), draw_list]
+        lists = lists_to_draw(draw_list)
         for each in lists:
             self._check_size(_size_of(each), "picture" if each is draw_list else "CameraTexture")
         painter.queries.deliver(wait=False)
